@@ -1,0 +1,41 @@
+"""How every numba kernel of the library is compiled and cached."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _FolderCache(FunctionCache):  # type: ignore[misc]
+    """numba watches only a kernel's own file; this also watches the files that it may inline."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return super()._index_key(sig, codegen), _digest(Path(inspect.getfile(self._py_func)).parent)
+
+
+@cache
+def _digest(folder: Path) -> str:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(
+        b"".join(text for text in sources if b"@kernel" in text or b"@intrinsic" in text)
+    ).hexdigest()
+
+
+def kernel(function: F) -> F:
+    """Compile a function on first use, free of the GIL, and keep the result on disk.
+
+    A kernel may call kernels and intrinsics from its own folder only, or the cache could go stale.
+    """
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    try:  # noqa: SIM105
+        dispatcher._cache = _FolderCache(function)
+    except (RuntimeError, AttributeError):
+        pass  # No folder is writable, so each process compiles for itself.
+    return cast(F, dispatcher)

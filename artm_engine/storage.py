@@ -1,0 +1,94 @@
+"""Folders that appear whole or not at all, and say what they are."""
+
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from artm_engine.errors import StorageError
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    """A kind of stored folder. Its manifest, `<kind>.json`, holds the version and lists the files."""
+
+    kind: str
+    version: int
+
+    @property
+    def manifest(self) -> str:
+        return f"{self.kind}.json"
+
+    def holds(self, folder: Path) -> bool:
+        return (folder / self.manifest).is_file()
+
+    def read(self, folder: Path) -> dict[str, Any]:
+        """The folder's manifest, once the version and the presence of every file are checked."""
+        if not self.holds(folder):
+            raise StorageError(f"{folder} is not a saved {self.kind}: it has no {self.manifest}")
+        try:
+            manifest: dict[str, Any] = json.loads((folder / self.manifest).read_bytes())
+            version, files = int(manifest["format_version"]), list(manifest["files"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise StorageError(f"{folder / self.manifest} is damaged or not ours: {error!r}") from None
+        if version > self.version:
+            raise StorageError(
+                f"{folder} has {self.kind} format {version}, and this release reads up to {self.version}: "
+                "upgrade to open it"
+            )
+        for name in files:
+            if not (folder / name).exists():
+                raise StorageError(f"the {self.kind} in {folder} is incomplete: {name} is missing")
+        return manifest
+
+    def check_replaceable(self, folder: Path) -> None:
+        """Refuse a path that holds anything besides an earlier folder of this kind."""
+        if not folder.exists():
+            return
+        if not folder.is_dir():
+            raise StorageError(f"{folder} is a file; a {self.kind} is saved as a folder")
+        try:
+            ours = {self.manifest, *json.loads((folder / self.manifest).read_bytes())["files"]}
+        except (OSError, ValueError, KeyError, TypeError):
+            ours = set()
+        if foreign := sorted(set(_files(folder)) - ours):
+            raise StorageError(
+                f"{folder} holds {foreign[0]}, which is not part of a saved {self.kind}; "
+                "move it or choose another folder"
+            )
+
+    @contextmanager
+    def write(self, folder: Path, manifest: dict[str, Any]) -> Iterator[Path]:
+        """Yield a temporary folder to fill, then add the manifest and rename it to `folder`.
+
+        `manifest` is serialised at the end, so the caller may add to it meanwhile.
+        """
+        folder = folder.resolve()
+        self.check_replaceable(folder)
+        draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.tmp")
+        previous = draft.with_suffix(".old")
+        try:
+            draft.mkdir(parents=True)
+            yield draft
+            whole = {"format_version": self.version, **manifest, "files": _files(draft)}
+            (draft / self.manifest).write_text(json.dumps(whole, ensure_ascii=False, indent=1), "utf-8")
+            if folder.exists():
+                folder.rename(previous)
+            draft.rename(folder)
+        except OSError as error:
+            raise StorageError(
+                f"cannot write the {self.kind} to {folder}: {error.strerror or error}"
+            ) from None
+        finally:
+            if previous.exists() and not folder.exists():
+                previous.rename(folder)
+            shutil.rmtree(draft, ignore_errors=True)
+            shutil.rmtree(previous, ignore_errors=True)
+
+
+def _files(folder: Path) -> list[str]:
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir())
