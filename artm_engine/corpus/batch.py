@@ -1,0 +1,139 @@
+"""Consecutive documents as sparse rows of word counts, with their token order."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from artm_engine.corpus.kernels import merge_repeats
+
+MAX_NONZEROS = 1 << 22
+MAX_DOCUMENTS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class TokenOrder:
+    """The kept tokens of the main modality as they follow in the text.
+
+    Document d owns the tokens `indptr[d]:indptr[d + 1]`. `sentences` numbers each token's sentence within
+    its document, and `text[starts[i]:ends[i]]` is token i as written. These three are None without raw text.
+    """
+
+    indptr: NDArray[np.int64]
+    words: NDArray[np.int32]
+    sentences: NDArray[np.int32] | None = None
+    starts: NDArray[np.int32] | None = None
+    ends: NDArray[np.int32] | None = None
+
+    @property
+    def columns(self) -> list[NDArray[np.int32]]:
+        """The arrays that have a value per token, in the constructor's order."""
+        return [array for array in (self.words, self.sentences, self.starts, self.ends) if array is not None]
+
+    def renumber(self, new_ids: NDArray[np.int32]) -> "TokenOrder":
+        """Replace word w by `new_ids[w]`, or drop it where that is negative."""
+        words = new_ids.take(self.words)
+        kept = (words >= 0).nonzero()[0]
+        columns = (column.take(kept) for column in (words, *self.columns[1:]))
+        return TokenOrder(kept.searchsorted(self.indptr), *columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Documents × words in CSR form. Counts are positive; a row holds a word once, in any order."""
+
+    indptr: NDArray[np.int64]
+    words: NDArray[np.int32]
+    counts: NDArray[np.float32]
+    order: TokenOrder | None = None
+
+    @property
+    def n_documents(self) -> int:
+        return len(self.indptr) - 1
+
+    def take(self, rows: ArrayLike | slice) -> "Batch":
+        """The given documents, in the given order. A slice of consecutive rows copies no words."""
+        indptr, entries = _entries(self.indptr, rows)
+        order = None
+        if self.order is not None:
+            token_indptr, tokens = _entries(self.order.indptr, rows)
+            order = TokenOrder(token_indptr, *(column[tokens] for column in self.order.columns))
+        return Batch(indptr, self.words[entries], self.counts[entries], order)
+
+    def renumber(self, new_ids: NDArray[np.int32], main: slice, n_words: int) -> "Batch":
+        """Replace word w by `new_ids[w]`, or drop it where that is negative; `main` is the main modality."""
+        order = self.order and self.order.renumber(np.where(new_ids < main.stop, new_ids, np.int32(-1)))
+        return Batch(*merge_repeats(self.indptr, new_ids.take(self.words), self.counts, n_words), order)
+
+
+def concatenate(batches: Sequence[Batch]) -> Batch:
+    """One batch with the documents of all."""
+    if len(batches) == 1:
+        return batches[0]
+    orders = [batch.order for batch in batches if batch.order is not None]
+    order = None
+    if len(orders) == len(batches):
+        columns = zip(*(part.columns for part in orders), strict=True)
+        order = TokenOrder(_chain([part.indptr for part in orders]), *map(np.concatenate, columns))
+    return Batch(
+        _chain([batch.indptr for batch in batches]),
+        np.concatenate([batch.words for batch in batches]),
+        np.concatenate([batch.counts for batch in batches]),
+        order,
+    )
+
+
+def recut(
+    pieces: Iterable[Batch], max_nonzeros: int = MAX_NONZEROS, max_documents: int = MAX_DOCUMENTS
+) -> Iterator[Batch]:
+    """Fill batches up to the limits, so that the cuts depend on the documents and not on how they came."""
+    held: list[Batch] = []
+    nonzeros = documents = 0
+    for piece in pieces:
+        start = 0
+        while start < piece.n_documents:
+            fits = int(piece.indptr.searchsorted(piece.indptr[start] + max_nonzeros - nonzeros, "right")) - 1
+            stop = max(min(fits, start + max_documents - documents), start + (not held))
+            if stop > start:
+                held.append(piece if stop - start == piece.n_documents else piece.take(slice(start, stop)))
+                nonzeros, documents, start = nonzeros + len(held[-1].words), documents + stop - start, stop
+            if start < piece.n_documents:
+                yield concatenate(held)
+                held, nonzeros, documents = [], 0, 0
+    if held:
+        yield concatenate(held)
+
+
+def take_rows(batches: Iterable[Batch], rows: NDArray[np.int64]) -> list[Batch]:
+    """The documents with the given numbers in the whole sequence, in the given order."""
+    by_number = np.argsort(rows, kind="stable")
+    ascending = rows[by_number]
+    pieces, first = [], 0
+    for batch in batches:
+        low, high = ascending.searchsorted([first, first + batch.n_documents])
+        if high > low:
+            pieces.append(batch.take(ascending[low:high] - first))
+        first += batch.n_documents
+    if not np.array_equal(rows, ascending):
+        pieces = [concatenate(pieces).take(np.argsort(by_number))]
+    return list(recut(pieces))
+
+
+def _entries(
+    indptr: NDArray[np.int64], rows: ArrayLike | slice
+) -> tuple[NDArray[np.int64], NDArray[np.int64] | slice]:
+    """The row pointers of a selection of rows, and where its entries are."""
+    if isinstance(rows, slice) and rows.step is None:
+        start, stop, _ = rows.indices(len(indptr) - 1)
+        kept = indptr[start : max(start, stop) + 1]
+        return kept - kept[0], slice(kept[0], kept[-1])
+    index = rows if isinstance(rows, slice) else np.asarray(rows, None if np.size(rows) else np.int64)
+    starts = indptr[:-1][index]
+    lengths = indptr[1:][index] - starts
+    pointers = np.concatenate([[0], lengths.cumsum()])
+    return pointers, np.repeat(starts - pointers[:-1], lengths) + np.arange(pointers[-1])
+
+
+def _chain(pointers: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]:
+    return np.concatenate([[0], *map(np.diff, pointers)]).cumsum()

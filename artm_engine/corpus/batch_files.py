@@ -1,0 +1,84 @@
+"""Batches on disk: one file each, which holds the arrays end to end and is memory-mapped."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+
+from artm_engine.corpus.batch import Batch, TokenOrder
+from artm_engine.errors import StorageError
+
+# For each array: its name, type, first byte and length.
+Layout = list[tuple[str, str, int, int]]
+
+ALIGNMENT = 64
+# Every mapping holds a file open, and macOS allows a process 256.
+MAX_KEPT_OPEN = 32
+
+
+def write_batches(batches: Iterable[Batch], folder: Path) -> list[Layout]:
+    """Write each batch as it comes. The layouts that this returns belong in the folder's manifest."""
+    layouts = []
+    for number, batch in enumerate(batches):
+        layout: Layout = []
+        with _path(folder, number).open("wb") as file:
+            for name, array in _arrays(batch).items():
+                file.write(bytes(-file.tell() % ALIGNMENT))
+                layout.append((name, array.dtype.str, file.tell(), len(array)))
+                file.write(array.data)
+        layouts.append(layout)
+    return layouts
+
+
+class BatchFiles(Sequence[Batch]):
+    """The batches in a folder, mapped when they are asked for."""
+
+    def __init__(self, folder: Path, layouts: list[Layout]) -> None:
+        self._folder, self._layouts = folder.resolve(), layouts
+        self._open: dict[int, Batch] = {}
+        for number, layout in enumerate(layouts):
+            _, dtype, start, length = layout[-1]
+            if _path(folder, number).stat().st_size != start + length * np.dtype(dtype).itemsize:
+                raise StorageError(f"{_path(folder, number)} is damaged: it has the wrong size")
+
+    def __len__(self) -> int:
+        return len(self._layouts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BatchFiles, (self._folder, self._layouts)
+
+    @overload
+    def __getitem__(self, index: int) -> Batch: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Batch]: ...
+    def __getitem__(self, index: int | slice) -> Batch | list[Batch]:
+        number = range(len(self))[index]
+        if isinstance(number, range):
+            return [self[i] for i in number]
+        batch = self._open.get(number) or self._map(number)
+        if number < MAX_KEPT_OPEN:
+            self._open[number] = batch
+        return batch
+
+    def _map(self, number: int) -> Batch:
+        # Copy-on-write arrays count as writable, so kernels are compiled once for memory and disk.
+        data = np.memmap(_path(self._folder, number), np.uint8, "c")
+        arrays = {
+            name: np.frombuffer(data, dtype, length, start)
+            for name, dtype, start, length in self._layouts[number]
+        }
+        order = {name[6:]: arrays.pop(name) for name in list(arrays) if name.startswith("order.")}
+        return Batch(**arrays, order=TokenOrder(**order) if order else None)
+
+
+def _arrays(batch: Batch) -> dict[str, np.ndarray]:
+    arrays: dict[str, Any] = {"indptr": batch.indptr, "words": batch.words, "counts": batch.counts}
+    if batch.order is not None:
+        arrays |= {f"order.{field.name}": getattr(batch.order, field.name) for field in fields(TokenOrder)}
+    return {name: array for name, array in arrays.items() if array is not None}
+
+
+def _path(folder: Path, number: int) -> Path:
+    return folder / f"batch-{number:05}.bin"

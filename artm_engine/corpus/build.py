@@ -1,0 +1,164 @@
+"""From files to tokens, and from tokens to batches, each cached under a hash of what it depends on."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterable
+from functools import cache as once
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from artm_engine.corpus.batch_files import BatchFiles, write_batches
+from artm_engine.corpus.corpus import CORPUS, Corpus
+from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.filtering import select
+from artm_engine.corpus.tokens import TOKENS, Counting, Terms, Tokens, open_tokens, write_terms
+from artm_engine.errors import InputError, StorageError
+from artm_engine.schema import validate
+from artm_engine.storage import FolderFormat
+from artm_engine.text.documents import Chunk, listing
+from artm_engine.text.metadata import DOCUMENTS_FILE
+from artm_engine.text.normaliser import Normaliser
+from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.source import locate
+
+LIBRARIES = ("chardet", "pymorphy3", "pymorphy3-dicts-ru", "pystemmer")
+
+
+def preprocess(
+    path: Path,
+    read: ReadSettings,
+    text: TextSettings,
+    cache: Path,
+    *,
+    on_hit: Callable[[], object] | None = None,
+) -> Path:
+    """Read and tokenise an input into a folder under `cache`; `on_hit` is called if it was there already."""
+    source = locate(path, read)
+    content = source.digest()
+
+    def fill(draft: Path, manifest: dict[str, Any]) -> None:
+        counting = Counting(Normaliser(text))
+        manifest["batches"] = write_batches(counting.batches(source.chunks()), draft)
+        if source.digest() != content:
+            raise InputError(f"{path} changed while it was being read; try again")
+        write_terms(_terms(counting, read), draft)
+        counting.table.frame().write_parquet(draft / DOCUMENTS_FILE)
+        manifest |= {
+            "read": _own(read, ReadSettings),
+            "from_text": counting.from_text,
+            "notes": counting.notes,
+        }
+
+    key = _key(content, _own(read, ReadSettings), text.language, text.stop_words, text.keep_words)
+    return _cached(TOKENS, cache / f"tokens-{key}", fill, on_hit)
+
+
+def make_batches(
+    tokens: Path, text: TextSettings, cache: Path, *, on_hit: Callable[[], object] | None = None
+) -> Path:
+    """Choose the vocabulary and write a folder for `Corpus.open`; `on_hit` as in `preprocess`."""
+    key = _key(tokens.name, _own(text, TextSettings))
+    folder = cache / f"corpus-{key}"
+
+    def fill(draft: Path, manifest: dict[str, Any]) -> None:
+        about, unfiltered = TOKENS.read(tokens), open_tokens(tokens)
+        assert unfiltered is not None
+        selection = select(unfiltered, validate(TextSettings, _own(text, TextSettings)), about["from_text"])
+        manifest |= {"key": key, "notes": about["notes"], "tokens": _link(folder, tokens)}
+        manifest["batches"] = write_batches(selection.batches(unfiltered, manifest["notes"]), draft)
+        read = validate(ReadSettings, about["read"])
+        Encoder(selection.vocabulary, read, selection.settings, from_text=about["from_text"]).save(draft)
+        shutil.copyfile(tokens / DOCUMENTS_FILE, draft / DOCUMENTS_FILE)
+
+    return _cached(CORPUS, folder, fill, on_hit)
+
+
+def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -> Corpus:
+    """Both steps, with nothing written."""
+    counting = Counting(Normaliser(text))
+    counted = list(counting.batches(chunks))
+    tokens = Tokens(_terms(counting, read), counted)
+    selection = select(tokens, text, counting.from_text)
+    batches = list(selection.batches(tokens, counting.notes))
+    encoder = Encoder(selection.vocabulary, read, selection.settings, from_text=counting.from_text)
+    return Corpus(
+        batches,
+        encoder,
+        counting.table.frame,
+        notes=counting.notes,
+        unfiltered=partial(Tokens, tokens.terms, counted),
+    )
+
+
+def _terms(counting: Counting, read: ReadSettings) -> Terms:
+    """The terms of a whole input, once it is known to have documents and the modalities asked for."""
+    if not counting.table.size:
+        raise InputError("there are no documents")
+    for name in read.modalities:
+        if name not in counting.modalities:
+            raise InputError(f"the modality '{name}' has no values; there are {listing(counting.modalities)}")
+    counting.notes += counting.table.notes()
+    return counting.terms(read.text)
+
+
+def _cached(
+    kind: FolderFormat,
+    folder: Path,
+    fill: Callable[[Path, dict[str, Any]], None],
+    on_hit: Callable[[], object] | None,
+) -> Path:
+    from filelock import FileLock
+
+    if not _is_whole(kind, folder):
+        try:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.with_suffix(".lock")):
+                if not _is_whole(kind, folder):
+                    # The lock is ours, so any draft is what a killed build left behind.
+                    for stale in (folder, *folder.parent.glob(f".{folder.name}.*")):
+                        shutil.rmtree(stale, ignore_errors=True)
+                    manifest: dict[str, Any] = {}
+                    with kind.write(folder, manifest) as draft:
+                        fill(draft, manifest)
+                    return folder
+        except OSError as error:
+            raise StorageError(
+                f"cannot write to the cache {folder.parent}: {error.strerror or error}"
+            ) from None
+    if on_hit is not None:
+        on_hit()
+    return folder
+
+
+def _is_whole(kind: FolderFormat, folder: Path) -> bool:
+    try:
+        BatchFiles(folder, kind.read(folder)["batches"])
+    except StorageError:
+        return False
+    return True
+
+
+def _link(folder: Path, tokens: Path) -> str:
+    """How a corpus refers to its tokens: relatively within one cache, so that the cache can be moved."""
+    beside = folder.parent.samefile(tokens.parent)
+    return f"../{tokens.name}" if beside else str(tokens.resolve())
+
+
+def _own(settings: ReadSettings | TextSettings, schema: type[ReadSettings | TextSettings]) -> dict[str, Any]:
+    """The values of `schema`'s fields alone, since the settings may be of a class that adds others."""
+    return settings.model_dump(mode="json", include=set(schema.model_fields))
+
+
+def _key(*parts: object) -> str:
+    return hashlib.sha256(ascii((_code_version(), parts)).encode()).hexdigest()[:32]
+
+
+@once
+def _code_version() -> str:
+    """Changes with the preprocessing code and its libraries, so that no release uses another's results."""
+    package = Path(__file__).parents[1]
+    sources = sorted(path for name in ("text", "corpus") for path in (package / name).rglob("*.py"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
+    return " ".join([digest.hexdigest(), *map(version, LIBRARIES)])

@@ -1,0 +1,207 @@
+"""A collection of documents, ready for training or inference."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from artm_engine.corpus.batch import Batch, concatenate, recut, take_rows
+from artm_engine.corpus.batch_files import BatchFiles, write_batches
+from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.matrix import matrix_batch
+from artm_engine.corpus.split import split_rows
+from artm_engine.corpus.tokens import Tokens, open_tokens
+from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
+from artm_engine.errors import InputError
+from artm_engine.schema import validate
+from artm_engine.storage import FolderFormat
+from artm_engine.text.metadata import DOCUMENTS_FILE, DocumentTable, read_table
+from artm_engine.text.readers.memory import read_texts
+from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.source import locate
+
+if TYPE_CHECKING:
+    import polars as pl
+    from scipy.sparse import csr_array
+
+CORPUS = FolderFormat("corpus", 1)
+
+
+class Corpus:
+    """Documents in input order, as batches of word counts over one vocabulary.
+
+    Make one with `read`, `from_texts`, `from_matrix` or `open`. `notes` is what the user should be told
+    about the reading. `unfiltered` gives the documents' words before the frequency limits, if still at hand.
+    """
+
+    def __init__(
+        self,
+        batches: Sequence[Batch],
+        encoder: Encoder,
+        documents: Callable[[], pl.DataFrame],
+        *,
+        notes: Iterable[str] = (),
+        key: str | None = None,
+        unfiltered: Callable[[], Tokens | None] | None = None,
+    ) -> None:
+        self.batches = batches
+        self.encoder = encoder
+        self.notes = list(notes)
+        self._documents, self._key, self._unfiltered = documents, key, unfiltered
+        self._size = sum(batch.n_documents for batch in batches)
+
+    @classmethod
+    def read(cls, path: str | Path, *, cache: str | Path | None = None, **options: Any) -> Corpus:
+        """Read a file or a folder. `options` are the fields of `ReadSettings` and `TextSettings`.
+
+        With `cache`, batches are streamed to that folder and reused while the input stays the same.
+        """
+        from artm_engine.corpus import build
+
+        read = validate(ReadSettings, {k: v for k, v in options.items() if k in ReadSettings.model_fields})
+        text = validate(
+            TextSettings, {k: v for k, v in options.items() if k not in ReadSettings.model_fields}
+        )
+        if cache is None:
+            return build.in_memory(locate(Path(path), read).chunks(), read, text)
+        return cls.open(
+            build.make_batches(build.preprocess(Path(path), read, text, Path(cache)), text, Path(cache))
+        )
+
+    @classmethod
+    def from_texts(
+        cls, texts: Iterable[str | None], *, ids: Iterable[object] | None = None, **options: Any
+    ) -> Corpus:
+        """Preprocess strings in memory; None and NaN are empty. `options` are the fields of `TextSettings`."""
+        from artm_engine.corpus import build
+
+        return build.in_memory(read_texts(texts, ids), ReadSettings(), validate(TextSettings, options))
+
+    @classmethod
+    def from_matrix(cls, X: Any, tokens: Iterable[object] | None = None) -> Corpus:
+        """Use a sparse or dense documents × words matrix as it is; `tokens` names its columns."""
+        batch, n_words = matrix_batch(X)
+        names: Sequence[str] = ColumnNumbers(n_words)
+        if tokens is not None:
+            names = list(map(str, tokens))
+            if len(names) != n_words:
+                raise InputError(f"the matrix has {n_words} columns, but there are {len(names)} tokens")
+            if len(set(names)) < n_words:
+                raise InputError(f"the token {Counter(names).most_common(1)[0][0]!r} names several columns")
+        table = DocumentTable(batch.n_documents)
+        return cls(list(recut([batch])), Encoder(Vocabulary(names)), table.frame)
+
+    @classmethod
+    def open(cls, folder: str | Path) -> Corpus:
+        """Map a saved corpus into memory."""
+        folder = Path(folder).resolve()
+        manifest = CORPUS.read(folder)
+        return cls(
+            BatchFiles(folder, manifest["batches"]),
+            Encoder.load(folder),
+            partial(read_table, folder / DOCUMENTS_FILE),
+            notes=manifest["notes"],
+            key=manifest["key"],
+            unfiltered=partial(open_tokens, folder / manifest["tokens"]) if manifest["tokens"] else None,
+        )
+
+    def save(self, folder: str | Path) -> None:
+        """Write a folder that `open` reads and that depends on no other."""
+        unfiltered = self.unfiltered
+        manifest = {"key": self.key, "notes": self.notes, "tokens": unfiltered and "tokens"}
+        with CORPUS.write(Path(folder), manifest) as draft:
+            manifest["batches"] = write_batches(self.batches, draft)
+            self.encoder.save(draft)
+            self.documents.write_parquet(draft / DOCUMENTS_FILE)
+            if unfiltered:
+                unfiltered.save(draft / "tokens")
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __repr__(self) -> str:
+        return f"Corpus({len(self)} documents, {self.vocabulary!r})"
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.encoder.vocabulary
+
+    @cached_property
+    def documents(self) -> pl.DataFrame:
+        """A row per document: `id` as a string, then the metadata."""
+        return self._documents()
+
+    @cached_property
+    def unfiltered(self) -> Tokens | None:
+        return self._unfiltered() if self._unfiltered else None
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of the content."""
+        if self._key is not None:
+            return self._key
+        words = self.vocabulary
+        digest = hashlib.sha256(json.dumps([repr(words), words.named and list(words.tokens)]).encode())
+        for batch in self.batches:
+            for array in (batch.indptr, batch.words, batch.counts):
+                digest.update(array.data)
+        return digest.hexdigest()[:32]
+
+    @cached_property
+    def word_counts(self) -> NDArray[np.float64]:
+        """n_w: each word's count in the whole corpus."""
+        total = np.zeros(len(self.vocabulary))
+        for batch in self.batches:
+            total += np.bincount(batch.words, batch.counts, len(total))
+        return total
+
+    def matrix(self) -> csr_array[np.float32, tuple[int, int]]:
+        """A copy of the counts as a documents × words matrix."""
+        from scipy.sparse import csr_array
+
+        shape = len(self), len(self.vocabulary)
+        if not self.batches:
+            return csr_array(shape, dtype=np.float32)
+        whole = concatenate([Batch(batch.indptr, batch.words, batch.counts) for batch in self.batches])
+        indptr = whole.indptr.astype(np.int32 if len(whole.words) < 2**31 else np.int64)
+        matrix = csr_array((whole.counts, whole.words, indptr), shape=shape, copy=True)
+        matrix.sort_indices()
+        return matrix
+
+    def subset(self, rows: ArrayLike) -> Corpus:
+        """The documents with these numbers, or under this mask, in memory and with the same vocabulary."""
+        try:
+            numbers = np.arange(len(self))[np.asarray(rows, None if np.size(rows) else np.int64)]
+        except IndexError as error:
+            raise InputError(f"cannot choose these rows of {len(self)} documents: {error}") from None
+        return Corpus(
+            take_rows(self.batches, numbers),
+            self.encoder,
+            partial(self._documents_at, numbers),
+            unfiltered=partial(self._unfiltered_at, numbers),
+        )
+
+    def split(self, share: float, seed: int | None) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Sorted rows to train on, and about `share` of the non-empty ones to hold out.
+
+        Identical documents stay on one side, so a small or repetitive corpus may have none held out.
+        """
+        return split_rows(self.batches, share, seed)
+
+    def recoded(self, batches: Sequence[Batch], encoder: Encoder) -> Corpus:
+        """The same documents, counted over another encoder's vocabulary."""
+        return Corpus(batches, encoder, self._documents, notes=self.notes, unfiltered=self._unfiltered)
+
+    def _documents_at(self, rows: NDArray[np.int64]) -> pl.DataFrame:
+        return self.documents[rows]
+
+    def _unfiltered_at(self, rows: NDArray[np.int64]) -> Tokens | None:
+        return self.unfiltered and self.unfiltered.subset(rows)

@@ -1,0 +1,166 @@
+"""Turning new input into the word ids of an existing vocabulary."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from artm_engine.corpus.batch import Batch, recut
+from artm_engine.corpus.tokens import Counting, Terms
+from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
+from artm_engine.errors import InputError, StorageError
+from artm_engine.schema import validate
+from artm_engine.text.documents import Chunk
+from artm_engine.text.normaliser import Normaliser, Word, fold
+from artm_engine.text.readers.memory import read_texts
+from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.source import locate
+
+if TYPE_CHECKING:
+    from artm_engine.corpus.corpus import Corpus
+
+FILE = "encoder.json"
+
+
+class Encoder:
+    """A vocabulary with the settings that made it.
+
+    `from_text` is false when the tokens came ready-made, from a bag-of-words file or a matrix.
+    """
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        read_settings: ReadSettings | None = None,
+        text_settings: TextSettings | None = None,
+        *,
+        from_text: bool = False,
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.read_settings = read_settings or ReadSettings()
+        self.text_settings = text_settings or TextSettings()
+        self.from_text = from_text
+
+    def encode(self, X: Iterable[str | None] | Corpus) -> Corpus:
+        """Count strings, or another corpus, over this vocabulary. Unknown words are left out."""
+        from artm_engine.corpus.corpus import Corpus
+
+        if not isinstance(X, Corpus):
+            return self._encode_chunks(read_texts(X))
+        if X.vocabulary == self.vocabulary:
+            return X
+        if not X.vocabulary.named:
+            if len(X.vocabulary) != len(self.vocabulary):
+                raise InputError(
+                    f"X has {len(X.vocabulary)} features, but ARTM is expecting {len(self.vocabulary)} "
+                    "features as input: give the matrix the model's columns, or name its tokens"
+                )
+            return X.recoded(X.batches, self)
+        self._require_words()
+        tokens, theirs = X.unfiltered, X.encoder
+        terms, batches = (tokens.terms, tokens.batches) if tokens else (Terms.of(X.vocabulary), X.batches)
+        alike = (
+            theirs.from_text == self.from_text
+            and theirs.text_settings.language == self.text_settings.language
+        )
+        return X.recoded(self._translate(batches, terms, alike), self)
+
+    def read(self, path: str | Path, **read_options: Any) -> Corpus:
+        """Read a file or a folder over this vocabulary. The training columns are used where they exist."""
+        source = locate(Path(path), validate(ReadSettings, read_options), self._usual_columns())
+        return self._encode_chunks(source.chunks())
+
+    def save(self, folder: str | Path) -> None:
+        """Write `encoder.json` into an existing folder."""
+        words = self.vocabulary
+        state = {
+            "read": self.read_settings.model_dump(mode="json"),
+            "text": self.text_settings.model_dump(mode="json"),
+            "from_text": self.from_text,
+            "modalities": {name: [ids.start, ids.stop] for name, ids in words.modalities.items()},
+            "size": len(words),
+            "tokens": list(words.tokens) if words.named else None,
+            "labels": None if words.labels is words.tokens else list(words.labels),
+        }
+        (Path(folder) / FILE).write_text(json.dumps(state, ensure_ascii=False), "utf-8")
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Encoder:
+        path = Path(folder) / FILE
+        try:
+            state = json.loads(path.read_bytes())
+            modalities = {name: slice(*ids) for name, ids in state["modalities"].items()}
+            return cls(
+                Vocabulary(state["tokens"] or ColumnNumbers(state["size"]), state["labels"], modalities),
+                validate(ReadSettings, state["read"]),
+                validate(TextSettings, state["text"]),
+                from_text=state["from_text"],
+            )
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise StorageError(f"{path} is missing or damaged: {error}") from None
+
+    def word_id(self, word: str) -> int | None:
+        """The id of a word of the main modality, given in any of its forms."""
+        found = self._normalise(word)
+        ids = self.vocabulary.ids[self.vocabulary.main]
+        return ids.get(found[0] if found else word, ids.get(word))
+
+    def _encode_chunks(self, chunks: Iterable[Chunk]) -> Corpus:
+        from artm_engine.corpus.corpus import Corpus
+
+        self._require_words()
+        counting = Counting(self._normalise)
+        batches = list(counting.batches(chunks))
+        known = self.vocabulary.main
+        terms = counting.terms(known if known in counting.modalities else None, labels=False)
+        alike = counting.from_text or not self.from_text
+        return Corpus(
+            self._translate(batches, terms, alike), self, counting.table.frame, notes=counting.notes
+        )
+
+    def _translate(self, batches: Iterable[Batch], terms: Terms, alike: bool) -> list[Batch]:
+        """Renumber batches over `terms`; unless they were normalised `alike`, words are matched by label."""
+        words = self.vocabulary
+        names = [words.main if terms.main == name and name not in words.ids else name for name in terms.names]
+        known = [words.ids.get(name, {}) for name in names]
+        ids = [known[m].get(token, -1) for m, token in zip(terms.modality, terms.tokens, strict=True)]
+        if not alike:
+            for term, (m, label) in enumerate(zip(terms.modality, terms.labels, strict=True)):
+                if names[m] == words.main and (w := self.word_id(label)) is not None:
+                    ids[term] = w
+        new_ids, main = np.array(ids, np.int32), words.modalities[words.main]
+        return list(recut(batch.renumber(new_ids, main, len(words)) for batch in batches))
+
+    def _usual_columns(self) -> ReadSettings:
+        return self.read_settings.model_copy(update={"modalities": tuple(self.vocabulary.modalities)[1:]})
+
+    def _require_words(self) -> None:
+        if not self.vocabulary.named:
+            raise InputError(
+                "the model was fitted on a matrix without tokens, so it takes only such a matrix; "
+                "to give it words, fit it on Corpus.from_matrix(X, tokens)"
+            )
+
+    def _normalise(self, form: str) -> Word | None:
+        if self.from_text:
+            return self._normaliser(form)
+        # Ready-made tokens may be words as written, lemmas or stems.
+        if form in self.vocabulary.ids[self.vocabulary.main]:
+            return form, form
+        token = self._by_spelling.get(fold(form))
+        if token is None and (word := self._normaliser(form)):
+            token = self._by_spelling.get(word[0])
+        return None if token is None else (token, token)
+
+    @cached_property
+    def _normaliser(self) -> Normaliser:
+        return Normaliser(self.text_settings)
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, str]:
+        return {fold(token): token for token in reversed(self.vocabulary.ids[self.vocabulary.main])}

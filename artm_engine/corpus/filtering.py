@@ -1,0 +1,105 @@
+"""Choosing the vocabulary among the terms of an input."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch, recut
+from artm_engine.corpus.tokens import Tokens
+from artm_engine.corpus.vocabulary import Vocabulary
+from artm_engine.errors import InputError
+from artm_engine.text.documents import counted
+from artm_engine.text.normaliser import Normaliser
+from artm_engine.text.settings import TextSettings
+
+USUAL_MIN_DF, DOCUMENTS_PER_MIN_DF = 5, 50
+USUAL_MAX_DF, DOCUMENTS_FOR_MAX_DF = 0.5, 20
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A vocabulary, the settings with their defaults resolved, and each term's word id or -1."""
+
+    vocabulary: Vocabulary
+    settings: TextSettings
+    new_ids: NDArray[np.int32]
+    ordered: bool
+
+    def batches(self, tokens: Tokens, notes: list[str]) -> Iterator[Batch]:
+        """The documents over this vocabulary."""
+        words = self.vocabulary
+        pieces = (batch if self.ordered else replace(batch, order=None) for batch in tokens.batches)
+        empty = 0
+        for batch in recut(
+            piece.renumber(self.new_ids, words.modalities[words.main], len(words)) for piece in pieces
+        ):
+            empty += int((np.diff(batch.indptr) == 0).sum())
+            yield batch
+        if empty:
+            notes.append(f"Kept {counted(empty, 'document')} with no word of the vocabulary.")
+
+
+def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection:
+    """Apply the frequency limits to the main modality; the others are kept whole."""
+    terms = tokens.terms
+    modality = np.array(terms.modality, np.int64)
+    is_main = modality == terms.names.index(terms.main)
+    frequency, n_documents, ordered = _survey(tokens, is_main)
+    if not n_documents:
+        reason = "they are empty, or hold only stop words and numbers" if from_text else "every count is zero"
+        raise InputError(f"the documents have no words: {reason}")
+
+    min_df, max_df = 1, 1.0
+    if from_text:
+        min_df = min(USUAL_MIN_DF, 1 + n_documents // DOCUMENTS_PER_MIN_DF)
+        max_df = USUAL_MAX_DF if n_documents >= DOCUMENTS_FOR_MAX_DF else 1.0
+    # Unless asked, a bag of words keeps even the words that it lists and never uses.
+    rare = frequency < (settings.min_df or (min_df if from_text else 0))
+    min_df, max_df = settings.min_df or min_df, settings.max_df or max_df
+    common = frequency / n_documents > max_df
+    kept = ~(rare | common)
+    if settings.stop_words or settings.keep_words:
+        wanted = Normaliser(settings).kept_tokens if from_text else set(settings.keep_words)
+        unwanted = set() if from_text else set(settings.stop_words)
+        kept &= np.array([token not in unwanted for token in terms.tokens])
+        kept |= np.array([token in wanted for token in terms.tokens])
+    if not frequency[kept & is_main].any():
+        raise InputError(_nothing_left(rare[is_main], common[is_main], min_df, max_df))
+
+    chosen: list[int] = []
+    spans = {}
+    for name in dict.fromkeys([terms.main, *terms.names]):
+        members = np.flatnonzero((modality == terms.names.index(name)) & (kept | ~is_main)).tolist()
+        spans[name] = slice(len(chosen), len(chosen) + len(members))
+        chosen += sorted(members, key=terms.tokens.__getitem__) if from_text else members
+    new_ids = np.full(len(modality), -1, np.int32)
+    new_ids[chosen] = np.arange(len(chosen))
+    vocabulary = Vocabulary([terms.tokens[i] for i in chosen], [terms.labels[i] for i in chosen], spans)
+    return Selection(
+        vocabulary, settings.model_copy(update={"min_df": min_df, "max_df": max_df}), new_ids, ordered
+    )
+
+
+def _survey(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int, bool]:
+    """Each term's number of documents, the documents with main words, and whether all those have an order."""
+    frequency = np.zeros(len(is_main), np.int64)
+    n_documents, ordered = 0, True
+    for batch in tokens.batches:
+        frequency += np.bincount(batch.words, minlength=len(frequency))
+        main = is_main.take(batch.words)
+        n_documents += int(np.count_nonzero(np.diff(np.flatnonzero(main).searchsorted(batch.indptr))))
+        # A word that came as word:3 has a count but no places.
+        placed = -1 if batch.order is None else np.count_nonzero(is_main.take(batch.order.words))
+        ordered &= bool(placed == batch.counts.sum(where=main, dtype=np.float64))
+    return frequency, n_documents, ordered
+
+
+def _nothing_left(rare: NDArray[np.bool_], common: NDArray[np.bool_], min_df: int, max_df: float) -> str:
+    causes = []
+    if rare.any():
+        causes.append(f"{counted(int(rare.sum()), 'word')} in fewer than {min_df} documents (lower min_df)")
+    if common.any():
+        causes.append(f"{counted(int(common.sum()), 'word')} in over {max_df:.0%} of them (raise max_df)")
+    return f"no word is left in the vocabulary: dropped {' and '.join(causes) or 'all as stop_words'}"

@@ -1,0 +1,157 @@
+"""Documents as counts of all their terms, before a vocabulary is chosen."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch, TokenOrder, take_rows
+from artm_engine.corpus.batch_files import BatchFiles, write_batches
+from artm_engine.corpus.kernels import merge_repeats
+from artm_engine.corpus.vocabulary import Vocabulary
+from artm_engine.errors import InputError, StorageError
+from artm_engine.storage import FolderFormat
+from artm_engine.text.documents import Bags, Chunk, Numbering, listing
+from artm_engine.text.metadata import DocumentTable
+from artm_engine.text.normaliser import Word
+from artm_engine.text.scanner import scan
+from artm_engine.text.settings import MAIN_MODALITY
+
+TOKENS = FolderFormat("tokens", 1)
+TERMS_FILE = "terms.json"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Terms in the order first met. Term i is `tokens[i]` of the modality `names[modality[i]]`."""
+
+    names: list[str]
+    main: str
+    modality: list[int]
+    tokens: Sequence[str]
+    labels: Sequence[str]
+
+    @classmethod
+    def of(cls, words: Vocabulary) -> Terms:
+        modality = [m for m, ids in enumerate(words.modalities.values()) for _ in range(ids.start, ids.stop)]
+        return cls(list(words.modalities), words.main, modality, words.tokens, words.labels)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Batches whose word ids are places in `terms`."""
+
+    terms: Terms
+    batches: Sequence[Batch]
+
+    def subset(self, rows: NDArray[np.int64]) -> Tokens:
+        return replace(self, batches=take_rows(self.batches, rows))
+
+    def save(self, folder: Path) -> None:
+        manifest: dict[str, Any] = {}
+        with TOKENS.write(folder, manifest) as draft:
+            manifest["batches"] = write_batches(self.batches, draft)
+            write_terms(self.terms, draft)
+
+
+def write_terms(terms: Terms, folder: Path) -> None:
+    (folder / TERMS_FILE).write_text(json.dumps(vars(terms), ensure_ascii=False), "utf-8")
+
+
+def open_tokens(folder: Path) -> Tokens | None:
+    """The tokens in a folder, or None if it is gone, as a cached one may be."""
+    if not TOKENS.holds(folder):
+        return None
+    batches = BatchFiles(folder, TOKENS.read(folder)["batches"])
+    try:
+        return Tokens(Terms(**json.loads((folder / TERMS_FILE).read_bytes())), batches)
+    except (ValueError, TypeError) as error:
+        raise StorageError(f"{folder / TERMS_FILE} is damaged: {error}") from None
+
+
+class Counting:
+    """One pass over an input: numbers its terms, and gathers its ids, metadata and notes."""
+
+    def __init__(self, normalise: Callable[[str], Word | None]) -> None:
+        self.table = DocumentTable()
+        self.notes: list[str] = []
+        self.modalities = Numbering[str]()
+        self.from_text = False
+        self._normalise = normalise
+        self._terms = Numbering[tuple[int, str]]()
+        # A written form ("Cats") has a spelling ("cats"), which has a term ("cat") and may be its label.
+        self._spelling_of: dict[str, int] = {}
+        self._spellings = Numbering[Word]()
+        self._term_of = np.zeros(0, np.int32)
+        self._uses = np.zeros(0, np.int64)
+
+    def batches(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
+        """A batch for each chunk."""
+        for chunk in chunks:
+            self.table.append(chunk)
+            self.notes += chunk.notes
+            if not chunk.size:
+                continue
+            parts = [] if chunk.texts is None else [self._words(chunk.texts)]
+            if chunk.bags is not None:
+                parts.append(self._ready_made(chunk.bags))
+            whole = parts[0] if len(parts) == 1 else _side_by_side(*parts)
+            yield Batch(
+                *merge_repeats(whole.indptr, whole.words, whole.counts, len(self._terms)), whole.order
+            )
+
+    def terms(self, main: str | None, *, labels: bool = True) -> Terms:
+        """Every term met. `main` names the main modality of a bag of words."""
+        names = list(self.modalities) or [MAIN_MODALITY]
+        if self.from_text or main is None:
+            main = MAIN_MODALITY if MAIN_MODALITY in names else names[0]
+        elif main not in names:
+            raise InputError(f"there is no modality '{main}'; the modalities are {listing(names)}")
+        tokens = [token for _, token in self._terms]
+        shown = tokens.copy()
+        if labels:
+            spellings, terms = [label for _, label in self._spellings], self._term_of.tolist()
+            # The most used spelling is written last; of equals, the first in the alphabet.
+            alphabetical = np.array(sorted(range(len(terms)), key=spellings.__getitem__), np.int64)
+            for s in alphabetical[np.argsort(-self._uses[alphabetical], kind="stable")][::-1].tolist():
+                shown[terms[s]] = spellings[s]
+        return Terms(names, main, [m for m, _ in self._terms], tokens, shown)
+
+    def _words(self, texts: list[str]) -> Batch:
+        self.from_text = True
+        found, modality = scan(texts), self.modalities[MAIN_MODALITY]
+        spelling_of, new_terms = self._spelling_of, []
+        for form in found.forms:
+            if form not in spelling_of:
+                word = self._normalise(form)
+                spelling_of[form] = spelling = -1 if word is None else self._spellings[word]
+                if word is not None and spelling == len(self._term_of) + len(new_terms):
+                    new_terms.append(self._terms[modality, word[0]])
+        self._term_of = np.concatenate([self._term_of, np.array(new_terms, np.int32)])
+        self._uses = np.concatenate([self._uses, np.zeros(len(new_terms), np.int64)])
+        spellings = np.array([spelling_of[form] for form in found.forms], np.int32)
+        order = TokenOrder(found.indptr, found.form_ids, found.sentences, found.starts, found.ends)
+        order = order.renumber(spellings)
+        self._uses += np.bincount(order.words, minlength=len(self._uses))
+        order = replace(order, words=self._term_of.take(order.words))
+        return Batch(order.indptr, order.words, np.ones(len(order.words), np.float32), order)
+
+    def _ready_made(self, bags: Bags) -> Batch:
+        ids = np.array([self._terms[self.modalities[name], token] for name, token in bags.terms], np.int32)
+        order = None
+        if bags.in_order is not None:
+            order = TokenOrder(bags.indptr, bags.entries).renumber(np.where(bags.in_order, ids, np.int32(-1)))
+        return Batch(bags.indptr, ids.take(bags.entries), bags.weights, order)
+
+
+def _side_by_side(left: Batch, right: Batch) -> Batch:
+    """Each row of `left` followed by the same row of `right`."""
+    places = np.repeat(left.indptr[1:], np.diff(right.indptr))
+    words, counts = np.insert(left.words, places, right.words), np.insert(left.counts, places, right.counts)
+    return Batch(left.indptr + right.indptr, words, counts, left.order)

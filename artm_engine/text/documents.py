@@ -1,0 +1,82 @@
+"""What every reader produces: documents, a chunk at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.errors import InputError
+
+T = TypeVar("T")
+
+CHUNK_CHARACTERS = 1 << 22
+CHUNK_DOCUMENTS = 50_000
+MAX_DOCUMENT_CHARACTERS = 50_000_000
+
+
+class Numbering(dict[T, int]):
+    """Gives each new key the next number."""
+
+    def __missing__(self, key: T) -> int:
+        self[key] = number = len(self)
+        return number
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Ready-made tokens. Document d has `entries[indptr[d]:indptr[d + 1]]`, which are places in `terms`.
+
+    A term is a modality and a token. `in_order` marks the terms whose entries are running text, and is
+    None for a format that has no order.
+    """
+
+    indptr: NDArray[np.int64]
+    entries: NDArray[np.int32]
+    weights: NDArray[np.float32]
+    terms: list[tuple[str, str]]
+    in_order: NDArray[np.bool_] | None = None
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive documents, with raw text, ready-made tokens or both, and anything to tell the user.
+
+    Where `ids` or one of its items is None, the id is the row number.
+    """
+
+    size: int = 0
+    ids: list[str | None] | None = None
+    texts: list[str] | None = None
+    bags: Bags | None = None
+    metadata: dict[str, list[Any]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
+    """Gather documents into lists of a chunk's size."""
+    group: list[T] = []
+    total = 0
+    for item in items:
+        group.append(item)
+        total += characters(item)
+        if total >= CHUNK_CHARACTERS or len(group) >= CHUNK_DOCUMENTS:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
+
+
+def too_long(where: str) -> InputError:
+    return InputError(f"{where} is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters; split it")
+
+
+def listing(names: Iterable[str], limit: int = 20) -> str:
+    """Names for a one-line message."""
+    quoted = [repr(name if len(name) <= 60 else f"{name[:57]}...") for name in names]
+    return ", ".join(quoted[:limit]) + (f" and {len(quoted) - limit:,} more" if len(quoted) > limit else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
