@@ -63,8 +63,12 @@ class Batch:
 
     def renumber(self, new_ids: NDArray[np.int32], main: slice, n_words: int) -> "Batch":
         """Replace word w by `new_ids[w]`, or drop it where that is negative; `main` is the main modality."""
+        indptr, words, counts = merge_repeats(self.indptr, new_ids.take(self.words), self.counts, n_words)
         order = self.order and self.order.renumber(np.where(new_ids < main.stop, new_ids, np.int32(-1)))
-        return Batch(*merge_repeats(self.indptr, new_ids.take(self.words), self.counts, n_words), order)
+        # A ready-made token such as word:3 has a count but no places, which leaves the order incomplete.
+        if order and order.starts is None and len(order.words) != counts[words < main.stop].sum(dtype=float):
+            order = None
+        return Batch(indptr, words, counts, order)
 
 
 def concatenate(batches: Sequence[Batch]) -> Batch:

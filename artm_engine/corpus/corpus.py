@@ -80,7 +80,7 @@ class Corpus:
     def from_texts(
         cls, texts: Iterable[str | None], *, ids: Iterable[object] | None = None, **options: Any
     ) -> Corpus:
-        """Preprocess strings in memory; None and NaN are empty. `options` are the fields of `TextSettings`."""
+        """Preprocess strings in memory; None and NaN are empty. `options` are those of `TextSettings`."""
         from artm_engine.corpus import build
 
         return build.in_memory(read_texts(texts, ids), ReadSettings(), validate(TextSettings, options))
@@ -116,7 +116,7 @@ class Corpus:
     def save(self, folder: str | Path) -> None:
         """Write a folder that `open` reads and that depends on no other."""
         unfiltered = self.unfiltered
-        manifest = {"key": self.key, "notes": self.notes, "tokens": unfiltered and "tokens"}
+        manifest: dict[str, Any] = {"key": self.key, "notes": self.notes, "tokens": unfiltered and "tokens"}
         with CORPUS.write(Path(folder), manifest) as draft:
             manifest["batches"] = write_batches(self.batches, draft)
             self.encoder.save(draft)
@@ -163,7 +163,7 @@ class Corpus:
             total += np.bincount(batch.words, batch.counts, len(total))
         return total
 
-    def matrix(self) -> csr_array[np.float32, tuple[int, int]]:
+    def matrix(self) -> csr_array[Any, Any]:
         """A copy of the counts as a documents × words matrix."""
         from scipy.sparse import csr_array
 
@@ -172,7 +172,8 @@ class Corpus:
             return csr_array(shape, dtype=np.float32)
         whole = concatenate([Batch(batch.indptr, batch.words, batch.counts) for batch in self.batches])
         indptr = whole.indptr.astype(np.int32 if len(whole.words) < 2**31 else np.int64)
-        matrix = csr_array((whole.counts, whole.words, indptr), shape=shape, copy=True)
+        arrays: Any = whole.counts, whole.words, indptr
+        matrix: csr_array[Any, Any] = csr_array(arrays, shape=shape, copy=True)
         matrix.sort_indices()
         return matrix
 

@@ -64,11 +64,9 @@ class Encoder:
         self._require_words()
         tokens, theirs = X.unfiltered, X.encoder
         terms, batches = (tokens.terms, tokens.batches) if tokens else (Terms.of(X.vocabulary), X.batches)
-        alike = (
-            theirs.from_text == self.from_text
-            and theirs.text_settings.language == self.text_settings.language
-        )
-        return X.recoded(self._translate(batches, terms, alike), self)
+        alike = theirs.from_text == self.from_text
+        alike &= theirs.text_settings.language == self.text_settings.language
+        return X.recoded(self._translate(batches, terms, theirs.from_text, alike), self)
 
     def read(self, path: str | Path, **read_options: Any) -> Corpus:
         """Read a file or a folder over this vocabulary. The training columns are used where they exist."""
@@ -116,17 +114,19 @@ class Encoder:
         self._require_words()
         counting = Counting(self._normalise)
         batches = list(counting.batches(chunks))
-        known = self.vocabulary.main
-        terms = counting.terms(known if known in counting.modalities else None, labels=False)
+        terms = counting.terms(None, labels=False)
         alike = counting.from_text or not self.from_text
-        return Corpus(
-            self._translate(batches, terms, alike), self, counting.table.frame, notes=counting.notes
-        )
+        batches = self._translate(batches, terms, counting.from_text, alike)
+        return Corpus(batches, self, counting.table.frame, notes=counting.notes)
 
-    def _translate(self, batches: Iterable[Batch], terms: Terms, alike: bool) -> list[Batch]:
-        """Renumber batches over `terms`; unless they were normalised `alike`, words are matched by label."""
-        words = self.vocabulary
-        names = [words.main if terms.main == name and name not in words.ids else name for name in terms.names]
+    def _translate(self, batches: Iterable[Batch], terms: Terms, raw: bool, alike: bool) -> list[Batch]:
+        """Renumber batches over `terms`, which came from `raw` text or were ready-made.
+
+        Unless they were normalised `alike`, words are matched by label.
+        """
+        words, names = self.vocabulary, list(terms.names)
+        if raw or (words.main not in names and terms.main not in words.modalities):
+            names[names.index(terms.main)] = words.main
         known = [words.ids.get(name, {}) for name in names]
         ids = [known[m].get(token, -1) for m, token in zip(terms.modality, terms.tokens, strict=True)]
         if not alike:

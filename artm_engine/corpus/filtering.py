@@ -1,7 +1,7 @@
 """Choosing the vocabulary among the terms of an input."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,16 +25,12 @@ class Selection:
     vocabulary: Vocabulary
     settings: TextSettings
     new_ids: NDArray[np.int32]
-    ordered: bool
 
     def batches(self, tokens: Tokens, notes: list[str]) -> Iterator[Batch]:
         """The documents over this vocabulary."""
         words = self.vocabulary
-        pieces = (batch if self.ordered else replace(batch, order=None) for batch in tokens.batches)
-        empty = 0
-        for batch in recut(
-            piece.renumber(self.new_ids, words.modalities[words.main], len(words)) for piece in pieces
-        ):
+        main, empty = words.modalities[words.main], 0
+        for batch in recut(piece.renumber(self.new_ids, main, len(words)) for piece in tokens.batches):
             empty += int((np.diff(batch.indptr) == 0).sum())
             yield batch
         if empty:
@@ -46,7 +42,7 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     terms = tokens.terms
     modality = np.array(terms.modality, np.int64)
     is_main = modality == terms.names.index(terms.main)
-    frequency, n_documents, ordered = _survey(tokens, is_main)
+    frequency, n_documents = _document_frequencies(tokens, is_main)
     if not n_documents:
         reason = "they are empty, or hold only stop words and numbers" if from_text else "every count is zero"
         raise InputError(f"the documents have no words: {reason}")
@@ -77,23 +73,18 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     new_ids = np.full(len(modality), -1, np.int32)
     new_ids[chosen] = np.arange(len(chosen))
     vocabulary = Vocabulary([terms.tokens[i] for i in chosen], [terms.labels[i] for i in chosen], spans)
-    return Selection(
-        vocabulary, settings.model_copy(update={"min_df": min_df, "max_df": max_df}), new_ids, ordered
-    )
+    return Selection(vocabulary, settings.model_copy(update={"min_df": min_df, "max_df": max_df}), new_ids)
 
 
-def _survey(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int, bool]:
-    """Each term's number of documents, the documents with main words, and whether all those have an order."""
+def _document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int]:
+    """The number of documents that hold each term, and that hold any term of the main modality."""
     frequency = np.zeros(len(is_main), np.int64)
-    n_documents, ordered = 0, True
+    n_documents = 0
     for batch in tokens.batches:
         frequency += np.bincount(batch.words, minlength=len(frequency))
-        main = is_main.take(batch.words)
-        n_documents += int(np.count_nonzero(np.diff(np.flatnonzero(main).searchsorted(batch.indptr))))
-        # A word that came as word:3 has a count but no places.
-        placed = -1 if batch.order is None else np.count_nonzero(is_main.take(batch.order.words))
-        ordered &= bool(placed == batch.counts.sum(where=main, dtype=np.float64))
-    return frequency, n_documents, ordered
+        main_indptr = np.flatnonzero(is_main.take(batch.words)).searchsorted(batch.indptr)
+        n_documents += int(np.count_nonzero(np.diff(main_indptr)))
+    return frequency, n_documents
 
 
 def _nothing_left(rare: NDArray[np.bool_], common: NDArray[np.bool_], min_df: int, max_df: float) -> str:

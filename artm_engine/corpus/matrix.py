@@ -10,14 +10,14 @@ from artm_engine.errors import InputError
 
 
 def matrix_batch(X: Any) -> tuple[Batch, int]:
-    """All rows of a sparse or dense matrix, and its width. Arrays of the right type are shared, not copied."""
+    """All rows of a sparse or dense matrix, and its width. Arrays of the right type are not copied."""
     matrix = _as_csr(X)
     n_words = matrix.shape[1]
     # Read-only arrays are copied, or numba would compile every kernel a second time for them.
     with np.errstate(over="ignore"):
-        indptr = np.require(matrix.indptr, np.int64, "CW")
-        words = np.require(matrix.indices[: indptr[-1]], np.int32, "CW")
-        counts = np.require(matrix.data[: indptr[-1]], np.float32, "CW")
+        indptr = np.require(matrix.indptr, np.int64, ["C", "W"])
+        words = np.require(matrix.indices[: indptr[-1]], np.int32, ["C", "W"])
+        counts = np.require(matrix.data[: indptr[-1]], np.float32, ["C", "W"])
     if is_clean(indptr, words, counts, np.zeros(n_words, np.int32)):
         return Batch(indptr, words, counts), n_words
     if np.isnan(counts).any():
@@ -34,7 +34,7 @@ def matrix_batch(X: Any) -> tuple[Batch, int]:
 def _as_csr(X: Any) -> Any:
     from scipy import sparse
 
-    matrix = X if sparse.issparse(X) else np.asarray(X)
+    matrix: Any = X if sparse.issparse(X) else np.asarray(X)
     if matrix.ndim != 2:
         raise InputError(
             f"expected a 2D documents × words matrix, got shape {matrix.shape}. Reshape your data"

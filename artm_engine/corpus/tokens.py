@@ -126,7 +126,8 @@ class Counting:
     def _words(self, texts: list[str]) -> Batch:
         self.from_text = True
         found, modality = scan(texts), self.modalities[MAIN_MODALITY]
-        spelling_of, new_terms = self._spelling_of, []
+        spelling_of = self._spelling_of
+        new_terms: list[int] = []
         for form in found.forms:
             if form not in spelling_of:
                 word = self._normalise(form)

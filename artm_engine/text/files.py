@@ -72,10 +72,8 @@ def malformed(path: Path, line: int, problem: str) -> InputError:
 def _detect(sample: bytes) -> str | None:
     import chardet
 
-    # Without "ascii" among the answers, a file that starts in plain English is read as UTF-8.
-    return chardet.detect(
-        sample,
-        max_bytes=SAMPLE_BYTES,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["ascii"],
-    )["encoding"]
+    name = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=SAMPLE_BYTES)[
+        "encoding"
+    ]
+    # Only the start was examined, and UTF-8 includes ASCII.
+    return "utf-8" if name == "ascii" else name

@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from artm_engine.text import stop_words
@@ -65,7 +65,7 @@ class Normaliser:
 
     def _reduce(self, form: str) -> Word:
         if self._russian and _RUSSIAN(form):
-            lemma = _morphology().parse(form)[0][2].replace("ё", "е")
+            lemma = _lemma(form)
             return lemma, lemma
         if self._english and form < "\u0250":
             form = form.removesuffix("'s")
@@ -81,6 +81,20 @@ def _stem(form: str) -> str:
         _stemmers.english = Stemmer.Stemmer("english", 0).stemWord
     stem: str = _stemmers.english(form)
     return stem
+
+
+@lru_cache(maxsize=1 << 18)
+def _lemma(form: str) -> str:
+    analyser = _morphology()
+    dictionary = analyser.dictionary
+    lemmas = {
+        dictionary.build_normal_form(paradigm, place, spelling)
+        for spelling, parses in dictionary.words.similar_items(form, analyser.char_substitutes)
+        for paradigm, place in parses
+    }
+    # Most of a full parse goes on ranking the readings, which is needless when they share one lemma.
+    lemma: str = lemmas.pop() if len(lemmas) == 1 else analyser.parse(form)[0][2]
+    return lemma.replace("ё", "е")
 
 
 @cache

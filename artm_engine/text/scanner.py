@@ -130,9 +130,7 @@ def _find_words(
                 for j in range(start, i):
                     is_url &= points[j] | LOWER_CASE == LOWER_W
             if is_url:
-                while (
-                    kinds[points[i]] > NEWLINE and kinds[points[i]] != ENCLOSER or kinds[points[i]] == OTHER
-                ):  # noqa: RUF021
+                while kinds[points[i]] == OTHER or ENCLOSER != kinds[points[i]] > NEWLINE:
                     i += 1
                 stopped = kinds[points[i - 1]] == STOP
                 continue
@@ -140,7 +138,7 @@ def _find_words(
                 # An e-mail address: take back the words before the @, and pass over the domain.
                 while size > indptr[d] and ends[size - 1] == start - 1:
                     link = points[start - 1]
-                    if link != DOT and link != PLUS and kinds[link] != HYPHEN:  # noqa: SIM109
+                    if link != DOT and link != PLUS and kinds[link] != HYPHEN:
                         break
                     size -= 1
                     start = starts[size]

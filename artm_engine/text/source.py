@@ -115,7 +115,8 @@ def _data_file(root: Path, texts: list[Path], others: list[Path], format: Format
     found = {path: _format(path) for path in (*texts, *others) if path.parent == root and path.name[0] != "."}
     if format is None and "uci" in found.values():
         format = "uci"
-    if format is None and texts:
+    about = all(path in found and plain_name(path).stem in ("readme", "license") for path in texts)
+    if format is None and texts and not (about and any(found.values())):
         return None
     files = [path for path, kind in found.items() if kind is not None and format in (None, kind)]
     if len(files) > 1:

@@ -30,10 +30,10 @@ ENGLISH = _words(
     "be am is are was were been being have has had having do does did doing done",
     "can cannot could may might must ought shall should will would",
     # Adverbs that point, ask or grade.
-    "here there where when why how wherever whenever hereby herein thereby therein thereof thereafter whereby",
-    "wherein anywhere everywhere nowhere somewhere elsewhere anyway somehow now again already always ever",
-    "never often sometimes still once not only just even too very quite rather almost somewhat else perhaps",
-    "maybe indeed yes",
+    "here there where when why how wherever whenever hereby herein thereby therein thereof thereafter",
+    "whereby wherein anywhere everywhere nowhere somewhere elsewhere anyway somehow now again already always",
+    "ever never often sometimes still once not only just even too very quite rather almost somewhat else",
+    "perhaps maybe indeed yes",
     # Contractions: whole, typed without the apostrophe, and cut at it.
     "i'm i've i'd i'll we're we've we'd we'll you're you've you'd you'll he'd he'll she'd she'll it'd it'll",
     "they're they've they'd they'll that'd that'll there'd there'll who'd who'll who're who've what're let's",
@@ -65,7 +65,8 @@ RUSSIAN = _words(
     # The copula and modals.
     "быть есть мочь можно нельзя надо нужно должен являться",
     # Adverbs that point, ask or grade.
-    "где куда откуда когда почему зачем здесь тут там туда сюда оттуда отсюда тогда теперь сейчас потом затем",
-    "так везде всюду всегда иногда нигде никуда никогда никак где-то куда-то когда-то как-то почему-то опять",
-    "снова очень весьма слишком совсем более менее наиболее настолько насколько столь впрочем например",
+    "где куда откуда когда почему зачем здесь тут там туда сюда оттуда отсюда тогда теперь сейчас потом",
+    "затем так везде всюду всегда иногда нигде никуда никогда никак где-то куда-то когда-то как-то",
+    "почему-то опять снова очень весьма слишком совсем более менее наиболее настолько насколько столь",
+    "впрочем например",
 )

@@ -67,7 +67,7 @@ def records(path: Path, columns: Columns, tabs_first: bool, notes: list[str]) ->
 
 
 def _reader(lines: Iterable[str], separator: str, quotes: bool, *, strict: bool) -> Any:
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     return csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=separator != " ", strict=strict
     )

@@ -16,7 +16,8 @@ TEXT_SUFFIXES = {"", ".txt", ".text", ".md", ".rst"}
 
 def walk(root: Path) -> tuple[list[Path], list[Path]]:
     """The text files under a folder, in the order of their ids, and everything that is passed over."""
-    texts, others = [], []
+    texts: list[Path] = []
+    others: list[Path] = []
     for parent, folders, names in os.walk(root, onerror=_raise):
         for path in [Path(parent, name) for name in folders]:
             if path.name.startswith(".") or path.name == "__MACOSX" or path.is_symlink():

@@ -21,17 +21,14 @@ Lines = Iterator[tuple[int, str]]
 
 
 def vocabulary_file(docword: Path) -> Path:
-    """The file that is named like `docword` with 'vocab' in its place, or else the only vocabulary there."""
-    wanted = plain_name(docword).name.replace(DOCWORD, "vocab")
-    found = sorted(path for path in docword.parent.iterdir() if path.name.lower().startswith("vocab"))
-    namesakes = [path for path in sorted(docword.parent.iterdir()) if plain_name(path).name == wanted]
-    if namesakes and namesakes[0] != docword:
-        return namesakes[0]
-    if len(found) != 1:
-        raise InputError(
-            f"{docword} needs its vocabulary beside it, in a file called {wanted if DOCWORD in docword.name.lower() else 'vocab.txt'}"
-        )
-    return found[0]
+    """The file that is named like `docword` with 'vocab' in its place, or else a plain vocab.txt."""
+    name = plain_name(docword).name
+    wanted = name.replace(DOCWORD, "vocab") if DOCWORD in name else "vocab.txt"
+    beside = {plain_name(path).name: path for path in sorted(docword.parent.iterdir(), reverse=True)}
+    found = [wanted] if wanted in beside else [other for other in beside if Path(other).stem == "vocab"]
+    if not found:
+        raise InputError(f"{docword} needs its vocabulary beside it, in a file called {wanted}")
+    return beside[found[0]]
 
 
 def read(docword: Path, vocab: Path, settings: ReadSettings, notes: list[str]) -> Iterator[Chunk]:
@@ -69,7 +66,7 @@ def _filled_lines(path: Path, settings: ReadSettings, notes: list[str]) -> Lines
 
 
 def _header(path: Path, lines: Lines) -> list[int]:
-    sizes = []
+    sizes: list[int] = []
     for what in ("documents", "words", "entries"):
         number, line = next(lines, (len(sizes) + 1, ""))
         if not line.strip().isdecimal() or len(line.strip()) > 18:
