@@ -34,7 +34,10 @@ def matrix_batch(X: Any) -> tuple[Batch, int]:
 def _as_csr(X: Any) -> Any:
     from scipy import sparse
 
-    matrix: Any = X if sparse.issparse(X) else np.asarray(X)
+    try:
+        matrix: Any = X if sparse.issparse(X) else np.asarray(X)
+    except ValueError:
+        raise InputError("the matrix must hold numbers, in rows of one length") from None
     if matrix.ndim != 2:
         raise InputError(
             f"expected a 2D documents × words matrix, got shape {matrix.shape}. Reshape your data"
