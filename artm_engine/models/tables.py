@@ -1,0 +1,124 @@
+"""The tables that a model exports, and how each is written."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+import polars.selectors as cs
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.errors import SettingsError
+
+if TYPE_CHECKING:
+    from artm_engine.models.artm import ARTM
+    from artm_engine.models.inference import Inference
+
+FILES = ("topics.csv", "documents.csv", "phi.parquet", "theta.parquet")
+TOP_TOPICS = 3
+
+Writer = Callable[[pl.DataFrame, Path], None]
+
+
+def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Inference") -> None:
+    """Write each of `FILES`. The byte-order mark is how Excel knows that a file is UTF-8."""
+    topics, documents, phi, theta = (folder / name for name in FILES)
+    _write_csv(model.topics(), topics, bom=True)
+    _write_csv(documents_table(model, corpus, inference), documents, bom=True)
+    _write_parquet(phi_table(model), phi)
+    _write_parquet(theta_table(corpus, inference), theta)
+
+
+def topic_columns(n_topics: int) -> list[str]:
+    return [f"topic_{t}" for t in range(n_topics)]
+
+
+def theta_table(corpus: Corpus, inference: "Inference") -> pl.DataFrame:
+    """p(t|d): `id` and a column per topic, with a row per input document, in input order."""
+    theta = pl.from_numpy(inference.theta, topic_columns(inference.theta.shape[1]), orient="row")
+    return corpus.documents.select("id").hstack(theta)
+
+
+def phi_table(model: "ARTM") -> pl.DataFrame:
+    """p(w|t): `modality`, `token`, its readable form `word`, and a column per topic."""
+    vocabulary = model.encoder_.vocabulary
+    modality = np.empty(len(vocabulary), object)
+    for name, rows in vocabulary.modalities.items():
+        modality[rows] = name
+    words = {"modality": modality.tolist(), "token": list(vocabulary.tokens), "word": list(vocabulary.labels)}
+    phi = pl.from_numpy(model.phi_, topic_columns(model.phi_.shape[1]), orient="row")
+    return pl.DataFrame(words).hstack(phi)
+
+
+def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl.DataFrame:
+    """Id, metadata, the largest subject topics with their shares, and `no_known_words`."""
+    topics = model.topics()
+    subjects = np.flatnonzero(~topics["background"].to_numpy())
+    theta = inference.theta[:, subjects]
+    order = np.argsort(-theta, axis=1, kind="stable")[:, :TOP_TOPICS]
+    columns = {}
+    for rank, largest in enumerate(order.T, start=1):
+        share = theta[np.arange(len(theta)), largest].astype(np.float64).round(4)
+        # An empty document's θ is only a prior, so it has no top topic.
+        absent = np.flatnonzero(inference.empty | (share == 0))
+        chosen = topics[subjects[largest]]
+        for suffix, values in (
+            ("topic", chosen["id"]),
+            ("name", chosen["name"]),
+            ("share", pl.Series(share)),
+        ):
+            columns[f"top{rank}_{suffix}"] = values.scatter(absent, None)
+    columns["no_known_words"] = pl.Series(inference.empty)
+    documents = corpus.documents
+    for name in columns.keys() & set(documents.columns):
+        free = name
+        while free in columns or free in documents.columns:
+            free += "_input"
+        documents = documents.rename({name: free})
+    return documents.with_columns(**columns)
+
+
+def writer(path: Path) -> Writer:
+    """The function that writes a table in the format that the file's extension names."""
+    writers: dict[str, Writer] = {".csv": _write_csv, ".parquet": _write_parquet, ".jsonl": _write_jsonl}
+    if path.suffix.lower() not in writers:
+        raise SettingsError(f"cannot tell the format of {path}: its name must end in {', '.join(writers)}")
+    return writers[path.suffix.lower()]
+
+
+# polars is given open files: it would take some paths for addresses, and reports a full disk in its own way.
+def _write_parquet(table: pl.DataFrame, path: Path) -> None:
+    with path.open("wb") as file:
+        table.write_parquet(file)
+
+
+def _write_jsonl(table: pl.DataFrame, path: Path) -> None:
+    with path.open("wb") as file:
+        table.write_ndjson(file)
+
+
+def _write_csv(table: pl.DataFrame, path: Path, *, bom: bool = False) -> None:
+    cells = table.with_columns(
+        _as_text(name, dtype) for name, dtype in table.schema.items() if dtype.is_nested()
+    )
+    cells = cells.with_columns(_inert(cs.string(include_categorical=True).cast(pl.String)))
+    header = pl.DataFrame({"name": cells.columns}).select(_inert(pl.col("name"))).to_series()
+    with path.open("wb") as file:
+        # The header is written as a row, because two names may be the same once they are made inert.
+        header.to_frame().transpose().write_csv(file, include_header=False, include_bom=bom)
+        cells.write_csv(file, include_header=False)
+
+
+def _as_text(name: str, dtype: pl.DataType) -> pl.Expr:
+    column = pl.selectors.by_name(name).as_expr()
+    if isinstance(dtype, pl.List) and not dtype.inner.is_nested():
+        return column.cast(pl.List(pl.String)).list.join(", ")
+    encoded = pl.struct(value=column).struct.json_encode().str.strip_prefix('{"value":').str.strip_suffix("}")
+    return pl.when(column.is_not_null()).then(encoded).alias(name)
+
+
+def _inert(text: pl.Expr) -> pl.Expr:
+    """Put an apostrophe before what a spreadsheet would run as a formula. A signed number is not one."""
+    formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & ~text.str.contains(r"^[+-]\d+(\.\d+)?$")
+    return pl.when(formula).then("'" + text).otherwise(text).name.keep()

@@ -1,0 +1,73 @@
+"""The `artm` command. A command's module is imported only when it is the one asked for."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from artm_engine.errors import ArtmError, SettingsError
+from artm_flows import DISTRIBUTION
+from artm_flows.cli.terminal import plain
+from artm_flows.errors import one_line
+
+# Each module has `configure(parser, command)`, which sets `action` to a function of the parsed arguments.
+COMMANDS = {
+    "run": ("run", "Find the topics in documents, and track the run."),
+    "transform": ("transform", "Write the topics of new documents with a trained model."),
+    "up": ("servers", "Start the Prefect and MLflow UIs."),
+    "down": ("servers", "Stop the UIs."),
+    "status": ("servers", "Say whether the UIs are running, and where."),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {plain(message)} (see '{self.prog} --help')\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        parsed = vars(_parser(arguments).parse_args(arguments or ["--help"]))
+        parsed.pop("action")(**parsed)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. This keeps the flush at exit quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (ArtmError, OSError, MemoryError) as error:
+        if os.environ.get("ARTM_DEBUG"):
+            raise
+        print(f"error: {plain(one_line(error))}", file=sys.stderr)
+        return 2 if isinstance(error, SettingsError) else 1
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    parser = _Parser(prog="artm", description="Topic modelling with additive regularization.")
+    parser.add_argument("--version", action="store_true", default=argparse.SUPPRESS, help="show the version")
+    parser.set_defaults(action=_show_version)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, (module, summary) in COMMANDS.items():
+        # An abbreviation that works today could mean another flag tomorrow.
+        command = commands.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False, argument_default=argparse.SUPPRESS
+        )
+        if name in arguments[:1]:
+            import_module(f"{__name__}.{module}").configure(command, name)
+    return parser
+
+
+def _show_version(**_: object) -> None:
+    from importlib.metadata import version
+
+    print("artm", version(DISTRIBUTION))

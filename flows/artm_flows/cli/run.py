@@ -1,0 +1,32 @@
+"""`artm run`."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+from artm_flows.cli.flags import add_flags
+from artm_flows.experiment import options
+
+
+def configure(parser: argparse.ArgumentParser, command: str) -> None:
+    parser.usage = "%(prog)s INPUT [options]"
+    parser.add_argument(
+        "source", metavar="INPUT", help="A data file, a folder, or an experiment file (YAML)."
+    )
+    parser.add_argument("--json", dest="as_json", action="store_true", help="Print the result as one object.")
+    parser.add_argument(
+        "--no-track", dest="track", action="store_false", help="Do without Prefect and MLflow."
+    )
+    add_flags(parser, (name for name in options() if name != "input"))
+    parser.set_defaults(action=_run)
+
+
+def _run(source: str, *, as_json: bool = False, track: bool = True, **settings: Any) -> None:
+    from artm_flows.cli import progress, summary
+    from artm_flows.runner import run
+
+    # Whatever a plug-in or a library prints is no part of the result.
+    with progress.shown(), redirect_stdout(sys.stderr):
+        report = run(source, track=track, **settings)
+    (summary.print_json if as_json else summary.print_report)(report)

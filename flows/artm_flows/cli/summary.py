@@ -1,0 +1,79 @@
+"""A finished run on standard output, for people or for programs."""
+
+import json
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from artm_flows.cli.terminal import plain
+from artm_flows.errors import without_credentials
+from artm_flows.report import Report
+from artm_flows.servers import control
+
+
+def print_json(report: Report) -> None:
+    print(json.dumps(asdict(report), default=str))
+
+
+def print_report(report: Report) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal and "COLUMNS" not in os.environ:
+        console.width = 160
+    console.print(_topics(report))
+    console.print(_scores(report))
+    console.print()
+    for line in (*_findings(report), "", *_next_steps(report)):
+        console.print(plain(line), soft_wrap=True)
+
+
+def _topics(report: Report) -> Table:
+    numbers = (Column(title, justify="right") for title in ("Topic", "Share"))
+    table = Table(*numbers, Column("Top words", overflow="fold"), box=box.SIMPLE_HEAD)
+    for topic in report.topics:
+        mark = "(dead) " if topic["dead"] else "(background) " if topic["background"] else ""
+        words = plain(mark + ", ".join(topic["words"]))
+        table.add_row(str(topic["id"]), f"{topic['share']:.1%}", words, style="dim" if mark else None)
+    return table
+
+
+def _scores(report: Report) -> Table:
+    table = Table("Score", Column("Value", justify="right"), box=None, padding=(0, 0, 0, 2))
+    for name, value in report.scores.items():
+        table.add_row(plain(name), f"{value:,.0f}" if abs(value) >= 100 or value % 1 == 0 else f"{value:.3f}")
+    return table
+
+
+def _findings(report: Report) -> Iterator[str]:
+    batches = "reused from an earlier run" if report.batches_reused else "made anew"
+    ending = "Converged" if report.converged else "Stopped"
+    yield f"{report.documents:,} documents and {report.vocabulary:,} words; batches {batches}."
+    yield f"{ending} after {report.passes:,} passes."
+    if dead := [str(topic["id"]) for topic in report.topics if topic["dead"]]:
+        yield f"Dead topics: {len(dead)} (ids {', '.join(dead)})."
+    if report.wiped_documents:
+        yield f"Documents wiped out by regularization: {report.wiped_documents:,}."
+    if report.empty_documents:
+        yield f"Documents with no known word: {report.empty_documents:,}, flagged in documents.csv."
+    yield from report.notes
+
+
+def _next_steps(report: Report) -> Iterator[str]:
+    folder = str(report.out)
+    quoted = subprocess.list2cmdline([folder]) if os.name == "nt" else shlex.quote(folder)
+    yield f"Results     {folder}"
+    yield f"New texts   artm transform {report.registered or quoted} INPUT --out theta.csv"
+    if not report.run_id:
+        return
+    yield f"MLflow run  {report.run_url or report.run_id}"
+    server = control.find(control.PREFECT)
+    prefect = os.environ.get(control.PREFECT.variable) or (server.url if server else "")
+    if prefect:
+        yield f"Prefect     {without_credentials(prefect).rstrip('/').removesuffix('/api')}"
+    if not (prefect and report.run_url):
+        yield "UIs         `artm up` starts Prefect and MLflow, and prints their addresses"

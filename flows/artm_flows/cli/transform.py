@@ -1,0 +1,39 @@
+"""`artm transform`."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from artm_flows.cli.flags import add_flags
+from artm_flows.cli.terminal import plain
+from artm_flows.experiment import options
+from artm_flows.plugins import import_plugins
+
+
+def configure(parser: argparse.ArgumentParser, command: str) -> None:
+    parser.usage = "%(prog)s MODEL INPUT --out FILE [options]"
+    parser.epilog = (
+        "The documents are read and preprocessed as they were in training, unless a flag says otherwise."
+    )
+    parser.add_argument(
+        "reference",
+        metavar="MODEL",
+        help="A saved model, a run's --out folder, an MLflow run id, or a name in the registry.",
+    )
+    parser.add_argument("source", metavar="INPUT", type=Path, help="A data file or a folder.")
+    parser.add_argument(
+        "--out", metavar="FILE", type=Path, required=True, help="A .csv, .parquet or .jsonl file."
+    )
+    reading = [name for name, option in options().items() if option.section == "reading"]
+    add_flags(parser, ["plugins", *reading], show_defaults=False)
+    parser.set_defaults(action=_transform, plugins=[])
+
+
+def _transform(reference: str, source: Path, out: Path, plugins: list[str], **read_options: Any) -> None:
+    from artm_flows.inference import transform
+
+    import_plugins(plugins)
+    documents, empty = transform(reference, source, out, **read_options)
+    unknown = f"; {empty:,} had no known word" if empty else ""
+    print(plain(f"Wrote the topics of {documents:,} documents to {out}{unknown}"), file=sys.stderr)

@@ -1,0 +1,173 @@
+"""One schema for the flags, the experiment file and Python."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import Field, model_validator
+
+from artm_engine import schema
+from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.settings import ModelSettings
+from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_flows.errors import one_line
+from artm_flows.plugins import import_plugins
+
+SECTIONS = ("reading", "preprocessing", "model")
+SHORT_NAMES = {"topics": "n_topics", "seed": "random_state"}
+
+
+class Experiment(schema.Settings):
+    """Everything that decides a run.
+
+    The settings of the three sections may be written at the top level: `Experiment(input=..., topics=50)`.
+    """
+
+    input: Path
+    """The documents: a data file or a folder."""
+    out: Path | None = None
+    """Folder for the model and its tables; by default a new one in the home."""
+    holdout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    """Share of the documents that is held out for scoring, before training finishes on all of them."""
+    plugins: tuple[str, ...] = ()
+    """Modules or .py files to import, for your own regularizers."""
+    name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    """The run's name in Prefect and MLflow; by default the input, the number of topics and the seed."""
+    project: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    """The MLflow experiment that holds the run; by default the input's name."""
+    register_as: Annotated[str, Field(pattern=r"^\w[\w. -]*$", max_length=200)] | None = None
+    """Add the model to MLflow's registry, as a new version of this name."""
+
+    reading: ReadSettings = Field(default_factory=ReadSettings)
+    preprocessing: TextSettings = Field(default_factory=TextSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sort_into_sections(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        nested: dict[str, Any] = {}
+        for name, value in _flatten(values).items():
+            section = options()[name].section if name in options() else None
+            (nested.setdefault(section, {}) if section else nested)[name] = value
+        return nested
+
+    @classmethod
+    def load(cls, source: "str | os.PathLike[str] | Experiment", /, **overrides: Any) -> Self:
+        """From a data path, an experiment file or another experiment, with absolute paths.
+
+        Imports the plug-ins, since the settings may name what they define.
+        """
+        if isinstance(source, Experiment):
+            values = _flatten(dict(source))
+        elif (path := Path(source).expanduser()).suffix.lower() in (".yaml", ".yml") and not path.is_dir():
+            values = _anchor(_flatten(_read_file(path)), path.parent)
+        else:
+            values = {"input": path}
+        values = _anchor(values | _flatten(overrides), Path())
+        import_plugins(schema.validate(_Plugins, {"plugins": values.get("plugins", ())}).plugins)
+        return schema.validate(cls, values)
+
+    def flat(self) -> dict[str, Any]:
+        """Plain values by setting, as in an experiment file."""
+        return _flatten(self.model_dump(mode="json"))
+
+    @property
+    def dataset(self) -> str:
+        """The input's name without its extensions."""
+        name = self.input.name.encode(errors="replace").decode()
+        return name.lstrip(".").partition(".")[0] or "documents"
+
+    @property
+    def title(self) -> str:
+        return self.name or f"{self.dataset}, {self.model.n_topics} topics, seed {self.model.random_state}"
+
+
+class _Plugins(schema.Settings):
+    plugins: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting as its JSON schema describes it. `forms` are the branches of its type, null aside."""
+
+    section: str | None
+    help: str
+    default: Any
+    forms: list[dict[str, Any]]
+
+    @property
+    def is_path(self) -> bool:
+        return any(form.get("format") == "path" for form in self.forms)
+
+
+@cache
+def options() -> dict[str, Option]:
+    """Every setting by name. One that is added to a section's class appears here, and so everywhere."""
+    whole = Experiment.model_json_schema()
+
+    def resolve(field: dict[str, Any]) -> dict[str, Any]:
+        target: dict[str, Any] = (
+            whole["$defs"][field["$ref"].rpartition("/")[2]] if "$ref" in field else field
+        )
+        return target
+
+    def describe(section: str | None, field: dict[str, Any]) -> Option:
+        forms = [resolve(form) for form in field.get("anyOf", [field]) if form.get("type") != "null"]
+        return Option(section, field.get("description", ""), field.get("default"), forms)
+
+    found: dict[str, Option] = {}
+    for name, field in whole["properties"].items():
+        if name in SECTIONS:
+            found |= {key: describe(name, each) for key, each in resolve(field)["properties"].items()}
+        else:
+            found[name] = describe(None, field)
+    return found
+
+
+def _flatten(values: Mapping[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        if name in SECTIONS and isinstance(value, Mapping):
+            part = _flatten(value)
+        elif name in SECTIONS and isinstance(value, schema.Settings | ModelSettings):
+            part = {key: getattr(value, key) for key, option in options().items() if option.section == name}
+        else:
+            part = {SHORT_NAMES.get(name, name): value}
+        if twice := flat.keys() & part.keys():
+            raise SettingsError(f"the setting '{min(twice)}' is given twice")
+        flat |= part
+    return flat
+
+
+def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Make the paths among the values absolute, taking them as relative to `folder`."""
+
+    def absolute(path: str | os.PathLike[str]) -> Path:
+        return (folder / Path(path).expanduser()).resolve()
+
+    anchored = dict(values)
+    for name, value in values.items():
+        if name == "plugins" and isinstance(value, list | tuple):
+            anchored[name] = [str(absolute(each)) if str(each).endswith(".py") else each for each in value]
+        elif name in options() and options()[name].is_path and isinstance(value, str | os.PathLike):
+            anchored[name] = absolute(value)
+    return anchored
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            values = yaml.safe_load(file)
+    except OSError as error:
+        raise InputError(f"cannot read the experiment file {one_line(error)}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise SettingsError(f"{path} is not valid YAML: {one_line(error)}") from None
+    if not isinstance(values, dict):
+        raise SettingsError(f"{path} is not an experiment file: it needs lines such as 'input: texts.csv'")
+    return {str(name): value for name, value in values.items()}

@@ -1,0 +1,62 @@
+"""A run as a Prefect flow. Importing this module imports Prefect and MLflow with the caller's settings."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import replace
+
+from prefect import flow, task
+from prefect.artifacts import create_table_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.logging.handlers import APILogHandler
+from prefect.runtime import flow_run
+
+from artm_flows import job
+from artm_flows.experiment import Experiment
+from artm_flows.job import P, R
+from artm_flows.report import Report
+from artm_flows.tracking.recorder import recording
+
+log = logging.getLogger(__name__)
+
+delivered: ContextVar[Callable[[Report], None]] = ContextVar("delivered", default=lambda report: None)
+"""Gets the report before the flow's last state is set, which raises if the server has gone meanwhile."""
+
+
+@flow(
+    name="artm-run",
+    flow_run_name=lambda: str(flow_run.parameters["experiment"].title),
+    persist_result=False,
+)
+def run_flow(experiment: Experiment) -> Report:
+    """Preprocess, batch, train and evaluate, and record the run in MLflow."""
+    experiment = Experiment.load(experiment)
+    job.check_destination(experiment)
+    ours, to_ui = logging.getLogger(__package__), APILogHandler(logging.INFO)
+    ours.addHandler(to_ui)
+    try:
+        batches, reused = job.prepare(experiment, _as_task)
+        with recording(experiment, batches, {"prefect.flow_run_id": str(flow_run.id)}) as tracker:
+            report = replace(job.finish(experiment, batches, tracker, _as_task), batches_reused=reused)
+        delivered.get()(report)
+        log.info(f"Results are in {report.out}; MLflow run {report.run_id}", extra={"repeated": True})
+    finally:
+        ours.removeHandler(to_ui)
+    _show_topics(report)
+    return report
+
+
+def _as_task(step: Callable[P, R], /) -> Callable[P, R]:
+    # The library caches by content; Prefect's cache would not notice that a file has changed.
+    return task(cache_policy=NO_CACHE, persist_result=False, task_run_name=step.__name__)(step)
+
+
+def _show_topics(report: Report) -> None:
+    rows = [
+        {"topic": topic["id"], "share": f"{topic['share']:.1%}", "words": ", ".join(topic["words"])}
+        for topic in report.topics
+    ]
+    # A copy for the UI is not worth failing a finished run.
+    with suppress(Exception):
+        create_table_artifact(rows, key="topics", description="The topics and their top words")

@@ -1,0 +1,119 @@
+"""Writing where the user asks, over nothing but our own unedited files."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from artm_engine.errors import StorageError
+from artm_flows.errors import one_line
+from artm_flows.home import state_folder
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Some names in a folder, and a ledger with the hash of each file that we wrote under them."""
+
+    folder: Path
+    names: tuple[str, ...]
+    ledger: Path
+
+    @classmethod
+    def in_folder(cls, folder: Path, names: Iterable[str]) -> "Destination":
+        """The ledger travels with the folder."""
+        return cls(folder, tuple(names), folder / ".artm-files.json")
+
+    @classmethod
+    def of_file(cls, file: Path) -> "Destination":
+        """The ledger is kept in the home, so that nothing else appears beside the file."""
+        file = file.expanduser().resolve()
+        return cls(file.parent, (file.name,), state_folder("outputs") / f"{_key(file)}.json")
+
+    def check(self) -> None:
+        """Raise unless writing would succeed and lose nothing."""
+        existing = next(path for path in (self.folder, *self.folder.parents) if path.exists())
+        if not existing.is_dir():
+            raise StorageError(f"cannot write to {self.folder}: {existing} is a file")
+        with self._writing():
+            tempfile.TemporaryFile(dir=existing).close()
+        written = self._written()
+        for name, digest in self._hashes(self.folder).items():
+            if digest not in written.get(name, []):
+                why = "has changed since artm wrote it" if name in written else "was not written by artm"
+                raise StorageError(f"{self.folder / name} {why}; move it or choose another --out")
+
+    @contextmanager
+    def write(self) -> Iterator[Path]:
+        """Yield an empty folder to fill with the names, then move each into place whole."""
+        with self._writing(), FileLock(state_folder("outputs") / f"{_key(self.folder)}.lock"):
+            self.check()
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=".artm-", dir=self.folder) as scratch:
+                new, old = Path(scratch, "new"), Path(scratch, "old")
+                new.mkdir()
+                old.mkdir()
+                yield new
+                before, after = (
+                    self._written(),
+                    {name: [digest] for name, digest in self._hashes(new).items()},
+                )
+                # Until the last move, either version of a file may be the one in place.
+                either = {name: before.get(name, []) + after.get(name, []) for name in before | after}
+                self._record(either)
+                for name in self.names:
+                    if (self.folder / name).is_dir():
+                        (self.folder / name).rename(old / name)
+                    (new / name).replace(self.folder / name)
+                self._record(after)
+
+    def copy_from(self, source: Path) -> None:
+        with self.write() as draft:
+            shutil.copytree(source, draft, dirs_exist_ok=True)
+
+    def _hashes(self, folder: Path) -> dict[str, str]:
+        tops = [folder / name for name in self.names]
+        paths = [path for top in tops for path in (top, *top.rglob("*"))]
+        return {
+            path.relative_to(folder).as_posix(): _digest(path)
+            for path in paths
+            if path.is_symlink() or (path.exists() and not path.is_dir())
+        }
+
+    def _written(self) -> dict[str, list[str]]:
+        try:
+            return dict(json.loads(self.ledger.read_bytes())["sha256"])
+        except FileNotFoundError:
+            return {}
+        except (ValueError, KeyError, TypeError):
+            raise StorageError(f"{self.ledger} is damaged; choose another --out") from None
+
+    def _record(self, hashes: dict[str, list[str]]) -> None:
+        draft = self.ledger.with_suffix(".tmp")
+        draft.write_text(json.dumps({"sha256": hashes}, indent=1), "utf-8")
+        draft.replace(self.ledger)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StorageError(
+                f"cannot write to {self.folder}: {error.strerror or one_line(error)}"
+            ) from None
+
+
+def _digest(path: Path) -> str:
+    if path.is_symlink() or not path.is_file():
+        return "not a plain file"
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _key(path: Path) -> str:
+    return hashlib.sha256(bytes(path)).hexdigest()[:32]

@@ -1,0 +1,94 @@
+"""Running an experiment with no set-up."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+from artm_engine.errors import SettingsError
+from artm_flows.environment import client_environment
+from artm_flows.errors import TrackingError, one_line, without_credentials
+from artm_flows.experiment import Experiment
+from artm_flows.report import Report
+from artm_flows.servers import control
+
+log = logging.getLogger(__name__)
+
+
+def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, **settings: Any) -> Report:
+    """Model the documents in a data file or folder, or run an experiment file; `settings` override it.
+
+    With `track`, the steps are a Prefect flow and MLflow records the results.
+    Without, neither is imported.
+    """
+    experiment = Experiment.load(source, **settings)
+    if track:
+        with client_environment():
+            return _run_tracked(experiment)
+    if experiment.register_as:
+        raise SettingsError("register_as needs MLflow, so it cannot go with --no-track")
+    from artm_flows import job
+
+    job.check_destination(experiment)
+    log.info(f"Reading {experiment.input}")
+    batches, reused = job.prepare(experiment)
+    return replace(job.finish(experiment, batches, job.Tracker()), batches_reused=reused)
+
+
+def _run_tracked(experiment: Experiment) -> Report:
+    with ExitStack() as stack:
+        url, server = os.environ.get("PREFECT_API_URL"), None
+        if not url:
+            server = control.find(control.PREFECT) or stack.enter_context(control.private_prefect())
+            url = f"{server.url}/api"
+        # Every slow import comes after this point, while a server may be starting on another core.
+        from artm_flows import job
+
+        job.check_destination(experiment)
+        log.info(f"Reading {experiment.input}")
+        head_start = None
+        if server and not server.answers(0.1):
+            # The flow's first two tasks will find this in the cache.
+            head_start = job.prepare(experiment)
+        from artm_flows.tracking import store
+
+        store.connect()
+        from artm_flows.flow import delivered, run_flow
+
+        if server:
+            server.wait()
+        reports: list[Report] = []
+        stack.callback(delivered.reset, delivered.set(reports.append))
+        with _prefect_at(url):
+            try:
+                run_flow(experiment)
+            except Exception as error:
+                if not reports:
+                    raise
+                reports[0].notes.append(f"Prefect did not record the end of the run: {one_line(error)}")
+        return replace(reports[0], batches_reused=head_start[1]) if head_start else reports[0]
+
+
+@contextmanager
+def _prefect_at(url: str) -> Iterator[None]:
+    """Point Prefect at a server, and on leaving send it what is still queued."""
+    import httpx
+    from prefect import get_client
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    with temporary_settings({PREFECT_API_URL: url}):
+        try:
+            with get_client(sync_client=True) as client:
+                if refusal := client.api_healthcheck():
+                    raise refusal
+            yield
+        except httpx.HTTPError as error:
+            where = without_credentials(url)
+            raise TrackingError(f"Prefect at {where} cannot be used: {one_line(error)}") from error
+        finally:
+            APILogWorker.drain_all(timeout=5)
+            EventsWorker.drain_all(timeout=5)

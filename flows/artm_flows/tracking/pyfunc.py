@@ -1,0 +1,81 @@
+"""The model as an MLflow pyfunc that takes raw text. It is data and a module's name: no pickle, no code."""
+
+import json
+import tempfile
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+import mlflow.pyfunc
+import numpy as np
+import pandas as pd
+from mlflow import MlflowClient
+from mlflow.entities import LoggedModelOutput
+from mlflow.models import Model
+
+from artm_engine import ARTM
+from artm_engine.errors import InputError
+from artm_engine.models.tables import topic_columns
+from artm_flows import DISTRIBUTION
+from artm_flows.errors import without_credentials
+
+NAME = "model"
+
+
+class TopicModel:
+    """What `mlflow.pyfunc.load_model` wraps."""
+
+    def __init__(self, model: ARTM) -> None:
+        self.model = model
+
+    def get_raw_model(self) -> ARTM:
+        return self.model
+
+    def predict(self, data: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
+        """θ of a string, of strings, or of a table with one column or a `text` column; a row each."""
+        table = pd.DataFrame([data] if isinstance(data, str) else data)
+        named = [column for column in table.columns if str(column).lower() == "text"]
+        columns = named or list(table.columns)
+        if len(columns) > 1:
+            raise InputError(f"the table needs one column called 'text'; it has {columns}")
+        texts = table[columns[0]].fillna("").astype(str).tolist() if columns else []
+        theta = self.model.transform(texts) if texts else np.empty((0, self.model.phi_.shape[1]), np.float32)
+        return pd.DataFrame(theta, index=table.index, columns=topic_columns(theta.shape[1]))
+
+
+def _load_pyfunc(path: str) -> TopicModel:
+    return TopicModel(ARTM.load(path))
+
+
+def log_model(client: MlflowClient, experiment_id: str, run_id: str, saved: Path) -> str:
+    """Add a saved model to a run, as `runs:/<run_id>/model`, and return its id.
+
+    `mlflow.pyfunc.log_model` would go to the process's global tracking address, which is the user's to set.
+    """
+    logged = client.create_logged_model(experiment_id, NAME, source_run_id=run_id)
+    model_id: str = logged.model_id
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = str(Path(scratch, NAME))
+        mlflow.pyfunc.save_model(
+            folder,
+            loader_module=__name__,
+            data_path=str(saved),
+            mlflow_model=Model(artifact_path=logged.artifact_location, run_id=run_id, model_id=model_id),
+            pip_requirements=_requirements(),
+        )
+        client.log_model_artifacts(model_id, folder)
+    client.finalize_logged_model(model_id, "READY")
+    client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
+    return model_id
+
+
+def _requirements() -> list[str]:
+    """This package, from where it was installed (PEP 610). On PyPI its name could be a stranger's."""
+    origin = json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
+    pinned = [f"mlflow=={mlflow.__version__}"]
+    if "url" not in origin:
+        return pinned
+    url = origin["url"] if origin["url"].startswith("ssh:") else without_credentials(origin["url"])
+    if repository := origin.get("vcs_info"):
+        url = f"{repository['vcs']}+{url}@{repository['commit_id']}"
+    return [*pinned, f"{DISTRIBUTION} @ {url}"]

@@ -1,0 +1,152 @@
+"""What a run leaves in MLflow."""
+
+import json
+import logging
+import math
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import yaml
+from mlflow import MlflowClient
+from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
+from mlflow.exceptions import MlflowException
+
+from artm_engine import ARTM, Corpus
+from artm_engine.models import tables
+from artm_flows import DISTRIBUTION
+from artm_flows.errors import one_line
+from artm_flows.experiment import Experiment
+from artm_flows.job import Tracker
+from artm_flows.report import Report
+from artm_flows.steps import MODEL_FOLDER
+from artm_flows.tracking import pyfunc, store
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_UPDATES = 10
+_NOT_PARAMETERS = {"out", "name", "project", "register_as"}
+
+
+@contextmanager
+def recording(experiment: Experiment, batches: Path, tags: dict[str, str]) -> Iterator[Tracker]:
+    """An MLflow run that ends as finished, failed or killed, as the block does."""
+    with store.refusals("MLflow cannot start a run"):
+        recorder = Recorder(store.connect(), experiment, tags)
+        recorder.log_data(Corpus.open(batches))
+    try:
+        yield recorder
+    except BaseException as error:
+        recorder.end("FAILED" if isinstance(error, Exception) else "KILLED")
+        raise
+    recorder.end("FINISHED" if recorder.complete else "FAILED")
+
+
+class Recorder(Tracker):
+    """Once training has begun, a failure here becomes a note: the model matters more than its record."""
+
+    def __init__(self, client: MlflowClient, experiment: Experiment, tags: dict[str, str]) -> None:
+        self.client, self.experiment = client, experiment
+        self.experiment_id = store.experiment_id(client, experiment.project or experiment.dataset)
+        source = {"mlflow.source.name": "artm run", "artm.version": version(DISTRIBUTION)}
+        run = client.create_run(self.experiment_id, tags=source | tags, run_name=experiment.title)
+        self.run_id: str = run.info.run_id
+        self.complete = False
+        self._waiting: list[dict[str, float]] = []
+        self._sent: set[tuple[str, int]] = set()
+        self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+
+    def log_data(self, corpus: Corpus) -> None:
+        dataset = Dataset(
+            name=self.experiment.dataset,
+            digest=corpus.key[:32],
+            source_type="local",
+            source=json.dumps({"uri": str(self.experiment.input)}),
+            profile=json.dumps({"num_rows": len(corpus)}),
+        )
+        context = InputTag("mlflow.data.context", "training")
+        self.client.log_inputs(self.run_id, [DatasetInput(dataset, [context])])
+
+    def on_pass(self, row: dict[str, float]) -> None:
+        self._waiting.append(row)
+        if time.monotonic() >= self._next_update:
+            # If this fails, training is not held up again; `record` sends the rest.
+            self._next_update = math.inf
+            with suppress(Exception):
+                self._log_scores(self._waiting)
+                self._waiting.clear()
+                self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+
+    def record(self, report: Report) -> Report:
+        log.info("Recording the run in MLflow")
+        try:
+            model_id = self._log_results(report)
+            page = store.run_page(self.experiment_id, self.run_id)
+            report = replace(report, run_id=self.run_id, run_url=page)
+            if name := self.experiment.register_as:
+                report = replace(report, registered=self._register(name, model_id))
+            self.complete = True
+        except Exception as error:
+            note = f"MLflow did not record the whole run: {one_line(error):.400}"
+            report = replace(report, notes=[*report.notes, note])
+        return report
+
+    def end(self, status: str) -> None:
+        try:
+            self.client.set_terminated(self.run_id, status)
+        except Exception:
+            log.warning(f"MLflow run {self.run_id} could not be marked as ended")
+
+    def _log_results(self, report: Report) -> str:
+        model = ARTM.load(report.out / MODEL_FOLDER)
+        resolved = self.experiment.model_copy(update={"model": model.settings_}).flat()
+        settings = {name: value for name, value in resolved.items() if name not in _NOT_PARAMETERS}
+        facts = {name: getattr(report, name) for name in ("data_hash", "documents", "vocabulary", "passes")}
+        params = {name: _text(value) for name, value in (settings | facts).items() if value is not None}
+        self.client.log_batch(self.run_id, params=[Param(*each) for each in params.items()])
+        # The final scores are the delivered model's. A step of their own keeps each curve intact.
+        last = max((row["pass"] for row in model.history_), default=0)
+        self._log_scores([*model.history_, {"pass": last + 1, **report.scores}])
+
+        file = yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)
+        self.client.log_text(self.run_id, file, "experiment.yaml")
+        for name in tables.FILES:
+            self.client.log_artifact(self.run_id, report.out / name)
+        return pyfunc.log_model(self.client, self.experiment_id, self.run_id, report.out / MODEL_FOLDER)
+
+    def _log_scores(self, rows: Iterable[dict[str, float]]) -> None:
+        now = int(time.time() * 1000)
+        points = {(name, int(row["pass"])): value for row in rows for name, value in row.items()}
+        new = {
+            point: value for point, value in points.items() if point[0] != "pass" and point not in self._sent
+        }
+        metrics = [Metric(metric_key(name), value, now, step) for (name, step), value in new.items()]
+        self.client.log_batch(self.run_id, metrics)
+        self._sent.update(new)
+
+    def _register(self, name: str, model_id: str) -> str:
+        try:
+            self.client.create_registered_model(name)
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":
+                raise
+        added = self.client.create_model_version(name, f"models:/{model_id}", self.run_id, model_id=model_id)
+        return f"{name}/{added.version}"
+
+
+def metric_key(score: str) -> str:
+    """A score's name within MLflow's rules. It may hold a modality's, which is the user's text.
+
+    What is not allowed is spelled as its code, so that `@tag` and `#tag` stay apart.
+    """
+    key = re.sub(r"[^\w/-]|/(?=/|$)|^/", lambda found: f"_{ord(found[0]):02x}_", score)
+    return key[:250]
+
+
+def _text(value: Any) -> str:
+    return (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))[:6000]

@@ -1,0 +1,81 @@
+"""The MLflow store: the user's `MLFLOW_TRACKING_URI`, or SQLite in the home."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.store.db.db_types import DATABASE_ENGINES
+
+from artm_engine.errors import ArtmError
+from artm_flows.errors import TrackingError, one_line, without_credentials
+from artm_flows.home import migrating, state_folder
+from artm_flows.servers.control import MLFLOW, find
+
+
+def connect() -> MlflowClient:
+    """A client of a store that answers."""
+    with refusals("MLflow cannot be used"):
+        uri = os.environ.get("MLFLOW_TRACKING_URI") or local_store()
+        client = MlflowClient(uri, registry_uri(uri))
+        client.search_experiments(max_results=1)
+    return client
+
+
+def registry_uri(tracking_uri: str) -> str:
+    return os.environ.get("MLFLOW_REGISTRY_URI") or tracking_uri
+
+
+def local_store() -> str:
+    """The address of the home's database, which is created if need be."""
+    database = state_folder("mlflow") / "mlflow.db"
+    uri = f"sqlite:///{database.as_posix()}"
+    with migrating(database):
+        if not database.exists():
+            # Runs write while the UI reads.
+            with closing(sqlite3.connect(database)) as connection:
+                connection.execute("PRAGMA journal_mode=WAL")
+            MlflowClient(uri, uri).search_experiments(max_results=1)
+    return uri
+
+
+def local_artifacts() -> Path:
+    return state_folder("mlflow") / "artifacts"
+
+
+def experiment_id(client: MlflowClient, name: str) -> str:
+    """Find or create an experiment. A deleted one keeps its name, so its successor is numbered."""
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    with FileLock(state_folder("mlflow") / "experiments.lock"):
+        while found := client.get_experiment_by_name(name := next(names)):
+            if found.lifecycle_stage == "active":
+                return str(found.experiment_id)
+        # With no server to choose a place, artifacts would land in ./mlruns.
+        direct = client.tracking_uri.partition(":")[0].partition("+")[0] in DATABASE_ENGINES
+        # Without this tag the UI opens on its view for language models.
+        tags = {"mlflow.experimentKind": "custom_model_development"}
+        return client.create_experiment(name, local_artifacts().as_uri() if direct else None, tags)
+
+
+def run_page(experiment: str, run: str) -> str | None:
+    """The run's address in the UI, if one is being served."""
+    base = os.environ.get("MLFLOW_TRACKING_URI") or (server.url if (server := find(MLFLOW)) else "")
+    if not base.startswith("http"):
+        return None
+    base = without_credentials(base).rstrip("/")
+    return f"{base}/#/experiments/{experiment}/runs/{run}?workflowType=machine_learning"
+
+
+@contextmanager
+def refusals(consequence: str) -> Iterator[None]:
+    """MLflow lets through the errors of SQLAlchemy, requests and every artifact store; make them ours."""
+    try:
+        yield
+    except ArtmError:
+        raise
+    except Exception as error:
+        raise TrackingError(f"{consequence}: {one_line(error):.400}") from error
