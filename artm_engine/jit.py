@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
+from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -39,3 +41,11 @@ def kernel(function: F) -> F:
     except (RuntimeError, AttributeError):
         pass  # No folder is writable, so each process compiles for itself.
     return cast(F, dispatcher)
+
+
+def read_only(*arrays: NDArray[Any]) -> list[NDArray[Any]]:
+    """Views to give a kernel that also gets mapped files: numba would compile it again for writable arrays."""
+    views = [np.ascontiguousarray(array).view(np.ndarray) for array in arrays]
+    for view in views:
+        view.flags.writeable = False
+    return views

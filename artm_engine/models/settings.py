@@ -1,35 +1,80 @@
 """The options of a model, declared once for Python, the experiment file and the command line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, PositiveInt
 
 from artm_engine.schema import STRICT
+
+MAX_TOPICS = 100_000
+
+
+def _regularizer(description: Any) -> Any:
+    # Imported late: it brings in numba, which showing the options does not need.
+    from artm_engine.regularizers.catalogue import build
+
+    return build(description)
+
+
+def _describe(regularizer: Any) -> Any:
+    return regularizer.model_dump(mode="json") if hasattr(regularizer, "model_dump") else regularizer
+
+
+def _not_zero(n_jobs: int) -> int:
+    if not n_jobs:
+        raise ValueError("0 threads cannot work; give a positive number, or -1 for all the cores")
+    return n_jobs
+
+
+AnyRegularizer = Annotated[Any, PlainValidator(_regularizer), PlainSerializer(_describe)]
 
 
 @dataclass(repr=False, eq=False)
 class ModelSettings:
-    """A plain dataclass, so that `ARTM` inherits a constructor that stores its arguments unchanged."""
+    """A plain dataclass, so that `ARTM` inherits a constructor that stores its arguments unchanged.
+
+    An option left at None is decided by the recipe.
+    """
 
     __pydantic_config__ = STRICT
 
-    n_topics: Annotated[int, Field(ge=1, le=100_000)] = 20
+    n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] = 20
     """Number of subject topics."""
-    n_background: Annotated[int, Field(ge=0, le=1000)] = 0
+    n_background: Annotated[int, Field(ge=0, le=MAX_TOPICS)] | None = None
     """Number of background topics, which take the common words. They come after the subject topics."""
-    recipe: str = "default"
+    recipe: Literal["default", "plsa", "lda"] = "default"
     """Named settings to start from."""
-    regularizers: Sequence[Any] | None = None
+    regularizers: list[AnyRegularizer] | None = None
     """Regularizers, in place of the recipe's."""
     algorithm: Literal["em", "online"] | None = None
-    """Offline or online EM."""
-    modality_weights: Mapping[str, Annotated[float, Field(ge=0)]] | None = None
-    """Weight of each modality; 1 where none is given."""
-    max_passes: Annotated[int, Field(ge=1)] | None = None
+    """Offline EM updates Φ once a pass, and online EM after every few documents."""
+    init: Literal["random"] | None = None
+    """How Φ starts."""
+    modality_weights: Mapping[str, Annotated[float, Field(ge=0, le=1e9)]] | None = None
+    """Weight of each modality's tokens; 1 where none is given."""
+    document_weights: Literal["length", "equal"] = "length"
+    """Whether a document counts by its length, or all count the same."""
+    max_passes: PositiveInt | None = None
     """Most passes over the collection."""
+    tol: Annotated[float, Field(ge=0)] | None = None
+    """Stop once a pass changes the perplexity by less than this share; 0 runs every pass."""
+    document_passes: Annotated[int, Field(ge=1, le=10**6)] | None = None
+    """Updates of a document's θ in each pass."""
+    reuse_theta: bool | None = None
+    """Start each pass from the last one's Θ, not from uniform."""
+    inference_passes: Annotated[int, Field(ge=1, le=10**6)] | None = None
+    """Updates of θ when the fitted model is given a document."""
+    batch_size: PositiveInt | None = None
+    """Documents between the updates of online EM."""
+    learning_offset: Annotated[float, Field(gt=1)] = 4.0
+    """Online update k has the weight (learning_offset + k)^-learning_decay."""
+    learning_decay: Annotated[float, Field(gt=0, le=1)] = 0.6
+    """How fast the weight of online updates falls."""
+    score_every: PositiveInt | None = None
+    """Passes between full sets of scores. By default the gaps widen, and a plain `fit` scores only its end."""
     random_state: Annotated[int, Field(ge=0, lt=2**32)] | None = 0
-    """Seed. The same seed gives the same model, whatever `n_jobs` is."""
-    n_jobs: int | None = None
+    """Seed. The same seed gives the same model, whatever the number of threads."""
+    n_jobs: Annotated[int, Field(le=4096), AfterValidator(_not_zero)] | None = None
     """Threads; all the cores by default."""

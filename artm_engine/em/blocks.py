@@ -1,0 +1,102 @@
+"""A corpus's batches as the E-step reads them: weighted, by document and by word, and cut for the threads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.e_kernels import Cuts, Rows, transpose
+from artm_engine.em.scratch import Scratch
+from artm_engine.em.simd import GROUP, Floats
+from artm_engine.errors import InputError
+from artm_engine.jit import read_only
+
+# Multiply-adds in one sweep over a chunk: some tens of microseconds.
+CHUNK_WORK = 2**19
+LARGEST_LENGTH = 1e15
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """How counts become n_dw."""
+
+    modalities: dict[str, float]
+    document_length: float | None
+    """The weighted length that every document is scaled to, if they weigh the same."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """The documents of one E-step."""
+
+    rows: NDArray[np.int64]
+    """Their places in the corpus."""
+    by_document: Rows
+    lengths: Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def by_word(self, n_words: int, scratch: Scratch) -> Rows:
+        indptr = np.zeros(n_words + 2, np.int64)
+        index, counts = np.empty_like(self.by_document.index), np.empty_like(self.by_document.counts)
+        transpose(self.by_document, indptr, index, counts)
+        return Rows(*read_only(*map(scratch.keep, (indptr[:-1], index, counts))))
+
+
+def cut(rows: Rows, width: int) -> Cuts:
+    """Where chunks of about equal work begin and end. A row costs as much as a group, even when it is empty."""
+    n_rows = len(rows.indptr) - 1
+    work = rows.indptr + GROUP * np.arange(n_rows + 1)
+    starts = np.searchsorted(work, np.arange(0, work[-1], max(GROUP, CHUNK_WORK // width)))
+    return np.unique(np.append(starts, n_rows))
+
+
+def make_blocks(
+    corpus: Corpus, weighting: Weighting, scratch: Scratch, size: int | None = None, seed: int = 0
+) -> Iterator[Block]:
+    """A block for each batch or, given a `size`, for each random sample of about that many of its documents."""
+    weights = word_weights(corpus, weighting.modalities)
+    rng = np.random.default_rng(seed) if size else None
+    first = 0
+    for batch in corpus.batches:
+        rows = np.arange(first, first + batch.n_documents)
+        if rng is None or size is None:
+            yield weigh(batch, rows, weights, weighting.document_length, scratch)
+        else:
+            # Collections often come sorted by subject, which online EM would take for a drift.
+            for sample in map(np.sort, np.array_split(rng.permutation(len(rows)), -(-len(rows) // size))):
+                part = batch.take(sample)
+                part = Batch(*map(scratch.keep, (part.indptr, part.words, part.counts)))
+                yield weigh(part, rows[sample], weights, weighting.document_length, scratch)
+        first += batch.n_documents
+
+
+def word_weights(corpus: Corpus, modalities: dict[str, float]) -> Floats | None:
+    """Each word's weight, or None if all are 1."""
+    if all(weight == 1 for weight in modalities.values()):
+        return None
+    weights = np.ones(len(corpus.vocabulary), np.float32)
+    for name, weight in modalities.items():
+        weights[corpus.vocabulary.modalities[name]] = weight
+    return weights
+
+
+def weigh(
+    batch: Batch, rows: NDArray[np.int64], weights: Floats | None, length: float | None, scratch: Scratch
+) -> Block:
+    counts = batch.counts if weights is None else batch.counts * weights[batch.words]
+    sizes = np.diff(batch.indptr)
+    lengths = np.zeros(len(sizes), np.float32)
+    lengths[sizes > 0] = np.add.reduceat(counts, batch.indptr[:-1][sizes > 0])
+    if not lengths.max(initial=0) <= LARGEST_LENGTH:
+        raise InputError(f"a document's weighted counts add up to more than the limit of {LARGEST_LENGTH:g}")
+    if length is not None:
+        counts = counts / np.repeat(np.where(lengths > 0, lengths, 1), sizes) * np.float32(length)
+        lengths[lengths > 0] = length
+    if counts is not batch.counts:
+        counts = scratch.keep(counts)
+    return Block(rows, Rows(*read_only(batch.indptr, batch.words, counts)), lengths)

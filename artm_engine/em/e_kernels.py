@@ -1,0 +1,201 @@
+"""The E-step's kernels.
+
+p_tdw is never formed. With r_dw = n_dw / (φ_w·θ_d),
+
+    n_td = θ_td Σ_w r_dw φ_wt    and    n_wt = φ_wt Σ_d r_dw θ_td,
+
+which is one computation with the roles of Φ and Θ exchanged. The first runs over documents and the second
+over words, so each row of either result has one writer.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.em.simd import (
+    GROUP,
+    LANES,
+    Floats,
+    above,
+    below,
+    group_add,
+    group_dots,
+    group_rows,
+    group_values,
+    group_zero,
+    load,
+    log,
+    maximum,
+    row,
+    store,
+    total,
+    zero,
+)
+from artm_engine.em.workers import claimed
+from artm_engine.jit import kernel
+
+# Smaller probabilities become zero, so that a product of two is never denormal, which is very slow.
+SMALLEST = 1e-16
+# A larger r_dw means that φ_w·θ_d is zero or as good as zero: the token is assigned to no topic.
+LARGEST_RATIO = 1e30
+# Floats of Φ that stay in the first-level cache while neighbouring documents take turns.
+TILE = 4096
+
+Cuts = NDArray[np.int64]
+
+
+class Rows(NamedTuple):
+    """Sparse counts: row i holds `counts[j]` in column `index[j]`, for j from `indptr[i]` to `indptr[i + 1]`."""
+
+    indptr: NDArray[np.int64]
+    index: NDArray[np.int32]  # type: ignore[assignment]
+    counts: Floats
+
+
+class Addend(NamedTuple):
+    """a_td + e_td·n_d + b_td·θ_td + c_td·n_td. Each matrix has a row per document, or one for all."""
+
+    a: Floats
+    e: Floats
+    b: Floats
+    c: Floats
+
+
+@kernel
+def update_documents(
+    counter: Cuts,
+    cuts: Cuts,
+    documents: Rows,
+    lengths: Floats,
+    phi: Floats,
+    theta: Floats,
+    n_passes: int,
+    addend: Addend,
+    regularized: bool,
+    prior: Floats,
+    subject: Floats,
+    buffers: Floats,
+    n_used: Floats,
+    wiped: NDArray[np.bool_],
+) -> None:
+    """Update each θ_d `n_passes` times in place.
+
+    Every θ_d sums to 1. Where regularization leaves nothing, it becomes the document's largest topic; where
+    no token has a topic, it becomes `prior`. Both are marked in `wiped`, unless the document is empty.
+    `n_used` gets the number of subject topics that each document keeps.
+    """
+    indptr, words, counts = documents
+    a, e, b, c = addend
+    width = phi.shape[1]
+    for chunk in claimed(counter, len(cuts) - 1):
+        n_td = row(buffers, chunk)
+        first = cuts[chunk]
+        while first < cuts[chunk + 1]:
+            # One document's passes wait for each other, so short documents go through them side by side.
+            last = first + 1
+            while last < cuts[chunk + 1] and (indptr[last + 1] - indptr[first]) * width <= TILE:
+                last += 1
+            for _ in range(n_passes):
+                for d in range(first, last):
+                    theta_d, end = row(theta, d), indptr[d + 1]
+                    for j in range(indptr[d], end, GROUP):
+                        rows = group_rows(phi, words, j, end)
+                        ratios = group_values(counts, j, end) / group_dots(rows, theta_d, width)
+                        group_add(n_td, below(ratios, LARGEST_RATIO), rows, width)
+                    a_d, e_d = row(a, min(d, len(a) - 1)), row(e, min(d, len(e) - 1))
+                    b_d, c_d = row(b, min(d, len(b) - 1)), row(c, min(d, len(c) - 1))
+                    assigned, kept = zero(), zero()
+                    for t in range(0, width, LANES):
+                        old = load(theta_d, t)
+                        n = load(n_td, t) * old
+                        store(n_td, t, n)
+                        assigned += n
+                        if regularized:
+                            extra = load(a_d, t) + load(e_d, t) * lengths[d] + load(b_d, t) * old
+                            n = maximum(n + extra + load(c_d, t) * n, 0)
+                        store(theta_d, t, n)
+                        kept += n
+                    n_kept = total(kept)
+                    if not (
+                        1 / LARGEST_RATIO < n_kept < LARGEST_RATIO
+                        and (not regularized or total(assigned) > 0)
+                    ):
+                        wiped[d] = end > indptr[d]
+                        n_kept = _rescue(theta_d, n_td, row(prior, 0), width)
+                    scale = np.float32(1) / n_kept
+                    for t in range(0, width, LANES):
+                        store(theta_d, t, above(load(theta_d, t) * scale, SMALLEST))
+                        store(n_td, t, zero())
+            for d in range(first, last):
+                used = zero()
+                for t in range(0, width, LANES):
+                    used += above(load(row(subject, 0), t), 1 - load(row(theta, d), t) * LARGEST_RATIO)
+                n_used[d] = total(used)
+            first = last
+
+
+@kernel
+def _rescue(theta_d: Any, n_td: Any, prior: Any, width: int) -> Any:
+    largest = 0
+    for t in range(width):
+        if n_td[t] > n_td[largest]:
+            largest = t
+    for t in range(width):
+        theta_d[t] = np.float32(t == largest) if n_td[largest] > 0 else prior[t]
+    return np.float32(1)
+
+
+@kernel
+def count_words(
+    counter: Cuts,
+    cuts: Cuts,
+    words: Rows,
+    phi: Floats,
+    theta: Floats,
+    floors: Floats,
+    buffers: Floats,
+    n_wt: Floats,
+    earlier: float,
+    later: float,
+    likelihood: NDArray[np.float64],
+) -> None:
+    """Set n_wt to `earlier` times itself plus `later` times these documents' counts.
+
+    Also add to each word's log-likelihood, where a token's probability counts as at least its word's floor.
+    An `n_wt` with no rows asks for the likelihood alone.
+    """
+    indptr, documents, counts = words
+    width = phi.shape[1]
+    for chunk in claimed(counter, len(cuts) - 1):
+        sums = row(buffers, chunk)
+        for w in range(cuts[chunk], cuts[chunk + 1]):
+            phi_w, end = row(phi, w), indptr[w + 1]
+            logs = group_zero()
+            for j in range(indptr[w], end, GROUP):
+                rows = group_rows(theta, documents, j, end)
+                n_dw, p_dw = group_values(counts, j, end), group_dots(rows, phi_w, width)
+                group_add(sums, below(n_dw / p_dw, LARGEST_RATIO), rows, width)
+                logs += n_dw * log(maximum(p_dw, floors[w]))
+            likelihood[w] += total(logs)
+            for t in range(0, width, LANES):
+                if len(n_wt):
+                    n = load(sums, t) * load(phi_w, t) * later
+                    if earlier:
+                        n = above(n + load(row(n_wt, w), t) * earlier, SMALLEST)
+                    store(row(n_wt, w), t, n)
+                store(sums, t, zero())
+
+
+@kernel
+def transpose(source: Rows, indptr: NDArray[np.int64], index: NDArray[np.int32], counts: Floats) -> None:
+    """Write the same counts by column. `indptr` holds two zeros more than there are columns."""
+    for column in source.index:
+        indptr[column + 2] += 1
+    for i in range(2, len(indptr)):
+        indptr[i] += indptr[i - 1]
+    for i in range(len(source.indptr) - 1):
+        for j in range(source.indptr[i], source.indptr[i + 1]):
+            at = indptr[source.index[j] + 1]
+            indptr[source.index[j] + 1] = at + 1
+            index[at], counts[at] = i, source.counts[j]

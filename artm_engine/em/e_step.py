@@ -1,0 +1,159 @@
+"""The E-step over one block, for training and inference alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.blocks import Block
+from artm_engine.em.e_kernels import Addend, Cuts, Rows, count_words, update_documents
+from artm_engine.em.hooks import Active, AssignmentView, Regularization, ThetaTerms, ThetaView, ratio
+from artm_engine.em.simd import Floats, pad, zeros
+from artm_engine.em.state import State
+from artm_engine.em.workers import Workers
+
+# Values of p_tdw that an `assignments` hook sees at once.
+ASSIGNMENTS_AT_ONCE = 2**20
+
+
+class Outcome(NamedTuple):
+    """For each document: how many subject topics it keeps, and whether regularization wiped it out."""
+
+    n_used: Floats
+    wiped: NDArray[np.bool_]
+
+
+@dataclass
+class EStep:
+    state: State
+    regularization: Regularization
+    corpus: Corpus
+    workers: Workers
+    training: bool
+
+    def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int) -> Outcome:
+        """Update the block's Θ in place, `n_passes` times."""
+        state = self.state
+        outcome = Outcome(np.empty(len(block), np.float32), np.zeros(len(block), np.bool_))
+        prior, subject, nothing = (zeros(1, state.width) for _ in range(3))
+        prior[0, : state.width], subject[0, : state.n_topics] = state.shares, 1
+        buffers = zeros(len(cuts), state.width)
+        while n_passes:
+            parts, compiled = self._addend(block, theta)
+            steps = n_passes if compiled else 1
+            addend = Addend(*(pad(parts[name]) if name in parts else nothing for name in Addend._fields))
+            self.workers.run(
+                update_documents,
+                cuts,
+                *(block.by_document, block.lengths, state.phi, theta, steps, addend, bool(parts)),
+                *(prior, subject, buffers, *outcome),
+            )
+            n_passes -= steps
+        return outcome
+
+    def count(
+        self,
+        by_word: Rows,
+        cuts: Cuts,
+        theta: Floats,
+        floors: Floats,
+        likelihood: NDArray[np.float64],
+        blend: tuple[float, float] | None,
+    ) -> None:
+        """Add to each word's log-likelihood and, given `blend` = (x, y), set n_wt to x·n_wt + y·(new counts)."""
+        state = self.state
+        n_wt = state.n_wt if blend else state.n_wt[:0]
+        buffers = zeros(len(cuts), state.width)
+        factors = blend or (0.0, 0.0)
+        self.workers.run(
+            count_words, cuts, by_word, state.phi, theta, floors, buffers, n_wt, *factors, likelihood
+        )
+
+    def count_reassigned(self, block: Block, theta: Floats, weight: float) -> None:
+        """Add to n_wt what the `assignments` hooks move between topics."""
+        for active in self._active("assignments"):
+            for _, words, moved in self._moved(active, block, theta):
+                np.add.at(self.state.n_wt[:, : self.state.width], words, weight * moved)
+
+    def _active(self, hook: str) -> Iterator[Active]:
+        # Inference regularizes as the last pass of training did.
+        return self.regularization.active(hook, self.state.passes - (not self.training))
+
+    def _addend(self, block: Block, theta: Floats) -> tuple[dict[str, NDArray[Any]], bool]:
+        """The parts of the kernel's `Addend` that are in use, and whether they hold for every document pass."""
+        state = self.state
+        parts: dict[str, NDArray[Any]] = {}
+        compiled = True
+        for active in self._active("theta"):
+            view = ThetaView(
+                theta[:, : state.width],
+                block.lengths,
+                state.n_t,
+                active.topics,
+                self.corpus,
+                block.rows,
+                self.training,
+            )
+            terms = active.call(view)
+            if not isinstance(terms, ThetaTerms):
+                terms, compiled = ThetaTerms(terms), False
+            for name, part in self._scaled(active, terms, block).items():
+                parts[name] = parts.get(name, 0) + part
+        for active in self._active("assignments"):
+            compiled = False
+            by_document = np.zeros((len(block), state.width), np.float32)
+            for documents, _, moved in self._moved(active, block, theta):
+                np.add.at(by_document, documents, moved)
+            parts["a"] = parts.get("a", 0) + by_document
+        return parts, compiled
+
+    def _scaled(self, active: Active, terms: ThetaTerms, block: Block) -> dict[str, NDArray[Any]]:
+        """Apply τ. Relative terms that depend on θ_d are measured at θ_d = p(t), so that they stay compiled."""
+        state = self.state
+        topics = active.topics * (state.n_t > 0)
+        checked = (active.checked(part, len(block), state.width) for part in terms if _given(part))
+        names = (name for name, part in zip("abc", terms, strict=True) if _given(part))
+        parts = {name: part * topics for name, part in zip(names, checked, strict=True)}
+        if not active.regularizer.relative or not parts:
+            return {name: active.tau * part for name, part in parts.items()}
+        if parts.keys() == {"a"}:
+            return {"e": active.tau * ratio(parts["a"], np.abs(parts["a"]).sum(axis=1, keepdims=True))}
+        if parts.keys() == {"c"}:
+            return {
+                "c": active.tau
+                * ratio(parts["c"], np.abs(parts["c"] * state.shares).sum(axis=1, keepdims=True))
+            }
+        n_d = block.lengths[:, None]
+        typical = parts.get("a", 0) + (parts.get("b", 0) + parts.get("c", 0) * n_d) * state.shares
+        factor = active.tau * ratio(n_d, np.abs(typical).sum(axis=1, keepdims=True))
+        return {name: factor * part for name, part in parts.items()}
+
+    def _moved(
+        self, active: Active, block: Block, theta: Floats
+    ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int32], Floats]]:
+        """τ·p_tdw·(g_tdw − Σ_s p_sdw g_sdw) for g = ∂R/∂p (Theorem 5), with each entry's document and word."""
+        indptr, all_words, all_counts = block.by_document
+        width = self.state.width
+        starts = np.searchsorted(indptr, np.arange(0, indptr[-1], max(1, ASSIGNMENTS_AT_ONCE // width)))
+        bounds = np.unique(np.append(starts, len(block)))
+        for first, last in pairwise(bounds):
+            entries = slice(indptr[first], indptr[last])
+            documents = np.repeat(np.arange(first, last), np.diff(indptr[first : last + 1]))
+            words = all_words[entries]
+            p = self.state.phi[words, :width] * theta[documents, :width]
+            p = (p * ratio(1, p.sum(axis=1, keepdims=True))).astype(np.float32)
+            view = AssignmentView(p, block.rows[documents], words, all_counts[entries])
+            gradient = active.checked(active.call(view), *p.shape) * active.topics
+            moved = p * (gradient - (p * gradient).sum(axis=1, keepdims=True))
+            if active.regularizer.relative:
+                sizes = np.bincount(documents - first, np.abs(moved).sum(axis=1), last - first)
+                moved *= ratio(block.lengths[first:last], sizes)[documents - first, None]
+            yield documents, words, active.tau * moved
+
+
+def _given(part: Any) -> bool:
+    return not isinstance(part, float) or part != 0

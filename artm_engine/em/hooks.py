@@ -1,0 +1,163 @@
+"""What the pass loop asks of a regularizer, and what it shows one.
+
+A regularizer has one or more of three hooks. Each is called for a whole modality or block of documents,
+and answers for τ = 1; the loop applies τ, relative scaling and the choice of topics.
+
+- `phi(view)` gives φ_wt ∂R/∂φ_wt, once for each update of Φ and modality.
+- `theta(view)` gives θ_td ∂R/∂θ_td, inside the document loop.
+- `assignments(view)` gives ∂R/∂p_tdw, inside the document loop.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.simd import Floats
+from artm_engine.errors import SettingsError
+
+LARGEST_TERM = 1e18
+
+
+class PhiTerms(NamedTuple):
+    """The addend by_topic_t·(constant_w + linear_w·φ_wt + square·φ_wt²), which needs no words × topics array."""
+
+    constant: ArrayLike = 0.0
+    linear: ArrayLike = 0.0
+    square: float = 0.0
+    by_topic: ArrayLike = 1.0
+
+
+class ThetaTerms(NamedTuple):
+    """The addend constant_td + linear_td·θ_td + per_count_td·n_td, which the compiled loop evaluates.
+
+    Each part is a number, a vector over topics, or documents × topics.
+    """
+
+    constant: ArrayLike = 0.0
+    linear: ArrayLike = 0.0
+    per_count: ArrayLike = 0.0
+
+
+@dataclass(frozen=True)
+class PhiView:
+    """One modality, as Φ is about to be updated. Matrices are words × topics."""
+
+    phi: Floats
+    """Φ before the update."""
+    n_wt: Floats
+    """The counts from the E-step."""
+    topics: Floats
+    """1 for each topic that the regularizer acts on, and 0 for the others."""
+    modality: str
+    corpus: Corpus
+    sum_topics: Callable[[ArrayLike], Floats]
+    """Σ_t φ_wt·x_t for each word; `phi @ x` on the fit's own threads."""
+
+    @property
+    def words(self) -> slice:
+        """The modality's place in the vocabulary."""
+        return self.corpus.vocabulary.modalities[self.modality]
+
+    @cached_property
+    def n_t(self) -> NDArray[np.float64]:
+        return np.asarray(self.n_wt.sum(axis=0, dtype=np.float64))
+
+
+@dataclass(frozen=True)
+class ThetaView:
+    """A block of documents. Matrices are documents × topics."""
+
+    theta: Floats
+    n_d: Floats
+    """The documents' weighted lengths."""
+    n_t: NDArray[np.float64]
+    """The collection's tokens in each topic, as of the last update of Φ."""
+    topics: Floats
+    """1 for each topic that the regularizer acts on, and 0 for the others."""
+    corpus: Corpus
+    rows: NDArray[np.int64]
+    """The documents' places in `corpus`."""
+    training: bool
+    """False when Θ is inferred for a fitted model."""
+
+
+@dataclass(frozen=True)
+class AssignmentView:
+    """Some whole documents, with one entry for each distinct word of each."""
+
+    p: Floats
+    """p_tdw, entries × topics."""
+    documents: NDArray[np.int64]
+    """Each entry's document, as its place in the corpus."""
+    words: NDArray[np.int32]
+    counts: Floats
+
+
+class Regularizer(Protocol):
+    """The part that every regularizer has, whichever hooks it adds."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def relative(self) -> bool: ...
+
+    @property
+    def modalities(self) -> Sequence[str] | None: ...
+
+    @property
+    def last_change(self) -> int:
+        """The first pass from which τ stays the same."""
+
+    def tau_at(self, passes_done: int) -> float: ...
+
+    def topic_mask(self, n_topics: int, n_background: int) -> Floats: ...
+
+
+class Active(NamedTuple):
+    """A regularizer's hook, as it stands on one pass."""
+
+    call: Callable[[Any], Any]
+    regularizer: Regularizer
+    tau: float
+    topics: Floats
+
+    def checked(self, values: ArrayLike, *shape: int) -> Floats:
+        """Part of the hook's answer, with as many axes as `shape`, to which it must broadcast."""
+        array = np.array(values, np.float32, ndmin=len(shape), copy=None)
+        if array.ndim > len(shape) or any(
+            n not in (1, full) for n, full in zip(array.shape, shape, strict=True)
+        ):
+            raise SettingsError(
+                f"the regularizer {self.regularizer.name} gave an array of shape {np.shape(values)} "
+                f"where {shape} is needed"
+            )
+        if array.size and not np.abs(array).max() < LARGEST_TERM:
+            raise SettingsError(
+                f"the regularizer {self.regularizer.name} gave NaN or a value past {LARGEST_TERM:g}"
+            )
+        return array
+
+
+class Regularization:
+    """A model's regularizers, bound to its topics."""
+
+    def __init__(self, regularizers: Sequence[Regularizer], n_topics: int, n_background: int) -> None:
+        self._bound = [(each, each.topic_mask(n_topics, n_background)) for each in regularizers]
+        self.last_change = max((each.last_change for each in regularizers), default=0)
+
+    def active(self, hook: str, passes_done: int) -> Iterator[Active]:
+        for regularizer, topics in self._bound:
+            if (call := getattr(regularizer, hook, None)) and (tau := regularizer.tau_at(passes_done)):
+                yield Active(call, regularizer, tau, topics)
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> NDArray[np.float64]:
+    """The quotient, and zero where the denominator is as good as zero."""
+    denominator = np.asarray(denominator, np.float64)
+    return np.asarray(numerator / np.where(denominator > 1e-30, denominator, np.inf))

@@ -1,0 +1,50 @@
+"""Where a fit starts."""
+
+import numpy as np
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.blocks import Weighting, word_weights
+from artm_engine.em.hooks import Regularization
+from artm_engine.em.m_step import MStep
+from artm_engine.em.simd import zeros
+from artm_engine.em.state import State
+from artm_engine.em.workers import Workers
+
+RANDOM_AT_ONCE = 2**16
+
+
+def random_start(
+    corpus: Corpus, n_topics: int, n_background: int, weighting: Weighting, seed: int, workers: Workers
+) -> State:
+    """Topics of equal size, with uniformly random weights for the words."""
+    n_words, width = len(corpus.vocabulary), n_topics + n_background
+    phi, n_wt = zeros(n_words, width), zeros(n_words, width)
+    state = State(n_topics, n_background, weighting, phi, n_wt, np.zeros(width), corpus.word_counts)
+    weights = word_weights(corpus, weighting.modalities)
+    tokens = state.n_w if weights is None else state.n_w * weights
+    rng, step = np.random.default_rng(seed), max(1, RANDOM_AT_ONCE // width)
+    for words in corpus.vocabulary.modalities.values():
+        counts = n_wt[words, :width]
+        mean = tokens[words].sum() / max(1, counts.size)
+        for first in range(0, len(counts), step):
+            part = counts[first : first + step]
+            part[:] = (1 - rng.random(part.shape, np.float32)) * np.float32(2 * mean)
+    MStep(state, Regularization([], n_topics, n_background), corpus, workers)()
+    state.updates = 0
+    return state
+
+
+def admit_words(state: State, corpus: Corpus) -> None:
+    """Ready a trained state for other documents.
+
+    A word that has no topic could never gain one, so each new to the training gets its frequency in all.
+    """
+    n_w = corpus.word_counts
+    for name, words in corpus.vocabulary.modalities.items():
+        new = np.flatnonzero((state.n_w[words] == 0) & (n_w[words] > 0))
+        if len(new) and state.weighting.modalities.get(name, 1):
+            phi = state.phi[words, : state.width]
+            frequencies = n_w[words][new] / n_w[words].sum()
+            phi[new] = np.outer(frequencies, state.n_t > 0)
+            phi /= np.maximum(phi.sum(axis=0, dtype=np.float64), 1e-30).astype(np.float32)
+    state.n_w, state.thetas, state.losses = n_w, [], []

@@ -1,0 +1,196 @@
+"""The topic model, as a scikit-learn estimator."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.encoder import Encoder
+from artm_engine.em.inference import Inference
+from artm_engine.em.simd import Floats
+from artm_engine.em.workers import Workers
+from artm_engine.errors import SettingsError
+from artm_engine.models import saving
+from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.inputs import as_corpus
+from artm_engine.models.report import notes, topic_table
+from artm_engine.models.settings import ModelSettings
+from artm_engine.models.training import Training
+from artm_engine.schema import validate
+from artm_engine.scores.perplexity import HeldOut
+from artm_engine.scores.summary import document_scores, main_phi, topic_scores
+
+if TYPE_CHECKING:
+    import polars as pl
+
+OnPass = Callable[[Scores], object]
+
+
+class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A topic model with additive regularization. The options are the fields of `ModelSettings`.
+
+    Documents, `X`, are strings, a `Corpus`, or a documents × words matrix of counts, which is used as given.
+    """
+
+    def fit(
+        self,
+        X: Any,
+        y: object = None,
+        *,
+        holdout: float = 0.0,
+        on_pass: OnPass | None = None,
+        checkpoint: str | Path | None = None,
+    ) -> Self:
+        """Learn the topics.
+
+        `holdout` is a share of the documents to score on before training finishes on all of them.
+        `on_pass` gets each pass's scores. The fit is saved to the folder `checkpoint` as it goes, and the same
+        call goes on from there to the same result.
+        """
+        given, corpus = self._given(), as_corpus(X, None)
+        with Workers(given.n_jobs) as workers:
+            folder = None if checkpoint is None else Path(checkpoint)
+            self.fitted_ = Training(given, corpus, workers, on_pass, folder).fit(holdout)
+        return self
+
+    def resume(self, X: Any, passes: int | None = None, *, on_pass: OnPass | None = None) -> Self:
+        """Train on, with the current options, for up to `passes` more or up to `max_passes` in all."""
+        given, corpus = self._given(), self._encoded(X)
+        if passes is not None and passes < 1:
+            raise SettingsError(f"passes={passes}: give at least 1")
+        # A copy, so that an error or Ctrl-C in the middle of a pass leaves this model as it was.
+        earlier = copy.copy(self.fitted_)
+        earlier.state = earlier.state.copy()
+        with Workers(given.n_jobs) as workers:
+            self.fitted_ = Training(given, corpus, workers, on_pass).resume(earlier, passes)
+        return self
+
+    def infer(self, X: Any) -> Inference:
+        """Θ, with the documents that had no known word or were wiped out."""
+        corpus = self._encoded(X)
+        with Workers(self.n_jobs) as workers:
+            return self.fitted_.infer(corpus, workers)
+
+    def transform(self, X: Any) -> Floats:
+        """Θ: documents × topics, each row summing to 1."""
+        return self.infer(X).theta
+
+    def fit_transform(self, X: Any, y: object = None, **options: Any) -> Floats:
+        """`fit`, then `transform`, reading the documents once."""
+        corpus = as_corpus(X, None)
+        return self.fit(corpus, **options).transform(corpus)
+
+    def evaluate(self, X: Any) -> Scores:
+        """Every score, on these documents. The perplexity is a held-out one only if they are new to the model."""
+        corpus, state = self._encoded(X), self.fitted_.state
+        with Workers(self.n_jobs) as workers:
+            held_out = self.fitted_.held_out_scores(HeldOut(corpus, state.n_w > 0), workers)
+            documents = document_scores(self.fitted_.infer(corpus, workers), state.n_topics)
+        return held_out | topic_scores(state, corpus) | documents
+
+    def score(self, X: Any, y: object = None) -> float:
+        """The mean log-likelihood of a held-out token, for scikit-learn's searches; higher is better."""
+        held_out = HeldOut(self._encoded(X), self.fitted_.state.n_w > 0)
+        with Workers(self.n_jobs) as workers:
+            scores = self.fitted_.held_out_scores(held_out, workers)
+        return -float(np.log(scores.get("heldout_perplexity", np.nan)))
+
+    def topics(self, n_words: int = 10, modality: str | None = None) -> pl.DataFrame:
+        """A row per topic: `id`, `name`, `words`, `share` of the tokens, `background` and `dead`."""
+        return topic_table(self._fitted, n_words, modality)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the whole model. The folder must be new, empty, or hold only an earlier model."""
+        given = ModelSettings(**self.get_params(deep=False))
+        saving.save(Path(folder), given, self._fitted)
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        given, fitted = saving.load(Path(folder))
+        model = cls(**vars(given))
+        model.fitted_ = fitted
+        return model
+
+    @property
+    def components_(self) -> NDArray[np.float64]:
+        """Topics × words of the main modality. Rows sum to 1, so a dead topic's is uniform."""
+        state = self._fitted.state
+        phi = np.array(main_phi(state, self.encoder_.vocabulary)[:, : state.width].T, np.float64, order="C")
+        phi[~phi.any(axis=1)] = 1
+        phi /= phi.sum(axis=1, keepdims=True)
+        return phi
+
+    @property
+    def phi_(self) -> Floats:
+        """Words × topics, over all modalities in the vocabulary's order. A dead topic's column is zero."""
+        phi = self._fitted.state.phi[:, : self.fitted_.state.width]
+        phi.flags.writeable = False
+        return phi
+
+    @property
+    def encoder_(self) -> Encoder:
+        return self._fitted.encoder
+
+    @property
+    def settings_(self) -> ModelSettings:
+        """The options as they were used, with the recipe's choices filled in."""
+        return self._fitted.settings
+
+    @property
+    def history_(self) -> list[Scores]:
+        """The scores of each pass."""
+        return self._fitted.progress.history
+
+    @property
+    def scores_(self) -> Scores:
+        return self._fitted.progress.scores
+
+    @property
+    def notes_(self) -> list[str]:
+        """What the user should know about the fit."""
+        return notes(self._fitted)
+
+    @property
+    def converged_(self) -> bool:
+        return self._fitted.progress.converged
+
+    @property
+    def n_passes_(self) -> int:
+        return self._fitted.state.passes
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.encoder_.vocabulary)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        return np.array([f"topic_{t}" for t in range(self._fitted.state.width)], object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+    @property
+    def _fitted(self) -> Fitted:
+        if "fitted_" not in vars(self):
+            check_is_fitted(self)
+        return self.fitted_
+
+    def _given(self) -> ModelSettings:
+        return validate(
+            ModelSettings, {field.name: getattr(self, field.name) for field in fields(ModelSettings)}
+        )
+
+    def _encoded(self, X: Any) -> Corpus:
+        return as_corpus(X, self.encoder_)

@@ -1,0 +1,74 @@
+"""A fit, finished or not: what `ARTM` holds, and what is saved as a model or a checkpoint."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import cast
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.encoder import Encoder
+from artm_engine.em.hooks import Regularization
+from artm_engine.em.inference import Inference, infer
+from artm_engine.em.state import State
+from artm_engine.em.workers import Workers
+from artm_engine.errors import SettingsError
+from artm_engine.models.settings import ModelSettings
+from artm_engine.regularizers import Regularizer
+from artm_engine.regularizers.catalogue import build
+from artm_engine.scores.perplexity import HeldOut
+from artm_engine.scores.summary import by_modality
+
+Scores = dict[str, float]
+
+
+@dataclass(eq=False)
+class Progress:
+    """The story of the training so far."""
+
+    history: list[Scores] = field(default_factory=list)
+    scores: Scores = field(default_factory=dict)
+    converged: bool = False
+    last_pass: int | None = None
+    """Set once the held-out documents have joined the others: the pass at which training ends."""
+    job: str = ""
+    """A hash of the data and settings, by which a checkpoint is recognised."""
+    theta_owner: str = ""
+    """Names the documents, and the way that they were cut into blocks, that the kept Θ belongs to."""
+
+
+@dataclass(eq=False)
+class Fitted:
+    """`settings` has nothing left open.
+
+    A loaded model's regularizers stay descriptions until they are needed, and `training_only` lists the kinds
+    that inference can do without. So a model opens without the code of a user's own Φ regularizer.
+    """
+
+    settings: ModelSettings
+    encoder: Encoder
+    state: State
+    progress: Progress
+    training_only: list[str]
+
+    @cached_property
+    def inference_regularization(self) -> Regularization:
+        regularizers: list[Regularizer] = []
+        for each in self.settings.regularizers or ():
+            kind = each["kind"] if isinstance(each, dict) else each.kind
+            if kind in self.training_only:
+                continue
+            if isinstance(each, dict) and kind not in Regularizer.kinds:
+                raise SettingsError(
+                    f"this model needs the regularizer {kind!r}: import the module that defines it, or name it as a plug-in"
+                )
+            regularizers.append(build(each))
+        return Regularization(regularizers, self.state.n_topics, self.state.n_background)
+
+    def infer(self, corpus: Corpus, workers: Workers) -> Inference:
+        n_passes = cast(int, self.settings.inference_passes)
+        return infer(self.state, self.inference_regularization, corpus, n_passes, workers)
+
+    def held_out_scores(self, held_out: HeldOut, workers: Workers) -> Scores:
+        n_passes = cast(int, self.settings.inference_passes)
+        values = held_out.perplexities(self.state, self.inference_regularization, n_passes, workers)
+        scores = by_modality("heldout_perplexity", values, self.encoder.vocabulary)
+        return scores | {"heldout_unknown_share": held_out.unknown_share}

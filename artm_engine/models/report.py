@@ -1,0 +1,60 @@
+"""A fitted model in words: its topics, and what the user should know."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from artm_engine.errors import SettingsError
+from artm_engine.models.fitted import Fitted
+from artm_engine.scores.summary import main_phi
+from artm_engine.scores.topics import top_words
+
+if TYPE_CHECKING:
+    import polars as pl
+
+WORDS_IN_NAME = 3
+
+
+def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFrame:
+    import polars as pl
+
+    state, vocabulary = fitted.state, fitted.encoder.vocabulary
+    if modality is not None and modality not in vocabulary.modalities:
+        raise SettingsError(
+            f"there is no modality {modality!r}; there are: {', '.join(vocabulary.modalities)}"
+        )
+    if n_words < 1:
+        raise SettingsError(f"n_words={n_words}: give at least 1")
+
+    def labels(name: str, n: int) -> list[list[str]]:
+        ids = vocabulary.modalities[name]
+        ranked = top_words(state.phi[ids], state.width, n).tolist()
+        return [[vocabulary.labels[ids.start + w] for w in words if w >= 0] for words in ranked]
+
+    leading = labels(vocabulary.main, WORDS_IN_NAME)
+    return pl.DataFrame(
+        {
+            "id": range(state.width),
+            "name": [", ".join(words) or "(dead)" for words in leading],
+            "words": pl.Series(labels(modality or vocabulary.main, n_words), dtype=pl.List(pl.String)),
+            "share": state.shares,
+            "background": [t >= state.n_topics for t in range(state.width)],
+            "dead": [not words for words in leading],
+        }
+    )
+
+
+def notes(fitted: Fitted) -> list[str]:
+    state, progress, settings = fitted.state, fitted.progress, fitted.settings
+    lines = []
+    if progress.scores.get("dead_topics"):
+        has_words = main_phi(state, fitted.encoder.vocabulary)[:, : state.width].any(axis=0)
+        dead = [str(t) for t in range(state.width) if not has_words[t]]
+        lines.append(f"{len(dead)} of {state.width} topics are dead, with no words left: {', '.join(dead)}.")
+    if wiped := progress.scores.get("wiped_documents"):
+        lines.append(
+            f"Regularization wiped out {wiped:,} documents; each keeps its largest topic, if it has one."
+        )
+    if settings.tol and not progress.converged:
+        lines.append("The fit ran out of passes before it converged; a higher max_passes may improve it.")
+    return lines

@@ -1,0 +1,221 @@
+"""A fit from start to end: passes, scores, held-out documents and checkpoints."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.blocks import Weighting, word_weights
+from artm_engine.em.hooks import Regularization
+from artm_engine.em.initialisation import admit_words, random_start
+from artm_engine.em.loop import Loop, Online, Pass, Plan
+from artm_engine.em.workers import Workers
+from artm_engine.errors import InputError, SettingsError, StorageError
+from artm_engine.models import saving
+from artm_engine.models.fitted import Fitted, Progress, Scores
+from artm_engine.models.recipes import resolve
+from artm_engine.models.settings import ModelSettings
+from artm_engine.scores.perplexity import HeldOut
+from artm_engine.scores.summary import by_modality, document_scores, topic_scores
+
+CHECKPOINT_SECONDS = 30.0
+# Once the held-out documents join, training goes on for this share of the passes that it has taken.
+FINISHING_SHARE = 0.15
+MIN_FINISHING_PASSES = 5
+MAX_FLOATS = 2**34
+
+
+@dataclass
+class Training:
+    given: ModelSettings
+    corpus: Corpus
+    workers: Workers
+    on_pass: Callable[[Scores], object] | None = None
+    checkpoint: Path | None = None
+    _saved_at: float = field(default_factory=time.monotonic)
+
+    def fit(self, holdout: float) -> Fitted:
+        """Train from the start, or from the checkpoint. Held-out documents are scored, then learned from."""
+        if not (isinstance(holdout, int | float) and 0 <= holdout < 1):
+            raise SettingsError(f"holdout={holdout!r}: give a share of the documents, from 0 to below 1")
+        job = self._job(holdout) if self.checkpoint else ""
+        fitted = self._recovered(job)
+        settings: Any = self._resolved(fitted.settings.random_state if fitted else None)
+        training, held_out = self._split(holdout, settings.random_state)
+        fitted = self._adopt(fitted, settings) if fitted else self._start(settings, training)
+        state, progress = fitted.state, fitted.progress
+        progress.job = job
+        if progress.last_pass is None:
+            self._advance(fitted, training, settings.max_passes, held_out)
+            if held_out:
+                progress.scores = fitted.held_out_scores(held_out, self.workers)
+                progress.last_pass = state.passes + max(
+                    MIN_FINISHING_PASSES, round(FINISHING_SHARE * state.passes)
+                )
+                admit_words(state, self.corpus)
+        if progress.last_pass is not None:
+            self._advance(fitted, self.corpus, progress.last_pass, None)
+        return self._finish(fitted, thorough=bool(holdout))
+
+    def resume(self, earlier: Fitted, passes: int | None) -> Fitted:
+        """Go on, with the current settings, for `passes` more or up to `max_passes` in all."""
+        settings: Any = self._resolved(earlier.settings.random_state)
+        state = earlier.state
+        if (settings.n_topics, settings.n_background) != (state.n_topics, state.n_background):
+            raise SettingsError("the number of topics cannot change when a fit is resumed; fit again instead")
+        if passes is None and state.passes >= settings.max_passes:
+            raise SettingsError(
+                f"the model has had {state.passes} passes already: give `passes`, or raise max_passes"
+            )
+        fitted = self._adopt(earlier, settings)
+        fitted.progress = Progress(list(earlier.progress.history), theta_owner=earlier.progress.theta_owner)
+        weighting = self._weighting(settings, self.corpus)
+        if weighting != state.weighting or not np.array_equal(state.n_w, self.corpus.word_counts):
+            state.weighting = weighting
+            admit_words(state, self.corpus)
+        if saving.describe(settings)["regularizers"] != saving.describe(earlier.settings)["regularizers"]:
+            state.losses = []
+        self._advance(
+            fitted, self.corpus, settings.max_passes if passes is None else state.passes + passes, None
+        )
+        return self._finish(fitted, thorough=False)
+
+    def _resolved(self, seed: int | None) -> ModelSettings:
+        vocabulary = self.corpus.vocabulary
+        if not self.corpus.word_counts[vocabulary.modalities[vocabulary.main]].any():
+            raise InputError("there is nothing to learn from: no document has a known word")
+        settings: Any = resolve(self.given, self.corpus)
+        if len(vocabulary) * (settings.n_topics + settings.n_background) > MAX_FLOATS:
+            raise SettingsError(
+                f"{len(vocabulary):,} words × {settings.n_topics:,} topics is past the limit of {MAX_FLOATS:,} cells"
+            )
+        if self.given.random_state is None and seed is not None:
+            settings.random_state = seed
+        return settings  # type: ignore[no-any-return]
+
+    def _split(self, holdout: float, seed: int) -> tuple[Corpus, HeldOut | None]:
+        if holdout:
+            kept, held = self.corpus.split(holdout, seed)
+            if len(held):
+                training = self.corpus.subset(kept)
+                return training, HeldOut(self.corpus.subset(held), training.word_counts > 0)
+        return self.corpus, None
+
+    def _start(self, settings: Any, corpus: Corpus) -> Fitted:
+        weighting = self._weighting(settings, corpus)
+        state = random_start(
+            corpus, settings.n_topics, settings.n_background, weighting, settings.random_state, self.workers
+        )
+        return Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings))
+
+    def _adopt(self, fitted: Fitted, settings: ModelSettings) -> Fitted:
+        return Fitted(settings, fitted.encoder, fitted.state, fitted.progress, _training_only(settings))
+
+    def _weighting(self, settings: Any, corpus: Corpus) -> Weighting:
+        """Equal documents get the mean length, so that an absolute τ keeps its meaning."""
+        if settings.document_weights == "length":
+            return Weighting(settings.modality_weights, None)
+        weights = word_weights(corpus, settings.modality_weights)
+        n_tokens = (corpus.word_counts * (1 if weights is None else weights)).sum()
+        n_filled = sum(np.count_nonzero(np.diff(batch.indptr)) for batch in corpus.batches)
+        return Weighting(settings.modality_weights, float(n_tokens / n_filled))
+
+    def _advance(self, fitted: Fitted, corpus: Corpus, last_pass: int, held_out: HeldOut | None) -> None:
+        settings: Any = fitted.settings
+        state, progress = fitted.state, fitted.progress
+        finishing = progress.last_pass is not None
+        if state.passes >= last_pass or (progress.converged and not finishing):
+            return
+        online = None
+        if settings.algorithm == "online":
+            online = Online(settings.batch_size, settings.learning_offset, settings.learning_decay)
+        plan = Plan(
+            settings.document_passes,
+            settings.inference_passes,
+            settings.reuse_theta,
+            online,
+            settings.random_state,
+        )
+        if plan.reuse_theta:
+            owner = f"{corpus.key} {online and (online.size, plan.seed)}"
+            state.thetas, progress.theta_owner = state.thetas if owner == progress.theta_owner else [], owner
+        regularization = Regularization(settings.regularizers, state.n_topics, state.n_background)
+        loop = Loop(state, regularization, corpus, plan, self.workers)
+        ended = False
+        while not ended:
+            row = self._row(fitted, loop.advance())
+            if not finishing:
+                progress.converged = loop.converged(settings.tol)
+            ended = state.passes >= last_pass or (progress.converged and not finishing)
+            if self._scores_are_due(state.passes, ended, held_out):
+                row |= topic_scores(state, corpus)
+                row |= fitted.held_out_scores(held_out, self.workers) if held_out else {}
+            progress.history.append(row)
+            self._report(fitted, row)
+
+    def _row(self, fitted: Fitted, seen: Pass) -> Scores:
+        return {
+            "pass": fitted.state.passes,
+            **by_modality("perplexity", seen.perplexity, self.corpus.vocabulary),
+            "sparsity_theta": seen.theta_sparsity,
+            "wiped_documents": seen.wiped_documents,
+        }
+
+    def _scores_are_due(self, passes: int, ended: bool, held_out: HeldOut | None) -> bool:
+        if self.given.score_every:
+            return ended or passes % self.given.score_every == 0
+        # Passes 1 to 8, then four in every doubling: scoring stays a small part of a long fit.
+        watched = held_out or self.on_pass
+        return bool(watched) and (ended or passes % (1 << max(0, passes.bit_length() - 3)) == 0)
+
+    def _report(self, fitted: Fitted, row: Scores) -> None:
+        try:
+            if self.on_pass:
+                self.on_pass(dict(row))
+        except BaseException:
+            self._save(fitted)
+            raise
+        if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
+            self._save(fitted)
+
+    def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
+        """With time for it, Θ's scores are those of the θ that users get, not of the last pass."""
+        state, progress = fitted.state, fitted.progress
+        last = {name: value for name, value in progress.history[-1].items() if name != "pass"}
+        progress.scores |= last if "npmi" in last else last | topic_scores(state, self.corpus)
+        if thorough or self.on_pass:
+            progress.scores |= document_scores(fitted.infer(self.corpus, self.workers), state.n_topics)
+        self._save(fitted)
+        return fitted
+
+    def _job(self, holdout: float) -> str:
+        job = [self.corpus.key, float(holdout), saving.describe(self.given) | {"n_jobs": None}]
+        return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()
+
+    def _recovered(self, job: str) -> Fitted | None:
+        if not self.checkpoint:
+            return None
+        saving.MODEL.check_replaceable(self.checkpoint)
+        if not saving.MODEL.holds(self.checkpoint):
+            return None
+        _, fitted = saving.load(self.checkpoint)
+        if fitted.progress.job != job:
+            raise StorageError(
+                f"{self.checkpoint} holds a fit with other data or settings; choose another checkpoint folder"
+            )
+        return fitted
+
+    def _save(self, fitted: Fitted) -> None:
+        if self.checkpoint:
+            saving.save(self.checkpoint, self.given, fitted)
+            self._saved_at = time.monotonic()
+
+
+def _training_only(settings: ModelSettings) -> list[str]:
+    return sorted({each.kind for each in settings.regularizers or () if each.hooks() == ["phi"]})

@@ -1,0 +1,14 @@
+"""Making topics differ from each other."""
+
+from artm_engine.em.hooks import PhiTerms, PhiView
+from artm_engine.regularizers.base import Regularizer, Topics
+
+
+class Decorrelate(Regularizer):
+    """R = −½ Σ_{t≠s} Σ_w φ_wt φ_ws: a word that several topics share goes to the one where it is likeliest."""
+
+    topics: Topics = "subject"
+
+    def phi(self, view: PhiView) -> PhiTerms:
+        # −φ_wt Σ_{s≠t} φ_ws = φ_wt² − φ_wt Σ_s φ_ws
+        return PhiTerms(linear=-view.sum_topics(view.topics), square=1.0)

@@ -1,0 +1,60 @@
+"""Perplexity on documents that the model has not seen."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.blocks import Weighting, cut, make_blocks
+from artm_engine.em.e_step import EStep
+from artm_engine.em.hooks import Regularization
+from artm_engine.em.inference import infer_block, perplexities, probability_floors
+from artm_engine.em.scratch import Scratch
+from artm_engine.em.simd import Floats
+from artm_engine.em.state import State
+from artm_engine.em.workers import Workers
+
+
+class HeldOut:
+    """Documents cut at random into two halves: one gives θ, and the other is scored.
+
+    Words that training never saw are in neither half; `unknown_share` is their share of the tokens.
+    """
+
+    def __init__(self, corpus: Corpus, known: NDArray[np.bool_], seed: int = 0) -> None:
+        rng = np.random.default_rng(seed)
+        first, second = [], []
+        for batch in corpus.batches:
+            counts = batch.counts * known[batch.words]
+            whole = np.floor(counts)
+            half = rng.binomial(whole.astype(np.int64), 0.5) + (counts - whole) * rng.integers(
+                0, 2, len(counts)
+            )
+            first.append(_with_counts(batch, half.astype(np.float32)))
+            second.append(_with_counts(batch, (counts - half).astype(np.float32)))
+        self.given, self.scored = (corpus.recoded(half, corpus.encoder) for half in (first, second))
+        self.unknown_share = float(corpus.word_counts[~known].sum() / (corpus.word_counts.sum() or 1))
+
+    def perplexities(
+        self, state: State, regularization: Regularization, n_passes: int, workers: Workers
+    ) -> dict[str, float]:
+        """Each modality's perplexity, with every token weighing the same."""
+        corpus = self.given
+        e_step = EStep(state, regularization, corpus, workers, training=False)
+        floors, likelihood, scratch = probability_floors(state, corpus), np.zeros(len(state.phi)), Scratch()
+        scored = make_blocks(self.scored, Weighting({}, None), scratch)
+        for given, block in zip(make_blocks(corpus, state.weighting, scratch), scored, strict=True):
+            theta, _ = infer_block(e_step, given, n_passes)
+            by_word = block.by_word(len(state.phi), scratch)
+            e_step.count(by_word, cut(by_word, theta.shape[1]), theta, floors, likelihood, None)
+        tokens = {
+            name: float(self.scored.word_counts[words].sum())
+            for name, words in corpus.vocabulary.modalities.items()
+            if state.weighting.modalities.get(name, 1)
+        }
+        return perplexities(corpus, likelihood, tokens)
+
+
+def _with_counts(batch: Batch, counts: Floats) -> Batch:
+    kept = np.flatnonzero(counts > 0)
+    return Batch(kept.searchsorted(batch.indptr), batch.words[kept], counts[kept])
