@@ -44,7 +44,7 @@ def kernel(function: F) -> F:
 
 
 def read_only(*arrays: NDArray[Any]) -> list[NDArray[Any]]:
-    """Views to give a kernel that also gets mapped files: numba would compile it again for writable arrays."""
+    """Views for a kernel that also gets mapped files: numba would compile it again for writable arrays."""
     views = [np.ascontiguousarray(array).view(np.ndarray) for array in arrays]
     for view in views:
         view.flags.writeable = False

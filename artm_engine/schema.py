@@ -1,7 +1,7 @@
 """The base of all settings, and their validation into one-line errors."""
 
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
@@ -21,7 +21,7 @@ class Settings(BaseModel):
 def validate(schema: type[S], values: Any) -> S:
     """Build `schema` from plain values, or raise a `SettingsError` that names the first bad one."""
     try:
-        settings: S = adapter(schema).validate_python(values)
+        settings: S = adapter(cast(type, schema)).validate_python(values)
     except ValidationError as error:
         raise SettingsError(describe(error)) from None
     return settings

@@ -44,11 +44,11 @@ class Block:
         indptr = np.zeros(n_words + 2, np.int64)
         index, counts = np.empty_like(self.by_document.index), np.empty_like(self.by_document.counts)
         transpose(self.by_document, indptr, index, counts)
-        return Rows(*read_only(*map(scratch.keep, (indptr[:-1], index, counts))))
+        return Rows(*read_only(scratch.keep(indptr[:-1]), scratch.keep(index), scratch.keep(counts)))
 
 
 def cut(rows: Rows, width: int) -> Cuts:
-    """Where chunks of about equal work begin and end. A row costs as much as a group, even when it is empty."""
+    """The bounds of chunks of about equal work. A row costs as much as a group, even when it is empty."""
     n_rows = len(rows.indptr) - 1
     work = rows.indptr + GROUP * np.arange(n_rows + 1)
     starts = np.searchsorted(work, np.arange(0, work[-1], max(GROUP, CHUNK_WORK // width)))
@@ -58,7 +58,7 @@ def cut(rows: Rows, width: int) -> Cuts:
 def make_blocks(
     corpus: Corpus, weighting: Weighting, scratch: Scratch, size: int | None = None, seed: int = 0
 ) -> Iterator[Block]:
-    """A block for each batch or, given a `size`, for each random sample of about that many of its documents."""
+    """A block for each batch or, given a `size`, for each random sample of about that many documents."""
     weights = word_weights(corpus, weighting.modalities)
     rng = np.random.default_rng(seed) if size else None
     first = 0
@@ -70,7 +70,7 @@ def make_blocks(
             # Collections often come sorted by subject, which online EM would take for a drift.
             for sample in map(np.sort, np.array_split(rng.permutation(len(rows)), -(-len(rows) // size))):
                 part = batch.take(sample)
-                part = Batch(*map(scratch.keep, (part.indptr, part.words, part.counts)))
+                part = Batch(part.indptr, scratch.keep(part.words), scratch.keep(part.counts))
                 yield weigh(part, rows[sample], weights, weighting.document_length, scratch)
         first += batch.n_documents
 

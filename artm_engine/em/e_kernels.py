@@ -46,7 +46,7 @@ Cuts = NDArray[np.int64]
 
 
 class Rows(NamedTuple):
-    """Sparse counts: row i holds `counts[j]` in column `index[j]`, for j from `indptr[i]` to `indptr[i + 1]`."""
+    """Row i holds `counts[j]` in column `index[j]`, for j from `indptr[i]` to `indptr[i + 1]`."""
 
     indptr: NDArray[np.int64]
     index: NDArray[np.int32]  # type: ignore[assignment]

@@ -64,7 +64,7 @@ class EStep:
         likelihood: NDArray[np.float64],
         blend: tuple[float, float] | None,
     ) -> None:
-        """Add to each word's log-likelihood and, given `blend` = (x, y), set n_wt to x·n_wt + y·(new counts)."""
+        """Add to each word's log-likelihood and, if `blend` is (x, y), set n_wt to x·n_wt + y·counts."""
         state = self.state
         n_wt = state.n_wt if blend else state.n_wt[:0]
         buffers = zeros(len(cuts), state.width)
@@ -84,7 +84,7 @@ class EStep:
         return self.regularization.active(hook, self.state.passes - (not self.training))
 
     def _addend(self, block: Block, theta: Floats) -> tuple[dict[str, NDArray[Any]], bool]:
-        """The parts of the kernel's `Addend` that are in use, and whether they hold for every document pass."""
+        """The parts of the kernel's `Addend` in use, and whether they hold for every document pass."""
         state = self.state
         parts: dict[str, NDArray[Any]] = {}
         compiled = True
@@ -112,7 +112,7 @@ class EStep:
         return parts, compiled
 
     def _scaled(self, active: Active, terms: ThetaTerms, block: Block) -> dict[str, NDArray[Any]]:
-        """Apply τ. Relative terms that depend on θ_d are measured at θ_d = p(t), so that they stay compiled."""
+        """Apply τ. Relative terms that depend on θ_d are measured at θ_d = p(t), to stay compiled."""
         state = self.state
         topics = active.topics * (state.n_t > 0)
         checked = (active.checked(part, len(block), state.width) for part in terms if _given(part))
@@ -135,7 +135,7 @@ class EStep:
     def _moved(
         self, active: Active, block: Block, theta: Floats
     ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int32], Floats]]:
-        """τ·p_tdw·(g_tdw − Σ_s p_sdw g_sdw) for g = ∂R/∂p (Theorem 5), with each entry's document and word."""
+        """τ·p_tdw·(g_tdw − Σ_s p_sdw g_sdw) for g = ∂R/∂p (Theorem 5), with its document and word."""
         indptr, all_words, all_counts = block.by_document
         width = self.state.width
         starts = np.searchsorted(indptr, np.arange(0, indptr[-1], max(1, ASSIGNMENTS_AT_ONCE // width)))

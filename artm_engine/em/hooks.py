@@ -24,7 +24,7 @@ LARGEST_TERM = 1e18
 
 
 class PhiTerms(NamedTuple):
-    """The addend by_topic_t·(constant_w + linear_w·φ_wt + square·φ_wt²), which needs no words × topics array."""
+    """The addend by_topic_t·(constant_w + linear_w·φ_wt + square·φ_wt²), which is never held in full."""
 
     constant: ArrayLike = 0.0
     linear: ArrayLike = 0.0

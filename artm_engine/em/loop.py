@@ -58,7 +58,7 @@ class _Part(NamedTuple):
 
 
 class Loop:
-    """Advances a state over a corpus, a pass at a time. Between passes the state is whole, and can be saved."""
+    """Advances a state over a corpus, a pass at a time. Between passes the state can be saved."""
 
     def __init__(
         self, state: State, regularization: Regularization, corpus: Corpus, plan: Plan, workers: Workers
@@ -110,7 +110,7 @@ class Loop:
         order = np.arange(len(self._parts))
         if online:
             np.random.default_rng([self._plan.seed, state.passes]).shuffle(order)
-        for position, i in enumerate(order):
+        for position, i in enumerate(order.tolist()):
             part, theta = self._parts[i], self._theta(i)
             outcome = self._e_step.fit_theta(
                 part.block, part.document_cuts, theta, self._plan.document_passes
@@ -128,14 +128,14 @@ class Loop:
                 self._m_step()
             filled = part.block.lengths > 0
             n_used += int(outcome.n_used.sum(where=filled, dtype=np.float64))
-            n_wiped += np.count_nonzero(outcome.wiped & filled)
-            n_filled += np.count_nonzero(filled)
+            n_wiped += int(np.count_nonzero(outcome.wiped & filled))
+            n_filled += int(np.count_nonzero(filled))
         if not online:
             self._m_step()
         state.passes += 1
         state.losses.append(float(-likelihood.sum() / n_tokens))
         sparsity = 1 - n_used / (n_filled * state.n_topics)
-        return Pass(perplexities(self._corpus, likelihood, self._tokens), sparsity, int(n_wiped))
+        return Pass(perplexities(self._corpus, likelihood, self._tokens), sparsity, n_wiped)
 
     def converged(self, tol: float) -> bool:
         """Whether the perplexity has settled: it changes by less than `tol` of itself a pass, and ever less.

@@ -50,7 +50,8 @@ class MStep:
         phi, n_wt = self.state.phi[words], self.state.n_wt[words]
         cuts = np.append(np.arange(0, len(phi), max(1, CHUNK_FLOATS // phi.shape[1])), len(phi))
         sum_topics = partial(self._sum_topics, cuts, phi)
-        compiled, dense = [], []
+        compiled: list[tuple[Active, Any]] = []
+        dense: list[tuple[Active, Any]] = []
         for active in hooks:
             view = PhiView(phi[:, :width], n_wt[:, :width], active.topics, modality, self.corpus, sum_topics)
             answer = active.call(view)

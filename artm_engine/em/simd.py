@@ -218,7 +218,7 @@ def _multiply_add(b: Any, x: Any, y: Any, z: Any) -> Any:
 
 @intrinsic
 def group_rows(_: Any, matrix: Any, index: Any, j: Any, end: Any) -> Any:
-    """Pointers to the rows `index[j : j + GROUP]`; the last one before `end` is repeated to fill the group."""
+    """Pointers to the rows `index[j : j + GROUP]`; the last before `end` repeats to fill the group."""
 
     def build(b: Any, matrix: Any, index: Any, j: Any, end: Any) -> Any:
         last = b.sub(end, _I64(1))
@@ -248,7 +248,7 @@ def group_zero(_: Any) -> Any:
 
 
 def _lane_sums(b: Any, vectors: list[Any]) -> Any:
-    """Lane g is the sum of vector g. The first two rounds stay within 128 bits, where shuffles are cheapest."""
+    """Lane g is the sum of vector g. The first two rounds stay within 128 bits, where shuffles are cheap."""
     blocks = range(0, LANES, 4)
     for _ in range(2):
         evens = [base + start + i for start in blocks for base in (0, LANES) for i in (0, 2)]

@@ -54,8 +54,8 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         """Learn the topics.
 
         `holdout` is a share of the documents to score on before training finishes on all of them.
-        `on_pass` gets each pass's scores. The fit is saved to the folder `checkpoint` as it goes, and the same
-        call goes on from there to the same result.
+        `on_pass` gets each pass's scores. The fit is saved to the folder `checkpoint` as it goes, and the
+        same call goes on from there to the same result.
         """
         given, corpus = self._given(), as_corpus(X, None)
         with Workers(given.n_jobs) as workers:
@@ -91,7 +91,7 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         return self.fit(corpus, **options).transform(corpus)
 
     def evaluate(self, X: Any) -> Scores:
-        """Every score, on these documents. The perplexity is a held-out one only if they are new to the model."""
+        """Every score, on these documents. The perplexity is held out only if they are new to the model."""
         corpus, state = self._encoded(X), self.fitted_.state
         with Workers(self.n_jobs) as workers:
             held_out = self.fitted_.held_out_scores(HeldOut(corpus, state.n_w > 0), workers)

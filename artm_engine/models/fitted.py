@@ -58,7 +58,8 @@ class Fitted:
                 continue
             if isinstance(each, dict) and kind not in Regularizer.kinds:
                 raise SettingsError(
-                    f"this model needs the regularizer {kind!r}: import the module that defines it, or name it as a plug-in"
+                    f"this model needs the regularizer {kind!r}: "
+                    "import the module that defines it, or name it as a plug-in"
                 )
             regularizers.append(build(each))
         return Regularization(regularizers, self.state.n_topics, self.state.n_background)

@@ -40,7 +40,7 @@ BACKGROUND = [
 def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
     """The settings with nothing left to decide, checked against the corpus."""
     given = {name: value for name, value in vars(settings).items() if value is not None}
-    chosen = OTHERWISE | RECIPES[settings.recipe] | given
+    chosen: dict[str, Any] = OTHERWISE | RECIPES[settings.recipe] | given
     if chosen.get("reuse_theta") is False:
         chosen.setdefault("document_passes", 10)
     chosen = ALGORITHMS[chosen["algorithm"]] | chosen

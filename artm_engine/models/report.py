@@ -48,8 +48,8 @@ def notes(fitted: Fitted) -> list[str]:
     state, progress, settings = fitted.state, fitted.progress, fitted.settings
     lines = []
     if progress.scores.get("dead_topics"):
-        has_words = main_phi(state, fitted.encoder.vocabulary)[:, : state.width].any(axis=0)
-        dead = [str(t) for t in range(state.width) if not has_words[t]]
+        first_words = top_words(main_phi(state, fitted.encoder.vocabulary), state.width, 1)[:, 0]
+        dead = [str(t) for t, w in enumerate(first_words) if w < 0]
         lines.append(f"{len(dead)} of {state.width} topics are dead, with no words left: {', '.join(dead)}.")
     if wiped := progress.scores.get("wiped_documents"):
         lines.append(

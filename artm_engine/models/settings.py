@@ -73,7 +73,7 @@ class ModelSettings:
     learning_decay: Annotated[float, Field(gt=0, le=1)] = 0.6
     """How fast the weight of online updates falls."""
     score_every: PositiveInt | None = None
-    """Passes between full sets of scores. By default the gaps widen, and a plain `fit` scores only its end."""
+    """Passes between full sets of scores. By default the gaps widen; a plain `fit` scores only its end."""
     random_state: Annotated[int, Field(ge=0, lt=2**32)] | None = 0
     """Seed. The same seed gives the same model, whatever the number of threads."""
     n_jobs: Annotated[int, Field(le=4096), AfterValidator(_not_zero)] | None = None

@@ -93,7 +93,8 @@ class Training:
         settings: Any = resolve(self.given, self.corpus)
         if len(vocabulary) * (settings.n_topics + settings.n_background) > MAX_FLOATS:
             raise SettingsError(
-                f"{len(vocabulary):,} words × {settings.n_topics:,} topics is past the limit of {MAX_FLOATS:,} cells"
+                f"{len(vocabulary):,} words × {settings.n_topics:,} topics "
+                f"is past the limit of {MAX_FLOATS:,} cells"
             )
         if self.given.random_state is None and seed is not None:
             settings.random_state = seed

@@ -22,7 +22,7 @@ class Regularizer(Trajectory):
     """
 
     kinds: ClassVar[dict[str, type["Regularizer"]]] = {}
-    kind: ClassVar[str]
+    kind: ClassVar[str] = "regularizer"
 
     relative: bool = True
     """Whether τ is the addend's size as a share of the counts that it is added to, or a plain factor."""

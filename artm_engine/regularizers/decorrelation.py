@@ -5,7 +5,7 @@ from artm_engine.regularizers.base import Regularizer, Topics
 
 
 class Decorrelate(Regularizer):
-    """R = −½ Σ_{t≠s} Σ_w φ_wt φ_ws: a word that several topics share goes to the one where it is likeliest."""
+    """R = −½ Σ_{t≠s} Σ_w φ_wt φ_ws: a word that topics share goes to the one where it is likeliest."""
 
     topics: Topics = "subject"
 

@@ -34,9 +34,8 @@ def count_together(words: Ints, corpus: Corpus, window: int | None = WINDOW) -> 
     for batch in corpus.batches:
         text = batch.order if window and batch.order else batch
         size = window if window and batch.order else 0
-        n_units = count_pairs(
-            *read_only(text.indptr, text.words), size, first_place, places, covered, together, n_units
-        )
+        indptr, tokens = read_only(text.indptr, text.words)
+        n_units = count_pairs(indptr, tokens, size, first_place, places, covered, together, n_units)
     both_orders = together + together.transpose(0, 2, 1) * ~np.eye(words.shape[1], dtype=np.bool_)
     return Cooccurrence(both_orders, n_units, words >= 0)
 

@@ -33,6 +33,11 @@ def topics(model: artm.ARTM) -> tuple[np.ndarray, list[int]]:
     return phi.T, [int(token) for _, token in tokens]
 
 
+def start_from(model: artm.ARTM, phi: np.ndarray) -> None:
+    description, attached = model.master.attach_model(model=model.model_pwt)
+    attached[:] = phi.T[[int(token) for token in description.token]]
+
+
 def main() -> None:
     job = Job()
     options = job.options
@@ -53,6 +58,8 @@ def main() -> None:
                 ],
             )
             model.initialize(dictionary)
+            if "start" in options:
+                start_from(model, np.load(options["start"]))
             model.fit_offline(batches, num_collection_passes=options["passes"])
     job.finish(*topics(model))
 

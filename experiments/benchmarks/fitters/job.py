@@ -49,7 +49,7 @@ class Documents(Arrays):
         indptr = np.cumsum([0, *np.diff(self.indptr)[chosen]])
         return Documents(indptr, np.concatenate([rows[d] for d in chosen]), self.words, self.labels[chosen])
 
-    def matrix(self) -> "scipy.sparse.csr_array[np.float32]":
+    def matrix(self) -> Any:
         counts = np.ones(len(self.tokens), np.float32)
         shape = len(self), len(self.words)
         matrix = scipy.sparse.csr_array((counts, self.tokens.copy(), self.indptr.astype(np.int32)), shape)
