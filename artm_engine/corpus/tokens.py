@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +21,17 @@ from artm_engine.storage import FolderFormat
 from artm_engine.text.documents import Bags, Chunk, Numbering, listing
 from artm_engine.text.metadata import DocumentTable
 from artm_engine.text.normaliser import Word
-from artm_engine.text.scanner import scan
+from artm_engine.text.scanner import Scan, scan_chunks
 from artm_engine.text.settings import MAIN_MODALITY
 
 TOKENS = FolderFormat("tokens", 1)
 TERMS_FILE = "terms.json"
+UNSEEN = -2
 
 
 @dataclass(frozen=True)
 class Terms:
-    """Terms in the order first met. Term i is `tokens[i]` of the modality `names[modality[i]]`."""
+    """Term i is `tokens[i]` of the modality `names[modality[i]]`."""
 
     names: list[str]
     main: str
@@ -93,12 +95,12 @@ class Counting:
 
     def batches(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
         """A batch for each chunk."""
-        for chunk in chunks:
+        for chunk, scan in scan_chunks(chunks):
             self.table.append(chunk)
             self.notes += chunk.notes
             if not chunk.size:
                 continue
-            parts = [] if chunk.texts is None else [self._words(chunk.texts)]
+            parts = [] if chunk.texts is None else [self._words(scan())]
             if chunk.bags is not None:
                 parts.append(self._ready_made(chunk.bags))
             whole = parts[0] if len(parts) == 1 else _side_by_side(*parts)
@@ -123,20 +125,19 @@ class Counting:
                 shown[terms[s]] = spellings[s]
         return Terms(names, main, [m for m, _ in self._terms], tokens, shown)
 
-    def _words(self, texts: list[str]) -> Batch:
+    def _words(self, found: Scan) -> Batch:
         self.from_text = True
-        found, modality = scan(texts), self.modalities[MAIN_MODALITY]
-        spelling_of = self._spelling_of
-        new_terms: list[int] = []
-        for form in found.forms:
-            if form not in spelling_of:
-                word = self._normalise(form)
-                spelling_of[form] = spelling = -1 if word is None else self._spellings[word]
-                if word is not None and spelling == len(self._term_of) + len(new_terms):
-                    new_terms.append(self._terms[modality, word[0]])
-        self._term_of = np.concatenate([self._term_of, np.array(new_terms, np.int32)])
+        modality = self.modalities[MAIN_MODALITY]
+        spellings = np.fromiter(map(self._spelling_of.get, found.forms, repeat(UNSEEN)), np.int32)
+        unseen = (spellings == UNSEEN).nonzero()[0]
+        forms = [found.forms[i] for i in unseen.tolist()]
+        numbers = [-1 if word is None else self._spellings[word] for word in map(self._normalise, forms)]
+        spellings[unseen] = numbers
+        self._spelling_of.update(zip(forms, numbers, strict=True))
+        added = islice(reversed(self._spellings), len(self._spellings) - len(self._term_of))
+        new_terms = np.array([self._terms[modality, token] for token, _ in added], np.int32)[::-1]
+        self._term_of = np.concatenate([self._term_of, new_terms])
         self._uses = np.concatenate([self._uses, np.zeros(len(new_terms), np.int64)])
-        spellings = np.array([spelling_of[form] for form in found.forms], np.int32)
         order = TokenOrder(found.indptr, found.form_ids, found.sentences, found.starts, found.ends)
         order = order.renumber(spellings)
         self._uses += np.bincount(order.words, minlength=len(self._uses))

@@ -2,14 +2,17 @@
 
 import sys
 import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import kernel
+from artm_engine.text.documents import Chunk
 
 # Kinds of character. Those from MARK up make words; MARK cannot start one.
 OTHER, SPACE, NEWLINE, STOP, APOSTROPHE, HYPHEN, UNDERSCORE, ENCLOSER, MARK, DIGIT, LETTER, CYRILLIC = range(
@@ -19,7 +22,7 @@ INVISIBLE = "\u00ad\u200c\u200d\u2060"
 APOSTROPHES = "'’ʼ"
 HYPHENS = "-‐‑"
 
-AT, COLON, DOT, HASH, PLUS, SLASH, LOWER_W = b"@:.#+/w"
+AT, BRACKET, COLON, DOT, ESCAPE, HASH, PLUS, SEMICOLON, SLASH, LOWER_W = b"@[:.\x1b#+;/w"
 LOWER_CASE = 0x20
 # Follows every text, so that looking a few characters ahead never reaches the next one.
 PADDING = "   "
@@ -55,6 +58,21 @@ def scan(texts: list[str]) -> Scan:
 
     text_starts = bounds[:-1].astype(np.int32).repeat(indptr[1:] - indptr[:-1])
     return Scan(indptr, forms, form_ids, sentences, starts - text_starts, ends - text_starts)
+
+
+def scan_chunks(chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, Callable[[], Scan]]]:
+    """Each chunk with a way to get its scan. From the second on, a thread scans one chunk ahead."""
+    with ThreadPoolExecutor(1) as pool:
+        waiting = None
+        for chunk in chunks:
+            job: Callable[[], Scan] = partial(scan, chunk.texts or [])
+            if waiting is not None:
+                if chunk.texts:
+                    job = pool.submit(job).result
+                yield waiting
+            waiting = chunk, job
+        if waiting is not None:
+            yield waiting
 
 
 @cache
@@ -106,6 +124,11 @@ def _find_words(
                 elif kind == SPACE or kind == NEWLINE:  # noqa: SIM109
                     newlines += kind == NEWLINE
                     ended |= stopped or newlines > 1
+                elif points[i] == ESCAPE and points[i + 1] == BRACKET:
+                    # A terminal colour code: digits and semicolons, then a letter that is not the word's.
+                    i += 2
+                    while kinds[points[i]] == DIGIT or points[i] == SEMICOLON:
+                        i += 1
                 i += 1
                 continue
 

@@ -96,7 +96,7 @@ def test_a_cell_can_list_several_values(read):
 
 
 def test_vowpal_wabbit_modalities_weights_and_last_line(read):
-    chunk, _ = read("a.vw", "http://d:1 a b:2.5 |@who x | a|b |tag:2 t:3\n\nd2\nd3|@default_class 12:30:1")
+    chunk, _ = read("a.vw", "http://d:1 a b:2.5 |@who x | a|b |tag:2 t:3\n\nd2\nd3|@default_class 12:30:1\0")
     assert chunk.ids == ["http://d:1", "d2", "d3"]
     first = [("text", "a", 1), ("text", "b", 2.5), ("who", "x", 1), ("text", "a|b", 1), ("tag", "t", 6)]
     assert bags(chunk) == [first, [], [("text", "12:30", 1)]]

@@ -29,6 +29,7 @@ def tokens(text, **options):
         ("don't 'quote' snake_case _under_", "don't quote snake_case under"),
         ("see https://a.org/x?y=z, WWW.Site.com/p or <ftp://host>now", "see or now"),
         ("ask john.doe+tag@mail.my-host.org. Later @team", "ask Later team"),
+        ("\x1b[1;31mred\x1b[0m text\x1b[", "red text"),
         ("тут https://ru.wikipedia.org/wiki/Россия там", "тут там"),
     ],
 )

@@ -47,7 +47,7 @@ def _chunk(path: Path, lines: list[tuple[int, str]]) -> Chunk:
     indptr = [0]
     fields: dict[str, _Fields] = {}
     for number, line in lines:
-        _, name, rest = _ID.split(line, maxsplit=1)
+        _, name, rest = _ID.split(line.replace("\0", " "), maxsplit=1)
         ids.append(name or None)
         sections = ["", *_SECTION.split(rest)]
         try:
