@@ -12,8 +12,8 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.errors import SettingsError
 
 if TYPE_CHECKING:
+    from artm_engine.em.inference import Inference
     from artm_engine.models.artm import ARTM
-    from artm_engine.models.inference import Inference
 
 FILES = ("topics.csv", "documents.csv", "phi.parquet", "theta.parquet")
 TOP_TOPICS = 3

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from artm_flows.home import state_folder
 
@@ -29,18 +29,23 @@ _CLIENT_DEFAULTS = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     # The libraries' own retries wait for minutes on a server that is gone.
-    "PREFECT_CLIENT_MAX_RETRIES": "2",
+    "PREFECT_CLIENT_MAX_RETRIES": "1",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
 }
 
 
-@contextmanager
-def client_environment() -> Iterator[None]:
-    """Set the variables for the length of a run; a notebook gets its own back afterwards."""
+def client_environment() -> AbstractContextManager[None]:
+    """The variables of a run."""
     bypass = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK]))
     ours = {name: os.environ.get(name, value) for name, value in _CLIENT_DEFAULTS.items()} | _forced()
     if bypass != f"*,{LOOPBACK}" and any(name.lower().endswith("_proxy") for name in os.environ):
         ours |= {"no_proxy": bypass, "NO_PROXY": bypass}
+    return overridden(ours)
+
+
+@contextmanager
+def overridden(ours: dict[str, str]) -> Iterator[None]:
+    """Set variables for the length of a block; a notebook gets its own back afterwards."""
     previous = {name: os.environ[name] for name in ours if name in os.environ}
     os.environ.update(ours)
     try:

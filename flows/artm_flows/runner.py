@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,8 @@ from artm_flows.report import Report
 from artm_flows.servers import control
 
 log = logging.getLogger(__name__)
+
+_DRAIN_SECONDS = 5
 
 
 def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, **settings: Any) -> Report:
@@ -90,5 +93,7 @@ def _prefect_at(url: str) -> Iterator[None]:
             where = without_credentials(url)
             raise TrackingError(f"Prefect at {where} cannot be used: {one_line(error)}") from error
         finally:
-            APILogWorker.drain_all(timeout=5)
-            EventsWorker.drain_all(timeout=5)
+            # In a thread with an event loop, as a notebook's has, these calls would not wait.
+            with ThreadPoolExecutor() as threads:
+                for worker in (APILogWorker, EventsWorker):
+                    threads.submit(worker.drain_all, _DRAIN_SECONDS)

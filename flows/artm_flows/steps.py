@@ -12,9 +12,11 @@ from filelock import FileLock, Timeout
 
 from artm_engine import ARTM, Corpus
 from artm_engine.corpus import build
+from artm_engine.errors import StorageError
 from artm_engine.models import tables
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
+from artm_flows.interruption import deferred_interrupt
 from artm_flows.plugins import import_plugins
 from artm_flows.report import Report
 
@@ -43,9 +45,16 @@ def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass)
         f"Training {experiment.model.n_topics} topics on {len(corpus):,} documents "
         f"and {len(corpus.vocabulary):,} words"
     )
+
+    def after_pass(row: dict[str, float]) -> None:
+        on_pass(row)
+        # A fit saves its checkpoint when this callback raises.
+        raise_if_interrupted()
+
+    model = ARTM(**vars(experiment.model))
     with _checkpoint(experiment, corpus) as checkpoint:
-        model = ARTM(**vars(experiment.model))
-        model.fit(corpus, holdout=experiment.holdout, on_pass=on_pass, checkpoint=checkpoint)
+        with deferred_interrupt() as raise_if_interrupted:
+            model.fit(corpus, holdout=experiment.holdout, on_pass=after_pass, checkpoint=checkpoint)
         model.save(results / MODEL_FOLDER)
     return results / MODEL_FOLDER
 
@@ -89,9 +98,19 @@ def _checkpoint(experiment: Experiment, corpus: Corpus) -> Iterator[Path | None]
         yield None
         return
     try:
-        if folder.exists():
-            log.info("Resuming an interrupted run from its checkpoint")
+        _salvage(folder)
         yield folder
         shutil.rmtree(folder, ignore_errors=True)
     finally:
         lock.release()
+
+
+def _salvage(checkpoint: Path) -> None:
+    """Keep a checkpoint that can be read; drop any other, and the drafts that a killed save left."""
+    useless = list(checkpoint.parent.glob(f".{checkpoint.name}.*"))
+    try:
+        log.info(f"Resuming an interrupted run after pass {ARTM.load(checkpoint).n_passes_:,}")
+    except StorageError:
+        useless.append(checkpoint)
+    for folder in useless:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,6 +1,8 @@
 """The `artm` command. A command's module is imported only when it is the one asked for."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -29,7 +31,9 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _spare_the_collector()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -50,6 +54,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("interrupted", file=sys.stderr)
         return 130
     return 0
+
+
+def _spare_the_collector() -> None:
+    """Prefect and MLflow make a million objects that stay alive; searching them for garbage takes seconds."""
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
 
 
 def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:

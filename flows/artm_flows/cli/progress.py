@@ -23,10 +23,13 @@ def shown() -> Iterator[None]:
         logger.setLevel(logging.DEBUG)
         logger.addHandler(handler)
         logger.propagate = False
+        # Otherwise Prefect prints a complaint for every log line that its server misses.
+        loud, logging.raiseExceptions = logging.raiseExceptions, False
         try:
             yield
         finally:
             logger.removeHandler(handler)
+            logger.propagate, logging.raiseExceptions = True, loud
 
 
 class _Progress(logging.Handler):

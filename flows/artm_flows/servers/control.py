@@ -37,13 +37,14 @@ SERVICES = (PREFECT, MLFLOW)
 _PREFECT_API = replace(PREFECT, name="prefect-api")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Server:
     """A process that serves `service`, or is about to."""
 
     service: Service
     pid: int
     port: int
+    started: bool = False
 
     @property
     def url(self) -> str:
@@ -61,6 +62,7 @@ class Server:
     def wait(self) -> None:
         if not self.answers():
             raise _did_not_start(self.service)
+        self.started = True
 
 
 def up(ports: Mapping[str, int]) -> list[Server]:
@@ -106,9 +108,9 @@ def private_prefect() -> Iterator[Server]:
     try:
         yield server
     finally:
-        # Once it serves, it may hold task runs that it has not written yet; before that, nothing.
+        # Once it has been used, it may hold task runs that it has not written yet; before that, nothing.
         with suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=_STOP_SECONDS if server.answers(0.3) else 0)
+            process.communicate(timeout=_STOP_SECONDS if server.started else 0)
         process.kill()
         process.wait()
 

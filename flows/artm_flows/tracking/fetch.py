@@ -14,13 +14,9 @@ PREFERRED_ALIAS = "champion"
 def download_model(reference: str, into: Path) -> Path:
     """Copy the model and return its saved folder. Nothing in it is run, whatever its MLmodel file says."""
     client = store.connect()
-    with store.refusals(f"'{reference}' is not a folder, nor a model that MLflow can find"):
-        copy = download_artifacts(
-            _location(client, reference),
-            dst_path=str(into),
-            tracking_uri=client.tracking_uri,
-            registry_uri=store.registry_uri(client.tracking_uri),
-        )
+    unknown = f"'{reference}' is not a folder, nor a model that MLflow can find"
+    with store.as_default(client), store.refusals(unknown):
+        copy = download_artifacts(_location(client, reference), dst_path=str(into))
     return Path(copy, "data", "model")
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import yaml
 from mlflow import MlflowClient
-from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param
+from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunTag
 from mlflow.exceptions import MlflowException
 
 from artm_engine import ARTM, Corpus
@@ -30,6 +30,8 @@ from artm_flows.tracking import pyfunc, store
 log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_UPDATES = 10
+# A description may have 8,000 characters.
+_DESCRIBED_TOPICS = 50
 _NOT_PARAMETERS = {"out", "name", "project", "register_as"}
 
 
@@ -108,7 +110,10 @@ class Recorder(Tracker):
         settings = {name: value for name, value in resolved.items() if name not in _NOT_PARAMETERS}
         facts = {name: getattr(report, name) for name in ("data_hash", "documents", "vocabulary", "passes")}
         params = {name: _text(value) for name, value in (settings | facts).items() if value is not None}
-        self.client.log_batch(self.run_id, params=[Param(*each) for each in params.items()])
+        description = RunTag("mlflow.note.content", _description(report))
+        self.client.log_batch(
+            self.run_id, params=[Param(*each) for each in params.items()], tags=[description]
+        )
         # The final scores are the delivered model's. A step of their own keeps each curve intact.
         last = max((row["pass"] for row in model.history_), default=0)
         self._log_scores([*model.history_, {"pass": last + 1, **report.scores}])
@@ -135,7 +140,10 @@ class Recorder(Tracker):
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise
-        added = self.client.create_model_version(name, f"models:/{model_id}", self.run_id, model_id=model_id)
+        with store.as_default(self.client):
+            added = self.client.create_model_version(
+                name, f"models:/{model_id}", self.run_id, model_id=model_id
+            )
         return f"{name}/{added.version}"
 
 
@@ -146,6 +154,17 @@ def metric_key(score: str) -> str:
     """
     key = re.sub(r"[^\w/-]|/(?=/|$)|^/", lambda found: f"_{ord(found[0]):02x}_", score)
     return key[:250]
+
+
+def _description(report: Report) -> str:
+    """The first topics, for the run's page. Indented, so that no word is taken for Markdown."""
+    lines = [
+        f"{topic['id']:>3} {topic['share']:>6.1%}  {' '.join(', '.join(topic['words']).split()):.140}"
+        for topic in report.topics[:_DESCRIBED_TOPICS]
+    ]
+    if len(report.topics) > len(lines):
+        lines.append("... and the rest in topics.csv")
+    return "\n".join(f"    {line}" for line in lines)
 
 
 def _text(value: Any) -> str:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from mlflow import MlflowClient
 from mlflow.store.db.db_types import DATABASE_ENGINES
 
 from artm_engine.errors import ArtmError
+from artm_flows.environment import overridden
 from artm_flows.errors import TrackingError, one_line, without_credentials
 from artm_flows.home import migrating, state_folder
 from artm_flows.servers.control import MLFLOW, find
@@ -21,13 +22,14 @@ def connect() -> MlflowClient:
     """A client of a store that answers."""
     with refusals("MLflow cannot be used"):
         uri = os.environ.get("MLFLOW_TRACKING_URI") or local_store()
-        client = MlflowClient(uri, registry_uri(uri))
+        client = MlflowClient(uri, os.environ.get("MLFLOW_REGISTRY_URI") or uri)
         client.search_experiments(max_results=1)
     return client
 
 
-def registry_uri(tracking_uri: str) -> str:
-    return os.environ.get("MLFLOW_REGISTRY_URI") or tracking_uri
+def as_default(client: MlflowClient) -> AbstractContextManager[None]:
+    """For calls in which MLflow makes a client of its own, which would create ./mlflow.db."""
+    return overridden({"MLFLOW_TRACKING_URI": client.tracking_uri})
 
 
 def local_store() -> str:

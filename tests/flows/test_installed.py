@@ -1,0 +1,62 @@
+"""The built package, outside the checkout, on real corpora, as the two UIs show it."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+CHECKOUT = Path(__file__).parents[2]
+UV = os.environ.get("UV") or shutil.which("uv") or "uv"
+CORPORA = {"20ng": (18_846, "god"), "ru_rt": (4_167, "россия")}
+
+
+def uv(*arguments):
+    subprocess.run([UV, "--quiet", *map(str, arguments)], cwd=CHECKOUT, check=True)
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def installed(request, corpora, served, tmp_path_factory):
+    """The served user, with an `artm` installed in a new environment, at the locked versions."""
+    folder = tmp_path_factory.mktemp(request.param)
+    package = f"git+{CHECKOUT.as_uri()}"
+    if request.param == "wheel":
+        uv("build", "--out-dir", folder)
+        (package,) = folder.glob("*.whl")
+    uv("export", "--frozen", "--no-dev", "--no-emit-project", "--no-hashes", "-o", folder / "locked.txt")
+    uv("venv", folder / "env")
+    uv("pip", "install", "--no-compile-bytecode", "-p", folder / "env", "-c", folder / "locked.txt", package)
+    command = shutil.which("artm", path=folder / "env" / ("Scripts" if os.name == "nt" else "bin"))
+    # Compiling what is imported is far quicker than compiling all that is installed.
+    return replace(served[0].with_variables(PYTHONDONTWRITEBYTECODE="", PYTHONPATH=""), program=(command,))
+
+
+@pytest.mark.parametrize("name", CORPORA)
+def test_the_main_job_runs_and_shows_in_both_uis(installed, served, corpora, browser, name):
+    documents, word = CORPORA[name]
+    report = installed.json("run", corpora / name / f"{name}.jsonl.xz", "--out", name)
+    title = f"{name}, 20 topics, seed 0"
+    assert report["documents"] == documents and report["scores"]["npmi"] > 0.1
+    assert any(word in map(str.lower, topic["words"]) for topic in report["topics"])
+
+    expect.set_options(timeout=60_000)
+    with browser.new_page(viewport={"width": 1500, "height": 1000}) as page:
+        requested = []
+        page.on("request", lambda request: requested.append(request.url))
+        page.goto(report["run_url"])
+        for text in (title, "heldout_perplexity", "random_state", "Finished"):
+            expect(page.get_by_text(text).first).to_be_visible()
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_text("topics.csv").first.click()
+        expect(page.get_by_text(", ".join(report["topics"][0]["words"])).first).to_be_visible()
+
+        page.goto(served[1]["prefect"] + "/runs")
+        page.get_by_role("link", name=title).first.click()
+        expect(page.get_by_text(f"MLflow run {report['run_id']}")).to_be_visible()
+        page.get_by_role("tab", name="Task Runs").click()
+        for step in ("preprocess", "batch", "train", "evaluate"):
+            expect(page.get_by_role("link", name=step, exact=True).first).to_be_visible()
+        assert not [url for url in requested if url.startswith("http") and "//127.0.0.1:" not in url]

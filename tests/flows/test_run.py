@@ -1,0 +1,156 @@
+"""`artm run` and `artm transform` without tracking."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+from artm_engine import ARTM
+from artm_flows.cli import main
+
+RESULTS = {"model", "topics.csv", "documents.csv", "phi.parquet", "theta.parquet"}
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture
+def artm(home, capsys):
+    """The command in this process, which is quicker when nothing is tracked."""
+
+    def call(*arguments, status=0):
+        try:
+            code = main([str(each) for each in arguments])
+        except SystemExit as stop:
+            code = stop.code
+        printed = capsys.readouterr()
+        assert code == status, printed.err
+        return printed
+
+    return call
+
+
+def test_a_run_finds_the_themes_and_writes_everything(artm, texts):
+    printed = artm("run", texts, "--topics", 3, "--out", "out", "--json", "--no-track")
+    report = json.loads(printed.out)
+    assert (report["documents"], report["vocabulary"], report["empty_documents"]) == (121, 30, 1)
+    assert report["run_id"] is None
+    assert {"id", "name", "words", "share", "background"} <= report["topics"][0].keys()
+    assert "Training 3 topics" in printed.err
+    assert {path.name for path in Path("out").glob("[!.]*")} == RESULTS
+    theta = pl.read_parquet("out/theta.parquet")
+    assert theta["id"].to_list() == [*(f"d{d}" for d in range(120)), "blank"]
+    largest = theta.drop("id").to_numpy()[:120].argmax(axis=1).reshape(40, 3)
+    assert (largest == largest[0]).all() and len(set(largest[0])) == 3
+
+
+def test_batches_are_reused_for_another_topic_count_but_not_for_changed_input(artm, texts):
+    source = Path(shutil.copy(texts, "mine.jsonl"))
+    run = ("run", source, "--out", "out", "--no-track", "--topics")
+    assert "batches made anew" in artm(*run, 3).out
+    assert "batches reused" in artm(*run, 4).out
+    source.write_text(source.read_text().replace("piano", "cello"))
+    printed = artm(*run, 4).out
+    assert "batches made anew" in printed and "cello" in printed
+
+
+def test_without_out_the_printed_command_reaches_the_model(artm, texts, home):
+    printed = artm("run", texts, "--topics", 3, "--no-track").out
+    assert "Documents with no known word: 1" in printed
+    assert not list(Path().iterdir()) and not list((home / "checkpoints").iterdir())
+    command = shlex.split(re.search(r"artm (transform .*)", printed)[1])
+    artm(*[texts if word == "INPUT" else word for word in command])
+    assert pl.read_csv("theta.csv").height == 121
+
+
+def test_transform_gives_the_runs_theta_and_overwrites_only_its_own_file(artm, texts):
+    artm("run", texts, "--topics", 3, "--out", "out", "--no-track")
+    expected = pl.read_parquet("out/theta.parquet")
+    for model, file, read in [
+        ("out", "t.parquet", pl.read_parquet),
+        ("out/model", "t.csv", pl.read_csv),
+        ("out", "t.csv", pl.read_csv),
+        ("out", "t.jsonl", pl.read_ndjson),
+    ]:
+        artm("transform", model, texts, "--out", file)
+        assert read(file).columns == expected.columns
+        np.testing.assert_allclose(read(file).drop("id"), expected.drop("id"), atol=1e-6)
+    Path("mine.csv").write_text("text\nriver boat")
+    assert "not written by artm" in artm("transform", "out", "mine.csv", "--out", "mine.csv", status=1).err
+    assert "must end in" in artm("transform", "out", texts, "--out", "t.xlsx", status=2).err
+    assert "no saved model" in artm("transform", ".", texts, "--out", "t.csv", status=1).err
+
+
+def test_flags_reach_the_model(artm, texts):
+    flags = ["--modality", "@by", "--modality-weight", "@by=2", "--seed", 5, "--max-passes", 7]
+    regularizer = ["--regularizer", "{kind: decorrelate, tau: 0.02}"]
+    artm("run", texts, "--topics", 3, "--out", "out", "--no-track", *flags, *regularizer)
+    settings = ARTM.load("out/model").settings_
+    assert (settings.random_state, settings.max_passes, len(settings.regularizers)) == (5, 7, 1)
+    assert settings.modality_weights["@by"] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--text", "body"], "body"),
+        (["--topics", "many"], "n_topics"),
+        (["--topic", 3], "unrecognized"),
+        (["--recipe", "best"], "best"),
+        (["--regularizer", "{kind: magic}"], "magic"),
+        (["--modality-weight", "2"], "NAME=VALUE"),
+        (["--min-df", 1000], "min_df"),
+        (["--register-as", "mine"], "needs MLflow"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(artm, texts, user, arguments, message):
+    line = user.error("run", texts, "--out", "out", "--no-track", *arguments)
+    assert message in line
+    assert not list(user.cwd.iterdir())
+
+
+def test_out_is_checked_before_any_work(artm, texts, home):
+    Path("topics.csv").write_text("mine")
+    printed = artm("run", texts, "--out", ".", "--no-track", status=1)
+    assert len(printed.err.splitlines()) == 1 and "topics.csv was not written by artm" in printed.err
+    assert Path("topics.csv").read_text() == "mine"
+
+
+def test_words_are_printed_as_text(artm):
+    words = ["[bold]x[/nothing]", "\x1b[2Jgone", "[link=a]"]
+    Path("odd.vw").write_text("".join(f"d{d} |text {' '.join(words)} w{d % 2}\n" for d in range(20)))
+    printed = artm("run", "odd.vw", "--encoding", "utf-8", "--topics", 2, "--no-track").out
+    assert "[bold]x[/nothing]" in printed and r"\x1b[2Jgone" in printed and "\x1b" not in printed
+
+
+def test_no_track_imports_neither_prefect_nor_mlflow_and_help_not_even_numpy(user, texts):
+    code = "import atexit, sys, artm_flows.cli as c; atexit.register(lambda: print(*sys.modules)); c.main()"
+    assert not {"prefect", "mlflow"} & set(
+        user.python(code, "run", texts, "--no-track", "--topics", 3).split()
+    )
+    assert not {"numpy", "polars", "rich"} & set(user.python(code, "run", "--help").split())
+    assert "pydantic" not in user.python(code, "--help").split()
+
+
+def test_what_a_plug_in_prints_stays_out_of_the_json(user, texts):
+    (user.cwd / "json.d").mkdir()
+    (user.cwd / "json.d" / "json.py").write_text("print('imported')")
+    done = user.artm("run", texts, "--topics", 3, "--plugin", "json.d/json.py", "--no-track", "--json")
+    assert json.loads(done.stdout)["documents"] == 121
+    assert done.stderr.count("imported") == 1
+
+
+def test_the_manuals_examples_run(artm, texts):
+    manual = (DOCS / "command-line.md").read_text("utf-8")
+    table = pl.read_ndjson(texts).rename({"@by": "author"})
+    table.write_csv("news.csv")
+    table.write_csv("today.csv")
+    Path("news.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.S)[1])
+    commands = re.findall(r"^artm (.*)", "".join(re.findall(r"```sh\n(.*?)```", manual, re.S)), re.M)
+    for command in commands:
+        words = shlex.split(command, comments=True)
+        artm(*words, *(["--no-track"] if words[0] == "run" else []))
+    assert len(commands) >= 4 and Path("today-topics.csv").exists()
