@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 CHECKOUT = Path(__file__).parents[2]
 UV = os.environ.get("UV") or shutil.which("uv") or "uv"
-CORPORA = {"20ng": (18_846, "god"), "ru_rt": (4_167, "россия")}
+CORPORA = {"20ng": (18_846, "god"), "ru_rt": (4_167, "матч")}
 
 
 def uv(*arguments):

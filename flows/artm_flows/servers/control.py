@@ -139,7 +139,7 @@ def _spawn(service: Service, port: int, *, attached: bool) -> tuple["subprocess.
     greeting = process.stdout.readline().split() if process.stdout else []
     if len(greeting) != 2:
         raise _did_not_start(service)
-    return process, Server(service, *map(int, greeting))
+    return process, Server(service, pid=int(greeting[0]), port=int(greeting[1]))
 
 
 def _finish_off(process: psutil.Process) -> None:
