@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from artm_flows.home import state_folder
+from artm_engine.errors import SettingsError
+from artm_flows.home import home, state_folder
 
 LOOPBACK = "127.0.0.1"
 
@@ -60,8 +61,11 @@ def server_environment() -> dict[str, str]:
     """A local server ignores the user's own settings, which may name another database or exporter."""
     foreign = ("PREFECT_", "MLFLOW_", "_MLFLOW_", "OTEL_")
     inherited = {name: value for name, value in os.environ.items() if not name.upper().startswith(foreign)}
-    return inherited | _forced() | {"ARTM_HOME": str(state_folder("servers").parent)}
+    return inherited | _forced() | {"ARTM_HOME": str(home())}
 
 
 def _forced() -> dict[str, str]:
+    # Both libraries put their database's path in a URL as it is, and would open some other file.
+    if set("%?") & set(str(home())):
+        raise SettingsError(f"tracking cannot use a home with % or ? in its path, {home()}; set ARTM_HOME")
     return _NOTHING_LEAVES | {"PREFECT_HOME": str(state_folder("prefect"))}

@@ -46,11 +46,14 @@ def test_the_main_job_runs_and_shows_in_both_uis(installed, served, corpora, bro
     with browser.new_page(viewport={"width": 1500, "height": 1000}) as page:
         requested = []
         page.on("request", lambda request: requested.append(request.url))
+        page.goto(served[1]["mlflow"])
+        page.get_by_role("link", name=name).first.click()
+        expect(page.get_by_role("link", name=title).first).to_be_visible()
         page.goto(report["run_url"])
         for text in (title, "heldout_perplexity", "random_state", "Finished"):
             expect(page.get_by_text(text).first).to_be_visible()
         page.get_by_role("tab", name="Artifacts").click()
-        page.get_by_text("topics.csv").first.click()
+        page.get_by_text("topics.csv", exact=True).first.click()
         expect(page.get_by_text(", ".join(report["topics"][0]["words"])).first).to_be_visible()
 
         page.goto(served[1]["prefect"] + "/runs")

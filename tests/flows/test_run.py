@@ -106,7 +106,7 @@ def test_flags_reach_the_model(artm, texts):
         (["--register-as", "mine"], "needs MLflow"),
     ],
 )
-def test_bad_input_gets_one_line_and_leaves_nothing(artm, texts, user, arguments, message):
+def test_bad_input_gets_one_line_and_leaves_nothing(texts, user, arguments, message):
     line = user.error("run", texts, "--out", "out", "--no-track", *arguments)
     assert message in line
     assert not list(user.cwd.iterdir())
@@ -135,11 +135,16 @@ def test_no_track_imports_neither_prefect_nor_mlflow_and_help_not_even_numpy(use
     assert "pydantic" not in user.python(code, "--help").split()
 
 
-def test_what_a_plug_in_prints_stays_out_of_the_json(user, texts):
-    (user.cwd / "json.d").mkdir()
-    (user.cwd / "json.d" / "json.py").write_text("print('imported')")
-    done = user.artm("run", texts, "--topics", 3, "--plugin", "json.d/json.py", "--no-track", "--json")
-    assert json.loads(done.stdout)["documents"] == 121
+def test_a_plug_in_adds_a_regularizer_and_what_it_prints_stays_out_of_the_json(user, texts):
+    (user.cwd / "mine").mkdir()
+    (user.cwd / "mine" / "json.py").write_text(
+        "from artm_engine.regularizers import Decorrelate\nclass Apart(Decorrelate): pass\nprint('imported')"
+    )
+    plugin = ("--plugin", "mine/json.py", "--regularizer", "{kind: apart, tau: 0.01}")
+    done = user.artm("run", texts, "--topics", 3, *plugin, "--no-track", "--json")
+    assert (
+        ARTM.load(Path(json.loads(done.stdout)["out"], "model")).settings_.regularizers[0]["kind"] == "apart"
+    )
     assert done.stderr.count("imported") == 1
 
 

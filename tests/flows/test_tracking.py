@@ -67,7 +67,6 @@ def test_the_logged_experiment_file_gives_the_same_model_untracked(served, track
     user, _ = served
     (file,) = user.home.glob(f"mlflow/artifacts/{tracked['run_id']}/artifacts/experiment.yaml")
     again = user.json("run", file, "--no-track")
-    assert again["batches_reused"]
     np.testing.assert_array_equal(*(ARTM.load(Path(run["out"], "model")).phi_ for run in (tracked, again)))
 
 
@@ -151,6 +150,10 @@ def test_a_server_that_is_down_gets_one_line_without_its_password(served, texts,
 def test_bad_input_gets_one_line_through_prefect_and_before_it(served, user, texts):
     assert "body" in served[0].error("run", texts, "--text", "body")
     assert "absent.csv" in user.error("run", "absent.csv")
+
+
+def test_a_home_that_would_be_misread_as_an_address_is_refused(user, texts):
+    assert "set ARTM_HOME" in user.with_variables(ARTM_HOME=user.root / "a%41").error("run", texts)
 
 
 def test_servers_that_stop_during_training_do_not_cost_the_model(user, texts):

@@ -3,10 +3,17 @@
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 
 from starlette.applications import Starlette
 
 from artm_flows.home import migrating, state_folder
+
+# MLflow's UI would open on its view for language models, where a run is hard to find, beside a chat panel.
+_FIRST_VISIT = """<script>
+localStorage["mlflow.workflowType_v1"] ??= '"machine_learning"';
+localStorage["mlflow.assistant.fab.autoOpenedOnFirstLoad_v1"] ??= "true";
+</script>"""
 
 
 def prefect_app(*, ui: bool = True) -> Starlette:
@@ -47,8 +54,11 @@ def mlflow_app() -> Starlette:
         _MLFLOW_SERVER_ARTIFACT_ROOT=local_artifacts().as_uri(),
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
     )
+    from mlflow.server import app as pages
     from mlflow.server.fastapi_app import create_fastapi_app
 
+    index = Path(str(pages.static_folder), "index.html").read_text("utf-8")
+    pages.view_functions["serve"] = lambda: index.replace("</head>", f"{_FIRST_VISIT}</head>")
     app: Starlette = create_fastapi_app()
     # MLflow's own start-up removes the Docker containers that other MLflow servers have started.
     app.router.lifespan_context = Starlette().router.lifespan_context

@@ -109,7 +109,8 @@ class Recorder(Tracker):
         resolved = self.experiment.model_copy(update={"model": model.settings_}).flat()
         settings = {name: value for name, value in resolved.items() if name not in _NOT_PARAMETERS}
         facts = {name: getattr(report, name) for name in ("data_hash", "documents", "vocabulary", "passes")}
-        params = {name: _text(value) for name, value in (settings | facts).items() if value is not None}
+        known = settings | model.encoder_.text_settings.model_dump(mode="json") | facts
+        params = {name: _text(value) for name, value in known.items() if value is not None}
         description = RunTag("mlflow.note.content", _description(report))
         self.client.log_batch(
             self.run_id, params=[Param(*each) for each in params.items()], tags=[description]
