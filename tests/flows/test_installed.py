@@ -18,9 +18,9 @@ def uv(*arguments):
     subprocess.run([UV, "--quiet", *map(str, arguments)], cwd=CHECKOUT, check=True)
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def installed(request, corpora, served, tmp_path_factory):
-    """The served user, with an `artm` installed in a new environment, at the locked versions."""
+@pytest.fixture(scope="module")
+def reports(request, corpora, served, tmp_path_factory):
+    """A run on each corpus by an `artm` that is installed in a new environment, at the locked versions."""
     folder = tmp_path_factory.mktemp(request.param)
     package = f"git+{CHECKOUT.as_uri()}"
     if request.param == "wheel":
@@ -31,17 +31,22 @@ def installed(request, corpora, served, tmp_path_factory):
     uv("pip", "install", "--no-compile-bytecode", "-p", folder / "env", "-c", folder / "locked.txt", package)
     command = shutil.which("artm", path=folder / "env" / ("Scripts" if os.name == "nt" else "bin"))
     # Compiling what is imported is far quicker than compiling all that is installed.
-    return replace(served[0].with_variables(PYTHONDONTWRITEBYTECODE="", PYTHONPATH=""), program=(command,))
+    user = replace(served[0].with_variables(PYTHONDONTWRITEBYTECODE="", PYTHONPATH=""), program=(command,))
+    return {name: user.json("run", corpora / name / f"{name}.jsonl.xz", "--out", name) for name in CORPORA}
+
+
+@pytest.mark.parametrize("reports", ["wheel", "git"], indirect=True, scope="module")
+def test_the_main_job_runs(reports):
+    for name, (documents, word) in CORPORA.items():
+        report = reports[name]
+        assert report["documents"] == documents and report["scores"]["npmi"] > 0.1 and report["run_id"]
+        assert any(word in map(str.lower, topic["words"]) for topic in report["topics"])
 
 
 @pytest.mark.parametrize("name", CORPORA)
-def test_the_main_job_runs_and_shows_in_both_uis(installed, served, corpora, browser, name):
-    documents, word = CORPORA[name]
-    report = installed.json("run", corpora / name / f"{name}.jsonl.xz", "--out", name)
-    title = f"{name}, 20 topics, seed 0"
-    assert report["documents"] == documents and report["scores"]["npmi"] > 0.1
-    assert any(word in map(str.lower, topic["words"]) for topic in report["topics"])
-
+@pytest.mark.parametrize("reports", ["wheel"], indirect=True, scope="module")
+def test_the_run_shows_in_both_uis(reports, served, browser, name):
+    report, title = reports[name], f"{name}, 20 topics, seed 0"
     expect.set_options(timeout=60_000)
     with browser.new_page(viewport={"width": 1500, "height": 1000}) as page:
         requested = []
