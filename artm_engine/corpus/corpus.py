@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from artm_engine.corpus.batch import Batch, concatenate, recut, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.kernels import add_counts
 from artm_engine.corpus.matrix import matrix_batch
 from artm_engine.corpus.split import split_rows
 from artm_engine.corpus.tokens import Tokens, open_tokens
@@ -160,7 +161,7 @@ class Corpus:
         """n_w: each word's count in the whole corpus."""
         total = np.zeros(len(self.vocabulary))
         for batch in self.batches:
-            total += np.bincount(batch.words, batch.counts, len(total))
+            add_counts(batch.words, batch.counts, total)
         return total
 
     def matrix(self) -> csr_array[Any, Any]:

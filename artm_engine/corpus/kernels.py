@@ -66,3 +66,10 @@ def is_clean(
                 return False
             last_row[w] = d + 1
     return True
+
+
+@kernel
+def add_counts(words: NDArray[np.int32], counts: NDArray[np.float32], total: NDArray[np.float64]) -> None:
+    """`np.bincount`, without its 16 bytes of temporary memory an entry."""
+    for i in range(len(words)):
+        total[words[i]] += counts[i]

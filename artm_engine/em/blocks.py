@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,11 +41,22 @@ class Block:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def by_word(self, n_words: int, scratch: Scratch) -> Rows:
-        indptr = np.zeros(n_words + 2, np.int64)
-        index, counts = np.empty_like(self.by_document.index), np.empty_like(self.by_document.counts)
-        transpose(self.by_document, indptr, index, counts)
-        return Rows(*read_only(scratch.keep(indptr[:-1]), scratch.keep(index), scratch.keep(counts)))
+
+class Part(NamedTuple):
+    """A block that is ready for both halves of the E-step."""
+
+    block: Block
+    document_cuts: Cuts
+    by_word: Rows
+    word_cuts: Cuts
+
+
+def prepare(block: Block, n_words: int, width: int, scratch: Scratch) -> Part:
+    indptr = np.zeros(n_words + 2, np.int64)
+    index, counts = np.empty_like(block.by_document.index), np.empty_like(block.by_document.counts)
+    transpose(block.by_document, indptr, index, counts)
+    by_word = Rows(*read_only(scratch.keep(indptr[:-1]), scratch.keep(index), scratch.keep(counts)))
+    return Part(block, cut(block.by_document, width), by_word, cut(by_word, width))
 
 
 def cut(rows: Rows, width: int) -> Cuts:
@@ -85,6 +97,12 @@ def word_weights(corpus: Corpus, modalities: dict[str, float]) -> Floats | None:
     return weights
 
 
+def weighted_counts(corpus: Corpus, modalities: dict[str, float]) -> NDArray[np.float64]:
+    """Each word's count in the corpus, times its modality's weight."""
+    weights = word_weights(corpus, modalities)
+    return corpus.word_counts if weights is None else corpus.word_counts * weights
+
+
 def weigh(
     batch: Batch, rows: NDArray[np.int64], weights: Floats | None, length: float | None, scratch: Scratch
 ) -> Block:
@@ -100,3 +118,9 @@ def weigh(
     if counts is not batch.counts:
         counts = scratch.keep(counts)
     return Block(rows, Rows(*read_only(batch.indptr, batch.words, counts)), lengths)
+
+
+def mean_length(corpus: Corpus, modalities: dict[str, float]) -> float:
+    """The weighted tokens in a document that is not empty."""
+    n_filled = sum(np.count_nonzero(np.diff(batch.indptr)) for batch in corpus.batches)
+    return float(weighted_counts(corpus, modalities).sum() / n_filled)

@@ -6,6 +6,9 @@ p_tdw is never formed. With r_dw = n_dw / (φ_w·θ_d),
 
 which is one computation with the roles of Φ and Θ exchanged. The first runs over documents and the second
 over words, so each row of either result has one writer.
+
+The collapsed E-step first takes each token's own share p_tdw out of the counts behind φ_wt and θ_td, and
+assigns it by what is left, so that a token cannot vote for itself. Nothing is stored per token.
 """
 
 from typing import Any, NamedTuple
@@ -20,16 +23,20 @@ from artm_engine.em.simd import (
     above,
     below,
     group_add,
+    group_discount,
     group_dots,
+    group_gather,
     group_rows,
     group_values,
     group_zero,
     load,
     log,
     maximum,
+    minimum,
     row,
     store,
     total,
+    where_not_negative,
     zero,
 )
 from artm_engine.em.workers import claimed
@@ -41,6 +48,10 @@ SMALLEST = 1e-16
 LARGEST_RATIO = 1e30
 # Floats of Φ that stay in the first-level cache while neighbouring documents take turns.
 TILE = 4096
+# The share of φ_wt or θ_td that is left however large a token's own part in it.
+LEAST_LEFT = 0.05
+# A thread's buffer holds a discounted group, then a row of sums.
+BUFFER_ROWS = GROUP + 1
 
 Cuts = NDArray[np.int64]
 
@@ -62,6 +73,25 @@ class Addend(NamedTuple):
     c: Floats
 
 
+class Shares(NamedTuple):
+    """One token's share of θ_d is `of_document[d]`, and of φ_t `of_topic[0, t]·of_word[w]`.
+
+    All are empty in the plain E-step.
+    """
+
+    of_document: Floats
+    of_word: Floats
+    of_topic: Floats
+
+
+class Priors(NamedTuple):
+    """Rows over topics: the pseudo-counts α, the θ of an empty document, and 1 for each subject topic."""
+
+    alpha: Floats
+    empty: Floats
+    subject: Floats
+
+
 @kernel
 def update_documents(
     counter: Cuts,
@@ -73,23 +103,24 @@ def update_documents(
     n_passes: int,
     addend: Addend,
     regularized: bool,
-    prior: Floats,
-    subject: Floats,
-    buffers: Floats,
+    priors: Priors,
+    shares: Shares,
     n_used: Floats,
     wiped: NDArray[np.bool_],
+    buffer: Floats,
 ) -> None:
     """Update each θ_d `n_passes` times in place.
 
-    Every θ_d sums to 1. Where regularization leaves nothing, it becomes the document's largest topic; where
-    no token has a topic, it becomes `prior`. Both are marked in `wiped`, unless the document is empty.
+    α goes only to the topics that the addend leaves. Every θ_d sums to 1: where regularization leaves
+    nothing, it becomes the document's largest topic; where no token has a topic, that of an empty document.
+    Both are marked in `wiped`, unless the document is empty.
     `n_used` gets the number of subject topics that each document keeps.
     """
     indptr, words, counts = documents
     a, e, b, c = addend
-    width = phi.shape[1]
+    of_document, of_word, of_topic = shares
+    width, n_td, alpha = phi.shape[1], row(buffer, GROUP), row(priors.alpha, 0)
     for chunk in claimed(counter, len(cuts) - 1):
-        n_td = row(buffers, chunk)
         first = cuts[chunk]
         while first < cuts[chunk + 1]:
             # One document's passes wait for each other, so short documents go through them side by side.
@@ -101,8 +132,14 @@ def update_documents(
                     theta_d, end = row(theta, d), indptr[d + 1]
                     for j in range(indptr[d], end, GROUP):
                         rows = group_rows(phi, words, j, end)
-                        ratios = group_values(counts, j, end) / group_dots(rows, theta_d, width)
-                        group_add(n_td, below(ratios, LARGEST_RATIO), rows, width)
+                        n_dw, p_dw = group_values(counts, j, end), group_dots(rows, theta_d, width)
+                        if len(of_word):
+                            own = below(minimum(n_dw, 1) / p_dw, LARGEST_RATIO)
+                            from_theta = own * of_document[d], None
+                            from_phi = own * group_gather(of_word, words, j, end), row(of_topic, 0)
+                            rows = group_discount(buffer, rows, from_theta, theta_d, from_phi, LEAST_LEFT)
+                            p_dw = group_dots(rows, theta_d, width)
+                        group_add(n_td, below(n_dw / p_dw, LARGEST_RATIO), rows, width)
                     a_d, e_d = row(a, min(d, len(a) - 1)), row(e, min(d, len(e) - 1))
                     b_d, c_d = row(b, min(d, len(b) - 1)), row(c, min(d, len(c) - 1))
                     assigned, kept = zero(), zero()
@@ -113,7 +150,8 @@ def update_documents(
                         assigned += n
                         if regularized:
                             extra = load(a_d, t) + load(e_d, t) * lengths[d] + load(b_d, t) * old
-                            n = maximum(n + extra + load(c_d, t) * n, 0)
+                            n += extra + load(c_d, t) * n
+                            n = where_not_negative(n, n + load(alpha, t))
                         store(theta_d, t, n)
                         kept += n
                     n_kept = total(kept)
@@ -122,7 +160,7 @@ def update_documents(
                         and (not regularized or total(assigned) > 0)
                     ):
                         wiped[d] = end > indptr[d]
-                        n_kept = _rescue(theta_d, n_td, row(prior, 0), width)
+                        n_kept = _rescue(theta_d, n_td, row(priors.empty, 0), width)
                     scale = np.float32(1) / n_kept
                     for t in range(0, width, LANES):
                         store(theta_d, t, above(load(theta_d, t) * scale, SMALLEST))
@@ -130,7 +168,7 @@ def update_documents(
             for d in range(first, last):
                 used = zero()
                 for t in range(0, width, LANES):
-                    used += above(load(row(subject, 0), t), 1 - load(row(theta, d), t) * LARGEST_RATIO)
+                    used += above(load(row(priors.subject, 0), t), 1 - load(row(theta, d), t) * LARGEST_RATIO)
                 n_used[d] = total(used)
             first = last
 
@@ -154,11 +192,12 @@ def count_words(
     phi: Floats,
     theta: Floats,
     floors: Floats,
-    buffers: Floats,
+    shares: Shares,
     n_wt: Floats,
     earlier: float,
     later: float,
     likelihood: NDArray[np.float64],
+    buffer: Floats,
 ) -> None:
     """Set n_wt to `earlier` times itself plus `later` times these documents' counts.
 
@@ -166,17 +205,23 @@ def count_words(
     An `n_wt` with no rows asks for the likelihood alone.
     """
     indptr, documents, counts = words
-    width = phi.shape[1]
+    of_document, of_word, of_topic = shares
+    width, sums = phi.shape[1], row(buffer, GROUP)
     for chunk in claimed(counter, len(cuts) - 1):
-        sums = row(buffers, chunk)
         for w in range(cuts[chunk], cuts[chunk + 1]):
             phi_w, end = row(phi, w), indptr[w + 1]
             logs = group_zero()
             for j in range(indptr[w], end, GROUP):
                 rows = group_rows(theta, documents, j, end)
                 n_dw, p_dw = group_values(counts, j, end), group_dots(rows, phi_w, width)
-                group_add(sums, below(n_dw / p_dw, LARGEST_RATIO), rows, width)
                 logs += n_dw * log(maximum(p_dw, floors[w]))
+                if len(of_word):
+                    own = below(minimum(n_dw, 1) / p_dw, LARGEST_RATIO)
+                    from_phi = own * of_word[w], row(of_topic, 0)
+                    from_theta = own * group_gather(of_document, documents, j, end), None
+                    rows = group_discount(buffer, rows, from_phi, phi_w, from_theta, LEAST_LEFT)
+                    p_dw = group_dots(rows, phi_w, width)
+                group_add(sums, below(n_dw / p_dw, LARGEST_RATIO), rows, width)
             likelihood[w] += total(logs)
             for t in range(0, width, LANES):
                 if len(n_wt):

@@ -9,15 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.blocks import Block
-from artm_engine.em.e_kernels import Addend, Cuts, Rows, count_words, update_documents
+from artm_engine.em.blocks import Block, Part
+from artm_engine.em.e_kernels import BUFFER_ROWS, Addend, Cuts, Priors, Shares, count_words, update_documents
 from artm_engine.em.hooks import Active, AssignmentView, Regularization, ThetaTerms, ThetaView, ratio
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.state import State
+from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
 
 # Values of p_tdw that an `assignments` hook sees at once.
 ASSIGNMENTS_AT_ONCE = 2**20
+NO_SHARES = Shares(np.zeros(0, np.float32), np.zeros(0, np.float32), zeros(0, 1))
 
 
 class Outcome(NamedTuple):
@@ -34,14 +36,16 @@ class EStep:
     corpus: Corpus
     workers: Workers
     training: bool
+    collapsed: bool = False
 
     def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int) -> Outcome:
         """Update the block's Θ in place, `n_passes` times."""
         state = self.state
         outcome = Outcome(np.empty(len(block), np.float32), np.zeros(len(block), np.bool_))
-        prior, subject, nothing = (zeros(1, state.width) for _ in range(3))
-        prior[0, : state.width], subject[0, : state.n_topics] = state.shares, 1
-        buffers = zeros(len(cuts), state.width)
+        rows = zeros(4, state.width)
+        rows[0, : state.width], rows[1, : state.width] = state.alpha * (state.n_t > 0), state.shares
+        rows[2, : state.n_topics] = 1
+        priors, nothing, shares = Priors(rows[:1], rows[1:2], rows[2:3]), rows[3:], self._shares(block)
         while n_passes:
             parts, compiled = self._addend(block, theta)
             steps = n_passes if compiled else 1
@@ -49,35 +53,51 @@ class EStep:
             self.workers.run(
                 update_documents,
                 cuts,
-                *(block.by_document, block.lengths, state.phi, theta, steps, addend, bool(parts)),
-                *(prior, subject, buffers, *outcome),
+                *(block.by_document, block.lengths, state.phi, theta, steps),
+                *(addend, bool(parts or state.alpha), priors, shares, *outcome),
+                own=self._buffer,
             )
             n_passes -= steps
         return outcome
 
     def count(
         self,
-        by_word: Rows,
-        cuts: Cuts,
+        part: Part,
         theta: Floats,
-        floors: Floats,
-        likelihood: NDArray[np.float64],
-        blend: tuple[float, float] | None,
+        tally: Tally,
+        n_wt: Floats | None = None,
+        earlier: float = 0.0,
+        later: float = 1.0,
     ) -> None:
-        """Add to each word's log-likelihood and, if `blend` is (x, y), set n_wt to x·n_wt + y·counts."""
-        state = self.state
-        n_wt = state.n_wt if blend else state.n_wt[:0]
-        buffers = zeros(len(cuts), state.width)
-        factors = blend or (0.0, 0.0)
+        """Add to the tally, and set any n_wt to `earlier` times itself plus `later` times the counts."""
+        phi = self.state.phi
         self.workers.run(
-            count_words, cuts, by_word, state.phi, theta, floors, buffers, n_wt, *factors, likelihood
+            count_words,
+            part.word_cuts,
+            *(part.by_word, phi, theta, tally.floors, self._shares(part.block)),
+            *(phi[:0] if n_wt is None else n_wt, earlier, later, tally.likelihood),
+            own=self._buffer,
         )
+        if n_wt is not None:
+            for active in self._active("assignments"):
+                for _, words, moved in self._moved(active, part.block, theta):
+                    np.add.at(n_wt[:, : self.state.width], words, later * moved)
 
-    def count_reassigned(self, block: Block, theta: Floats, weight: float) -> None:
-        """Add to n_wt what the `assignments` hooks move between topics."""
-        for active in self._active("assignments"):
-            for _, words, moved in self._moved(active, block, theta):
-                np.add.at(self.state.n_wt[:, : self.state.width], words, weight * moved)
+    def _buffer(self) -> Floats:
+        return zeros(BUFFER_ROWS, self.state.width)
+
+    def _shares(self, block: Block) -> Shares:
+        """Topics are taken to have the same relative sizes in every modality."""
+        if not self.collapsed:
+            return NO_SHARES
+        state = self.state
+        totals, by_topic = state.masses.sum(axis=1), state.masses.sum(axis=0)
+        sizes = [words.stop - words.start for words in self.corpus.vocabulary.modalities.values()]
+        return Shares(
+            ratio(1, block.lengths + state.alpha * np.count_nonzero(state.n_t)).astype(np.float32),
+            np.repeat(ratio(1, totals).astype(np.float32), sizes),
+            pad(ratio(by_topic.sum(), by_topic)[None]),
+        )
 
     def _active(self, hook: str) -> Iterator[Active]:
         # Inference regularizes as the last pass of training did.

@@ -1,4 +1,4 @@
-"""Θ for documents under a fixed Φ, and their likelihood."""
+"""Θ for documents under a fixed Φ."""
 
 from dataclasses import dataclass
 
@@ -7,16 +7,12 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Block, cut, make_blocks
-from artm_engine.em.e_kernels import SMALLEST
 from artm_engine.em.e_step import EStep, Outcome
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
-
-# In a perplexity, no token is less likely than this times its word's frequency. Sparse models stay finite.
-FLOOR = 1e-3
 
 
 @dataclass(frozen=True)
@@ -55,18 +51,3 @@ def uniform_theta(n_documents: int, width: int) -> Floats:
     theta = zeros(n_documents, width)
     theta[:, :width] = 1 / width
     return theta
-
-
-def probability_floors(state: State, corpus: Corpus) -> Floats:
-    floors = np.empty(len(state.n_w), np.float32)
-    for words in corpus.vocabulary.modalities.values():
-        floors[words] = FLOOR * state.n_w[words] / (state.n_w[words].sum() or 1)
-    return np.maximum(floors, np.float32(SMALLEST))
-
-
-def perplexities(
-    corpus: Corpus, likelihood: NDArray[np.float64], tokens: dict[str, float]
-) -> dict[str, float]:
-    """The perplexity of each modality that has tokens, from each word's log-likelihood."""
-    modalities = corpus.vocabulary.modalities
-    return {name: float(np.exp(-likelihood[modalities[name]].sum() / n)) for name, n in tokens.items() if n}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.blocks import Weighting, word_weights
+from artm_engine.em.blocks import Weighting, weighted_counts
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.m_step import MStep
 from artm_engine.em.simd import zeros
@@ -13,25 +13,30 @@ from artm_engine.em.workers import Workers
 RANDOM_AT_ONCE = 2**16
 
 
-def random_start(
-    corpus: Corpus, n_topics: int, n_background: int, weighting: Weighting, seed: int, workers: Workers
-) -> State:
-    """Topics of equal size, with uniformly random weights for the words."""
+def blank_state(corpus: Corpus, n_topics: int, n_background: int, weighting: Weighting) -> State:
     n_words, width = len(corpus.vocabulary), n_topics + n_background
     phi, n_wt = zeros(n_words, width), zeros(n_words, width)
-    state = State(n_topics, n_background, weighting, phi, n_wt, np.zeros(width), corpus.word_counts)
-    weights = word_weights(corpus, weighting.modalities)
-    tokens = state.n_w if weights is None else state.n_w * weights
-    rng, step = np.random.default_rng(seed), max(1, RANDOM_AT_ONCE // width)
+    masses = np.zeros((len(corpus.vocabulary.modalities), width))
+    return State(n_topics, n_background, weighting, phi, n_wt, np.zeros(width), corpus.word_counts, masses)
+
+
+def random_start(state: State, corpus: Corpus, seed: int, workers: Workers) -> None:
+    """Topics of equal size, with uniformly random weights for the words."""
+    tokens = weighted_counts(corpus, state.weighting.modalities)
+    rng, step = np.random.default_rng(seed), max(1, RANDOM_AT_ONCE // state.width)
     for words in corpus.vocabulary.modalities.values():
-        counts = n_wt[words, :width]
+        counts = state.n_wt[words, : state.width]
         mean = tokens[words].sum() / max(1, counts.size)
         for first in range(0, len(counts), step):
             part = counts[first : first + step]
             part[:] = (1 - rng.random(part.shape, np.float32)) * np.float32(2 * mean)
-    MStep(state, Regularization([], n_topics, n_background), corpus, workers)()
+    take_counts(state, corpus, workers)
+
+
+def take_counts(state: State, corpus: Corpus, workers: Workers) -> None:
+    """Make Φ from the starting n_wt."""
+    MStep(state, Regularization([], state.n_topics, state.n_background), corpus, workers)()
     state.updates = 0
-    return state
 
 
 def admit_words(state: State, corpus: Corpus) -> None:

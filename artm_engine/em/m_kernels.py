@@ -3,9 +3,23 @@
 from typing import Any, NamedTuple
 
 from artm_engine.em.e_kernels import SMALLEST, Cuts
-from artm_engine.em.simd import LANES, Floats, above, load, maximum, row, store, total, zero
+from artm_engine.em.simd import (
+    LANES,
+    Floats,
+    above,
+    load,
+    maximum,
+    row,
+    store,
+    total,
+    where_not_negative,
+    zero,
+)
 from artm_engine.em.workers import claimed
 from artm_engine.jit import kernel
+
+# An extrapolated count keeps at least this share of the fresh one, since a zero could never grow again.
+LARGEST_FALL = 0.3
 
 
 class Addends(NamedTuple):
@@ -40,8 +54,10 @@ def measure(counter: Cuts, cuts: Cuts, phi: Floats, n_wt: Floats, addends: Adden
 
 
 @kernel
-def regularize(counter: Cuts, cuts: Cuts, phi: Floats, n_wt: Floats, addends: Addends, sums: Floats) -> None:
-    """Replace φ_wt with n_wt plus the addends, clipped at zero, and sum that over words."""
+def regularize(
+    counter: Cuts, cuts: Cuts, phi: Floats, n_wt: Floats, addends: Addends, beta: float, sums: Floats
+) -> None:
+    """Replace φ_wt with n_wt plus the addends and β, or zero if the addends leave nothing; sum over words."""
     a, b, c, v = addends
     for chunk in claimed(counter, len(cuts) - 1):
         out = row(sums, chunk)
@@ -50,9 +66,20 @@ def regularize(counter: Cuts, cuts: Cuts, phi: Floats, n_wt: Floats, addends: Ad
                 old, n = load(row(phi, w), t), load(row(n_wt, w), t)
                 for k in range(len(c)):
                     n += load(row(v, k), t) * _polynomial(a[k, w], b[k, w], c[k], old)
-                n = maximum(n, 0)
+                n = where_not_negative(n, n + beta)
                 store(row(phi, w), t, n)
                 store(out, t, load(out, t) + n)
+
+
+@kernel
+def extrapolate(counter: Cuts, cuts: Cuts, fresh: Floats, n_wt: Floats, momentum: float) -> None:
+    """Move the fresh counts into n_wt, and leave in their place where their change leads."""
+    for chunk in claimed(counter, len(cuts) - 1):
+        for w in range(cuts[chunk], cuts[chunk + 1]):
+            for t in range(0, n_wt.shape[1], LANES):
+                new, old = load(row(fresh, w), t), load(row(n_wt, w), t)
+                store(row(n_wt, w), t, new)
+                store(row(fresh, w), t, maximum(new + (new - old) * momentum, new * LARGEST_FALL))
 
 
 @kernel

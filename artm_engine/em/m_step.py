@@ -32,23 +32,32 @@ class MStep:
     """Added to every φ_wt before regularization."""
 
     def __call__(self) -> None:
-        """Update Φ and n_t in place, from n_wt."""
+        """Update Φ, n_t and the masses in place, from n_wt."""
+        self._from(self.state.n_wt)
+
+    def with_momentum(self, fresh: Floats, momentum: float) -> None:
+        """Take `fresh` as the new n_wt, and update Φ from that plus `momentum` times the change."""
+        self.workers.run(m_kernels.extrapolate, _cut(fresh), fresh, self.state.n_wt, momentum)
+        self._from(fresh)
+
+    def _from(self, n_wt: Floats) -> None:
         state = self.state
         hooks = list(self.regularization.active("phi", state.passes))
-        n_t, has_words = np.zeros(state.width), np.zeros(state.width, np.bool_)
-        for modality in self.corpus.vocabulary.modalities:
+        n_t = np.zeros(state.width)
+        for m, modality in enumerate(self.corpus.vocabulary.modalities):
             acting = [each for each in hooks if modality in (each.regularizer.modalities or [modality])]
-            counted, kept = self._update(modality, acting)
+            counted, state.masses[m] = self._update(modality, n_wt, acting)
             n_t += counted
-            has_words |= kept > 0
-        state.n_t = n_t * has_words
+        state.n_t = n_t * state.masses.any(axis=0)
         state.updates += 1
 
-    def _update(self, modality: str, hooks: list[Active]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _update(
+        self, modality: str, counts: Floats, hooks: list[Active]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each topic's tokens before and after regularization."""
         width, words = self.state.width, self.corpus.vocabulary.modalities[modality]
-        phi, n_wt = self.state.phi[words], self.state.n_wt[words]
-        cuts = np.append(np.arange(0, len(phi), max(1, CHUNK_FLOATS // phi.shape[1])), len(phi))
+        phi, n_wt = self.state.phi[words], counts[words]
+        cuts, beta = _cut(phi), self.state.beta.get(modality, 0.0)
         sum_topics = partial(self._sum_topics, cuts, phi)
         compiled: list[tuple[Active, Any]] = []
         dense: list[tuple[Active, Any]] = []
@@ -72,8 +81,8 @@ class MStep:
                 n_wt[:, :width] += r * (active.topics * _strength(active, n_t, size)).astype(np.float32)
 
         source, kept = n_wt, n_t
-        if dense or len(addends.c) or self._may_be_negative:
-            source, (kept,) = phi, self._summed(m_kernels.regularize, cuts, 1, phi, n_wt, addends)
+        if beta or dense or len(addends.c) or self._may_be_negative:
+            source, (kept,) = phi, self._summed(m_kernels.regularize, cuts, 1, phi, n_wt, addends, beta)
         self.workers.run(m_kernels.scale, cuts, source, pad(ratio(n_t > 0, kept)[None]), phi)
         return n_t, kept * (n_t > 0)
 
@@ -108,6 +117,10 @@ class MStep:
         padded_weights[0, : self.state.width] = weights
         self.workers.run(m_kernels.sum_topics, cuts, phi, padded_weights, sums)
         return sums
+
+
+def _cut(matrix: Floats) -> Cuts:
+    return np.append(np.arange(0, len(matrix), max(1, CHUNK_FLOATS // matrix.shape[1])), len(matrix))
 
 
 def _strength(active: Active, n_t: NDArray[np.float64], size: ArrayLike) -> NDArray[np.float64] | float:

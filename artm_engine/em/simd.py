@@ -77,7 +77,7 @@ def _emit(result: Any, arguments: list[Any], build: Callable[..., Any]) -> Any:
         def unpack(kind: Any, value: Any) -> Any:
             if isinstance(kind, types.Array):
                 return context.make_array(kind)(context, builder, value)
-            return cgutils.unpack_tuple(builder, value) if isinstance(kind, types.UniTuple) else value
+            return cgutils.unpack_tuple(builder, value) if isinstance(kind, types.BaseTuple) else value
 
         value = build(builder, *map(unpack, signature.args, values))
         if result is types.void:
@@ -114,6 +114,14 @@ def _row(b: Any, matrix: Any, i: Any) -> Any:
     return b.gep(matrix.data, [b.mul(i, b.extract_value(matrix.shape, 1))])
 
 
+def _maximum(b: Any, x: Any, y: Any) -> Any:
+    return b.select(b.fcmp_ordered(">", x, y), x, y)
+
+
+def _each_lane(b: Any, x: Any) -> list[Any]:
+    return [_shuffle(b, x, x, [g] * LANES) for g in range(GROUP)]
+
+
 def _fold_halves(b: Any, x: Any, lanes: int) -> Any:
     while (n := x.type.count) > lanes:
         x = b.fadd(_shuffle(b, x, x, range(n // 2)), _shuffle(b, x, x, range(n // 2, n)))
@@ -143,6 +151,14 @@ def maximum(x: Any, y: Any) -> Any:
     """The larger in each lane; `y` where `x` is NaN."""
 
 
+def minimum(x: Any, y: Any) -> Any:
+    """The smaller in each lane; `y` where `x` is NaN."""
+
+
+def where_not_negative(x: Any, y: Any) -> Any:
+    """`y` where `x` is at least zero, and zero elsewhere."""
+
+
 def above(x: Any, limit: Any) -> Any:
     """`x` where it exceeds the limit, and zero elsewhere."""
 
@@ -156,7 +172,11 @@ for _add in (operator.add, operator.iadd):
 _lanewise(operator.sub, lambda b, x, y: b.fsub(x, y, flags=_FUSE))
 _lanewise(operator.mul, lambda b, x, y: b.fmul(x, y, flags=_FUSE))
 _lanewise(operator.truediv, lambda b, x, y: b.fdiv(x, y))
-_lanewise(maximum, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
+_lanewise(maximum, _maximum)
+_lanewise(minimum, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
+_lanewise(
+    where_not_negative, lambda b, x, y: b.select(b.fcmp_ordered(">=", x, x.type(None)), y, x.type(None))
+)
 _lanewise(above, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, x.type(None)))
 _lanewise(below, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, x.type(None)))
 
@@ -221,11 +241,28 @@ def group_rows(_: Any, matrix: Any, index: Any, j: Any, end: Any) -> Any:
     """Pointers to the rows `index[j : j + GROUP]`; the last before `end` repeats to fill the group."""
 
     def build(b: Any, matrix: Any, index: Any, j: Any, end: Any) -> Any:
-        last = b.sub(end, _I64(1))
-        places = [_call(b, "llvm.smin.i64", _I64, b.add(j, _I64(g)), last) for g in range(GROUP)]
-        return [_row(b, matrix, b.zext(b.load(b.gep(index.data, [at])), _I64)) for at in places]
+        return [_row(b, matrix, i) for i in _group_index(b, index, j, end)]
 
     return _emit(_ROWS, [matrix, index, types.int64, types.int64], build)
+
+
+@intrinsic
+def group_gather(_: Any, values: Any, index: Any, j: Any, end: Any) -> Any:
+    """The value that belongs to each of `group_rows`."""
+
+    def build(b: Any, values: Any, index: Any, j: Any, end: Any) -> Any:
+        result = _PER_ROW.llvm(None)
+        for g, i in enumerate(_group_index(b, index, j, end)):
+            result = b.insert_element(result, b.load(b.gep(values.data, [i])), _I32(g))
+        return result
+
+    return _emit(_PER_ROW, [values, index, types.int64, types.int64], build)
+
+
+def _group_index(b: Any, index: Any, j: Any, end: Any) -> list[Any]:
+    last = b.sub(end, _I64(1))
+    places = [_call(b, "llvm.smin.i64", _I64, b.add(j, _I64(g)), last) for g in range(GROUP)]
+    return [b.zext(b.load(b.gep(index.data, [at])), _I64) for at in places]
 
 
 @intrinsic
@@ -288,7 +325,7 @@ def group_add(_: Any, out: Any, weights: Any, rows: Any, width: Any) -> Any:
     """Add the rows of the group, each times its lane of `weights`, to the row `out`."""
 
     def build(b: Any, out: Any, weights: Any, rows: list[Any], width: Any) -> None:
-        factors = [_shuffle(b, weights, weights, [g] * LANES) for g in range(GROUP)]
+        factors = _each_lane(b, weights)
         with _each_vector(b, 0, width) as t:
             # Two chains halve the wait for the additions.
             chains = [b.fmul(factors[g], _load(b, rows[g], t), flags=_FUSE) for g in range(2)]
@@ -297,3 +334,28 @@ def group_add(_: Any, out: Any, weights: Any, rows: Any, width: Any) -> Any:
             b.store(b.fadd(b.fadd(*chains), _load(b, out, t)), _address(b, out, t), 4)
 
     return _emit(types.void, [_ROW, _PER_ROW, _ROWS, types.int64], build)
+
+
+@intrinsic
+def group_discount(_: Any, out: Any, rows: Any, by_row: Any, x: Any, by_x: Any, least: Any) -> Any:
+    """Rows y·max(1 − k·u·y, least)·max(1 − l·v·x, least), written to the first rows of the matrix `out`.
+
+    `by_row` is (k, u) and `by_x` is (l, v): a lane for each row of the group, and a row over topics or None.
+    """
+
+    def build(b: Any, out: Any, rows: list[Any], k_u: Any, x: Any, l_v: Any, least: Any) -> Any:
+        (k, u), (ell, v) = k_u, l_v
+        one, floor = _TOPICS.llvm(1.0), _splat(b, least, LANES)
+        targets = [_row(b, out, _I64(g)) for g in range(GROUP)]
+        ks, ells = (_each_lane(b, b.fneg(lanes)) for lanes in (k, ell))
+        with _each_vector(b, 0, b.extract_value(out.shape, 1)) as t:
+            u_t = None if by_row[1] == types.none else _load(b, u, t)
+            v_x = _load(b, x, t) if by_x[1] == types.none else b.fmul(_load(b, v, t), _load(b, x, t))
+            for g in range(GROUP):
+                y = result = _load(b, rows[g], t)
+                for factor, value in ((ks[g], y if u_t is None else b.fmul(u_t, y)), (ells[g], v_x)):
+                    result = b.fmul(result, _maximum(b, _multiply_add(b, factor, value, one), floor))
+                b.store(result, _address(b, targets[g], t), 4)
+        return targets
+
+    return _emit(_ROWS, [out, _ROWS, by_row, _ROW, by_x, types.float32], build)

@@ -24,6 +24,11 @@ class State:
     """Weighted tokens in each topic, over all modalities; zero for a dead topic."""
     n_w: NDArray[np.float64]
     """Each word's count in the training documents."""
+    masses: NDArray[np.float64]
+    """Modalities × topics: the regularized counts that Φ's columns were divided by."""
+    alpha: float = 0.0
+    beta: dict[str, float] = field(default_factory=dict)
+    """The pseudo-counts added to n_td, and to each modality's n_wt."""
     thetas: list[Floats] = field(default_factory=list)
     """Each block's Θ, if it is kept between passes."""
     passes: int = 0
@@ -47,7 +52,9 @@ class State:
         phi, n_wt, *thetas = (
             scratch.keep(pad(x[:, : self.width])) for x in (self.phi, self.n_wt, *self.thetas)
         )
-        return replace(self, phi=phi, n_wt=n_wt, thetas=thetas, losses=list(self.losses))
+        return replace(
+            self, phi=phi, n_wt=n_wt, thetas=thetas, losses=list(self.losses), masses=self.masses.copy()
+        )
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(vars(State(**fields).copy()))

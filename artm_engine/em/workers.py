@@ -42,12 +42,25 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown()
 
-    def run(self, kernel: Callable[..., None], cuts: NDArray[np.int64], *arguments: Any) -> None:
-        """Call `kernel(counter, cuts, *arguments)` on as many threads as the chunks justify."""
+    def run(
+        self,
+        kernel: Callable[..., None],
+        cuts: NDArray[np.int64],
+        *arguments: Any,
+        own: Callable[[], Any] | None = None,
+    ) -> None:
+        """Call `kernel(counter, cuts, *arguments)` on as many threads as the chunks justify.
+
+        `own` makes one more argument for each thread.
+        """
         counter = np.zeros(1, np.int64)
+
+        def work() -> None:
+            kernel(counter, cuts, *arguments, *([own()] if own else []))
+
         n_helpers = min(self.n_threads, len(cuts) // CHUNKS_PER_THREAD) - 1
-        helpers = [self._pool.submit(kernel, counter, cuts, *arguments) for _ in range(n_helpers)]
-        kernel(counter, cuts, *arguments)
+        helpers = [self._pool.submit(work) for _ in range(n_helpers)]
+        work()
         for helper in helpers:
             if not helper.cancel():
                 helper.result()

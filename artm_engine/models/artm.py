@@ -92,7 +92,7 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
 
     def evaluate(self, X: Any) -> Scores:
         """Every score, on these documents. The perplexity is held out only if they are new to the model."""
-        corpus, state = self._encoded(X), self.fitted_.state
+        corpus, state = self._encoded(X), self.fitted_.delivered
         with Workers(self.n_jobs) as workers:
             held_out = self.fitted_.held_out_scores(HeldOut(corpus, state.n_w > 0), workers)
             documents = document_scores(self.fitted_.infer(corpus, workers), state.n_topics)
@@ -124,7 +124,7 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
     @property
     def components_(self) -> NDArray[np.float64]:
         """Topics × words of the main modality. Rows sum to 1, so a dead topic's is uniform."""
-        state = self._fitted.state
+        state = self._fitted.delivered
         phi = np.array(main_phi(state, self.encoder_.vocabulary)[:, : state.width].T, np.float64, order="C")
         phi[~phi.any(axis=1)] = 1
         phi /= phi.sum(axis=1, keepdims=True)
@@ -133,7 +133,7 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
     @property
     def phi_(self) -> Floats:
         """Words × topics, over all modalities in the vocabulary's order. A dead topic's column is zero."""
-        phi = self._fitted.state.phi[:, : self.fitted_.state.width]
+        phi = self._fitted.delivered.phi[:, : self.fitted_.state.width]
         phi.flags.writeable = False
         return phi
 

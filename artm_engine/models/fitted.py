@@ -1,6 +1,6 @@
 """A fit, finished or not: what `ARTM` holds, and what is saved as a model or a checkpoint."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
@@ -8,6 +8,7 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import Inference, infer
+from artm_engine.em.read_out import read_out
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
@@ -48,6 +49,17 @@ class Fitted:
     state: State
     progress: Progress
     training_only: list[str]
+    read_out: State | None = None
+
+    @property
+    def delivered(self) -> State:
+        """The state with the Φ that users get, which is the one to infer and score with."""
+        state, settings = self.state, self.settings
+        if self.read_out is None or self.read_out.updates != state.updates:
+            collapsed = settings.algorithm == "collapsed"
+            phi = read_out(state, self.encoder.vocabulary, collapsed, settings.distinctness or 0.0)
+            self.read_out = replace(state, phi=phi, n_wt=phi[:0], thetas=[])
+        return self.read_out
 
     @cached_property
     def inference_regularization(self) -> Regularization:
@@ -66,10 +78,10 @@ class Fitted:
 
     def infer(self, corpus: Corpus, workers: Workers) -> Inference:
         n_passes = cast(int, self.settings.inference_passes)
-        return infer(self.state, self.inference_regularization, corpus, n_passes, workers)
+        return infer(self.delivered, self.inference_regularization, corpus, n_passes, workers)
 
     def held_out_scores(self, held_out: HeldOut, workers: Workers) -> Scores:
         n_passes = cast(int, self.settings.inference_passes)
-        values = held_out.perplexities(self.state, self.inference_regularization, n_passes, workers)
+        values = held_out.perplexities(self.delivered, self.inference_regularization, n_passes, workers)
         scores = by_modality("heldout_perplexity", values, self.encoder.vocabulary)
         return scores | {"heldout_unknown_share": held_out.unknown_share}

@@ -1,34 +1,31 @@
 """Named settings, and the filling in of every option that the user left open."""
 
 import secrets
+from collections.abc import Mapping
 from typing import Any
 
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
 from artm_engine.errors import SettingsError
 from artm_engine.models.settings import ModelSettings
 from artm_engine.regularizers import SmoothPhi, SmoothTheta
 from artm_engine.schema import validate
 
 RECIPES: dict[str, dict[str, Any]] = {
-    "default": {
-        "regularizers": [SmoothTheta(tau=0.1, relative=False), SmoothPhi(tau=0.02, relative=False)],
-    },
-    "plsa": {},
-    "lda": {"regularizers": [SmoothTheta(tau=0.1, relative=False), SmoothPhi(tau=0.01, relative=False)]},
+    "default": {},
+    "fast": {"max_passes": 10, "tol": 0},
+    "plsa": {"algorithm": "em"},
+    "lda": {"algorithm": "em", "alpha": 0.1, "beta": 0.01},
 }
 
+PLAIN = {"init": "random", "alpha": 0, "beta": 0, "momentum": 0, "distinctness": 0}
 ALGORITHMS: dict[str, dict[str, Any]] = {
-    "em": {"document_passes": 1, "reuse_theta": True, "max_passes": 500, "tol": 3e-5},
-    "online": {"document_passes": 10, "reuse_theta": False, "max_passes": 30, "tol": 1e-3},
+    "collapsed": {"init": "clusters", "momentum": 0.9, "max_passes": 300, "tol": 4e-5},
+    "em": PLAIN | {"max_passes": 500, "tol": 3e-5},
+    "online": PLAIN | {"reuse_theta": False, "max_passes": 30, "tol": 1e-3},
 }
 
-OTHERWISE = {
-    "n_background": 0,
-    "regularizers": [],
-    "algorithm": "em",
-    "init": "random",
-    "inference_passes": 30,
-}
+OTHERWISE = {"n_background": 0, "regularizers": [], "reuse_theta": True, "inference_passes": 30}
 
 # What makes a topic a background one, unless a regularizer of the user's is aimed at them.
 BACKGROUND = [
@@ -40,29 +37,55 @@ BACKGROUND = [
 def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
     """The settings with nothing left to decide, checked against the corpus."""
     given = {name: value for name, value in vars(settings).items() if value is not None}
-    chosen: dict[str, Any] = OTHERWISE | RECIPES[settings.recipe] | given
-    if chosen.get("reuse_theta") is False:
-        chosen.setdefault("document_passes", 10)
-    chosen = ALGORITHMS[chosen["algorithm"]] | chosen
+    asked: dict[str, Any] = {"algorithm": "collapsed"} | RECIPES[settings.recipe] | given
+    chosen: dict[str, Any] = OTHERWISE | ALGORITHMS[asked["algorithm"]] | asked
+    chosen.setdefault("document_passes", 1 if chosen["reuse_theta"] else 10)
     chosen.setdefault("random_state", secrets.randbits(32))
     if chosen["algorithm"] == "online":
         chosen.setdefault("batch_size", min(4096, max(64, len(corpus) // 16)))
-    if chosen["n_background"] and not any(each.topics == "background" for each in chosen["regularizers"]):
-        chosen["regularizers"] = [*chosen["regularizers"], *BACKGROUND]
-    if "max_passes" not in given:
-        chosen["max_passes"] += max((each.last_change for each in chosen["regularizers"]), default=0)
-    chosen["modality_weights"] = _modality_weights(given.get("modality_weights", {}), corpus)
-    for regularizer in chosen["regularizers"]:
-        regularizer.check(corpus)
+        if chosen["momentum"]:
+            raise SettingsError("momentum is for the offline algorithms; online EM has learning_decay")
+    _choose_regularizers(chosen, given, corpus)
+
+    weights = chosen["modality_weights"] = _by_modality(
+        "modality_weights",
+        given.get("modality_weights", {}),
+        dict.fromkeys(corpus.vocabulary.modalities, 1.0),
+    )
+    if not weights[corpus.vocabulary.main]:
+        raise SettingsError(f"the main modality, {corpus.vocabulary.main!r}, cannot have the weight 0")
+    width = chosen["n_topics"] + chosen["n_background"]
+    if "alpha" not in chosen:
+        chosen["alpha"] = choose_alpha(corpus, weights, width)
+    if "distinctness" not in chosen:
+        chosen["distinctness"] = choose_distinctness(corpus)
+    usual = (
+        choose_beta(corpus, weights, width)
+        if chosen["algorithm"] == "collapsed"
+        else dict.fromkeys(weights, 0.0)
+    )
+    chosen["beta"] = _by_modality("beta", chosen.get("beta", {}), usual)
     return validate(ModelSettings, chosen)
 
 
-def _modality_weights(given: dict[str, float], corpus: Corpus) -> dict[str, float]:
-    vocabulary = corpus.vocabulary
-    for name in given.keys() - vocabulary.modalities.keys():
-        raise SettingsError(
-            f"modality_weights names {name!r}; the modalities are: {', '.join(vocabulary.modalities)}"
-        )
-    if given.get(vocabulary.main) == 0:
-        raise SettingsError(f"the main modality, {vocabulary.main!r}, cannot have the weight 0")
-    return {name: given.get(name, 1.0) for name in vocabulary.modalities}
+def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
+    if chosen["n_background"] and not any(each.topics == "background" for each in chosen["regularizers"]):
+        chosen["regularizers"] = [*chosen["regularizers"], *BACKGROUND]
+    regularizers = chosen["regularizers"]
+    for regularizer in regularizers:
+        regularizer.check(corpus)
+    if "max_passes" not in given:
+        chosen["max_passes"] += max((each.last_change for each in regularizers), default=0)
+    # A topic that a regularizer names by number should be shaped by it, and not arrive with another subject.
+    if "init" not in given and not all(isinstance(each.topics, str) for each in regularizers):
+        chosen["init"] = "random"
+
+
+def _by_modality(
+    option: str, given: float | Mapping[str, float], usual: dict[str, float]
+) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        return dict.fromkeys(usual, given)
+    if unknown := given.keys() - usual.keys():
+        raise SettingsError(f"{option} names {min(unknown)!r}; the modalities are: {', '.join(usual)}")
+    return {**usual, **given}

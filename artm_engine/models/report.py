@@ -18,7 +18,7 @@ WORDS_IN_NAME = 3
 def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFrame:
     import polars as pl
 
-    state, vocabulary = fitted.state, fitted.encoder.vocabulary
+    state, vocabulary = fitted.delivered, fitted.encoder.vocabulary
     if modality is not None and modality not in vocabulary.modalities:
         raise SettingsError(
             f"there is no modality {modality!r}; there are: {', '.join(vocabulary.modalities)}"
@@ -45,7 +45,7 @@ def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFr
 
 
 def notes(fitted: Fitted) -> list[str]:
-    state, progress, settings = fitted.state, fitted.progress, fitted.settings
+    state, progress, settings = fitted.delivered, fitted.progress, fitted.settings
     lines = []
     if progress.scores.get("dead_topics"):
         first_words = top_words(main_phi(state, fitted.encoder.vocabulary), state.width, 1)[:, 0]

@@ -18,7 +18,7 @@ from artm_engine.schema import adapter, validate
 from artm_engine.storage import FolderFormat
 
 MODEL = FolderFormat("model", 1)
-SCALARS = "n_topics", "n_background", "passes", "updates", "losses"
+SCALARS = "n_topics", "n_background", "alpha", "beta", "passes", "updates", "losses"
 
 
 def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
@@ -32,13 +32,16 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
         "theta_blocks": len(state.thetas),
         "progress": vars(fitted.progress),
     }
-    matrices = {"phi": state.phi, "n_wt": state.n_wt} | {f"theta_{i}": x for i, x in enumerate(state.thetas)}
+    matrices = {"phi": fitted.delivered.phi, "n_wt": state.n_wt}
+    matrices |= {f"theta_{i}": theta for i, theta in enumerate(state.thetas)}
+    if fitted.delivered.phi is not state.phi:
+        matrices["working_phi"] = state.phi
     with MODEL.write(folder, manifest) as draft:
         fitted.encoder.save(draft)
         for name, matrix in matrices.items():
             np.save(draft / f"{name}.npy", np.ascontiguousarray(matrix[:, : state.width]))
-        np.save(draft / "n_t.npy", state.n_t)
-        np.save(draft / "n_w.npy", state.n_w)
+        for name in ("n_t", "n_w", "masses"):
+            np.save(draft / f"{name}.npy", getattr(state, name))
 
 
 def load(folder: Path) -> tuple[ModelSettings, Fitted]:
@@ -58,19 +61,21 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
     try:
         scalars = manifest["state"]
         n_words, width = len(encoder.vocabulary), scalars["n_topics"] + scalars["n_background"]
+        phi = matrix("phi", n_words)
         state = State(
             weighting=Weighting(**manifest["weighting"]),
-            phi=matrix("phi", n_words),
+            phi=matrix("working_phi", n_words) if "working_phi.npy" in manifest["files"] else phi,
             n_wt=matrix("n_wt", n_words),
             n_t=np.array(array("n_t", width)),
             n_w=np.array(array("n_w", n_words)),
+            masses=np.array(array("masses", len(encoder.vocabulary.modalities), width)),
             thetas=[matrix(f"theta_{i}", None) for i in range(manifest["theta_blocks"])],
             **scalars,
         )
         given, settings = _settings(manifest["given"]), _settings(manifest["settings"])
-        return given, Fitted(
-            settings, encoder, state, Progress(**manifest["progress"]), manifest["training_only"]
-        )
+        delivered = replace(state, phi=phi, n_wt=phi[:0], thetas=[])
+        progress = Progress(**manifest["progress"])
+        return given, Fitted(settings, encoder, state, progress, manifest["training_only"], delivered)
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
         raise StorageError(f"the model in {folder} is damaged: {error}") from None
 

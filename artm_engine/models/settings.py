@@ -28,6 +28,7 @@ def _not_zero(n_jobs: int) -> int:
     return n_jobs
 
 
+PseudoCount = Annotated[float, Field(ge=0, le=1e9)]
 AnyRegularizer = Annotated[Any, PlainValidator(_regularizer), PlainSerializer(_describe)]
 
 
@@ -44,14 +45,22 @@ class ModelSettings:
     """Number of subject topics."""
     n_background: Annotated[int, Field(ge=0, le=MAX_TOPICS)] | None = None
     """Number of background topics, which take the common words. They come after the subject topics."""
-    recipe: Literal["default", "plsa", "lda"] = "default"
+    recipe: Literal["default", "fast", "plsa", "lda"] = "default"
     """Named settings to start from."""
     regularizers: list[AnyRegularizer] | None = None
     """Regularizers, in place of the recipe's."""
-    algorithm: Literal["em", "online"] | None = None
-    """Offline EM updates Φ once a pass, and online EM after every few documents."""
-    init: Literal["random"] | None = None
-    """How Φ starts."""
+    algorithm: Literal["collapsed", "em", "online"] | None = None
+    """Collapsed EM, which finds the best topics; plain offline EM; or online EM, for huge collections."""
+    init: Literal["clusters", "random"] | None = None
+    """How Φ starts: from clusters of the documents, or at random."""
+    alpha: PseudoCount | None = None
+    """Pseudo-count added to each topic of a document, unless a regularizer removes that topic."""
+    beta: PseudoCount | Mapping[str, PseudoCount] | None = None
+    """Pseudo-count added to each word of a topic, unless a regularizer removes it; one, or one a modality."""
+    momentum: Annotated[float, Field(ge=0, lt=1)] | None = None
+    """Share of the last change in the counts that is added again, to converge in fewer passes."""
+    distinctness: Annotated[float, Field(ge=0, le=100)] | None = None
+    """How far the delivered topics play down the words that they share. Training does not see it."""
     modality_weights: Mapping[str, Annotated[float, Field(ge=0, le=1e9)]] | None = None
     """Weight of each modality's tokens; 1 where none is given."""
     document_weights: Literal["length", "equal"] = "length"

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.blocks import Weighting, word_weights
+from artm_engine.em.blocks import Weighting, mean_length
+from artm_engine.em.cluster_start import cluster_start
 from artm_engine.em.hooks import Regularization
-from artm_engine.em.initialisation import admit_words, random_start
+from artm_engine.em.initialisation import admit_words, blank_state, random_start
 from artm_engine.em.loop import Loop, Online, Pass, Plan
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError, StorageError
@@ -29,6 +30,7 @@ CHECKPOINT_SECONDS = 30.0
 FINISHING_SHARE = 0.15
 MIN_FINISHING_PASSES = 5
 MAX_FLOATS = 2**34
+STARTS = {"clusters": cluster_start, "random": random_start}
 
 
 @dataclass
@@ -109,23 +111,21 @@ class Training:
         return self.corpus, None
 
     def _start(self, settings: Any, corpus: Corpus) -> Fitted:
-        weighting = self._weighting(settings, corpus)
-        state = random_start(
-            corpus, settings.n_topics, settings.n_background, weighting, settings.random_state, self.workers
+        state = blank_state(
+            corpus, settings.n_topics, settings.n_background, self._weighting(settings, corpus)
         )
+        state.alpha, state.beta = settings.alpha, settings.beta
+        STARTS[settings.init](state, corpus, settings.random_state, self.workers)
         return Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings))
 
-    def _adopt(self, fitted: Fitted, settings: ModelSettings) -> Fitted:
+    def _adopt(self, fitted: Fitted, settings: Any) -> Fitted:
+        fitted.state.alpha, fitted.state.beta = settings.alpha, settings.beta
         return Fitted(settings, fitted.encoder, fitted.state, fitted.progress, _training_only(settings))
 
     def _weighting(self, settings: Any, corpus: Corpus) -> Weighting:
         """Equal documents get the mean length, so that an absolute τ keeps its meaning."""
-        if settings.document_weights == "length":
-            return Weighting(settings.modality_weights, None)
-        weights = word_weights(corpus, settings.modality_weights)
-        n_tokens = (corpus.word_counts * (1 if weights is None else weights)).sum()
-        n_filled = sum(np.count_nonzero(np.diff(batch.indptr)) for batch in corpus.batches)
-        return Weighting(settings.modality_weights, float(n_tokens / n_filled))
+        weights, equal = settings.modality_weights, settings.document_weights == "equal"
+        return Weighting(weights, mean_length(corpus, weights) if equal else None)
 
     def _advance(self, fitted: Fitted, corpus: Corpus, last_pass: int, held_out: HeldOut | None) -> None:
         settings: Any = fitted.settings
@@ -133,18 +133,9 @@ class Training:
         finishing = progress.last_pass is not None
         if state.passes >= last_pass or (progress.converged and not finishing):
             return
-        online = None
-        if settings.algorithm == "online":
-            online = Online(settings.batch_size, settings.learning_offset, settings.learning_decay)
-        plan = Plan(
-            settings.document_passes,
-            settings.inference_passes,
-            settings.reuse_theta,
-            online,
-            settings.random_state,
-        )
+        plan = _plan(settings)
         if plan.reuse_theta:
-            owner = f"{corpus.key} {online and (online.size, plan.seed)}"
+            owner = f"{corpus.key} {plan.online and (plan.online.size, plan.seed)}"
             state.thetas, progress.theta_owner = state.thetas if owner == progress.theta_owner else [], owner
         regularization = Regularization(settings.regularizers, state.n_topics, state.n_background)
         loop = Loop(state, regularization, corpus, plan, self.workers)
@@ -155,7 +146,7 @@ class Training:
                 progress.converged = loop.converged(settings.tol)
             ended = state.passes >= last_pass or (progress.converged and not finishing)
             if self._scores_are_due(state.passes, ended, held_out):
-                row |= topic_scores(state, corpus)
+                row |= topic_scores(fitted.delivered, corpus)
                 row |= fitted.held_out_scores(held_out, self.workers) if held_out else {}
             progress.history.append(row)
             self._report(fitted, row)
@@ -189,7 +180,7 @@ class Training:
         """With time for it, Θ's scores are those of the θ that users get, not of the last pass."""
         state, progress = fitted.state, fitted.progress
         last = {name: value for name, value in progress.history[-1].items() if name != "pass"}
-        progress.scores |= last if "npmi" in last else last | topic_scores(state, self.corpus)
+        progress.scores |= last if "npmi" in last else last | topic_scores(fitted.delivered, self.corpus)
         if thorough or self.on_pass:
             progress.scores |= document_scores(fitted.infer(self.corpus, self.workers), state.n_topics)
         self._save(fitted)
@@ -216,6 +207,19 @@ class Training:
         if self.checkpoint:
             saving.save(self.checkpoint, self.given, fitted)
             self._saved_at = time.monotonic()
+
+
+def _plan(settings: Any) -> Plan:
+    online = Online(settings.batch_size, settings.learning_offset, settings.learning_decay)
+    return Plan(
+        document_passes=settings.document_passes,
+        reuse_theta=settings.reuse_theta,
+        collapsed=settings.algorithm == "collapsed",
+        momentum=settings.momentum,
+        online=online if settings.algorithm == "online" else None,
+        seed=settings.random_state,
+        informed_start=settings.init != "random",
+    )
 
 
 def _training_only(settings: ModelSettings) -> list[str]:

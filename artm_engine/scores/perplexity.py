@@ -5,13 +5,14 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.blocks import Weighting, cut, make_blocks
+from artm_engine.em.blocks import Weighting, make_blocks, prepare
 from artm_engine.em.e_step import EStep
 from artm_engine.em.hooks import Regularization
-from artm_engine.em.inference import infer_block, perplexities, probability_floors
+from artm_engine.em.inference import infer_block
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
+from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
 
 
@@ -41,18 +42,17 @@ class HeldOut:
         """Each modality's perplexity, with every token weighing the same."""
         corpus = self.given
         e_step = EStep(state, regularization, corpus, workers, training=False)
-        floors, likelihood, scratch = probability_floors(state, corpus), np.zeros(len(state.phi)), Scratch()
+        tally, scratch = Tally(state.n_w, corpus.vocabulary), Scratch()
         scored = make_blocks(self.scored, Weighting({}, None), scratch)
         for given, block in zip(make_blocks(corpus, state.weighting, scratch), scored, strict=True):
             theta, _ = infer_block(e_step, given, n_passes)
-            by_word = block.by_word(len(state.phi), scratch)
-            e_step.count(by_word, cut(by_word, theta.shape[1]), theta, floors, likelihood, None)
+            e_step.count(prepare(block, *state.phi.shape, scratch), theta, tally)
         tokens = {
             name: float(self.scored.word_counts[words].sum())
             for name, words in corpus.vocabulary.modalities.items()
             if state.weighting.modalities.get(name, 1)
         }
-        return perplexities(corpus, likelihood, tokens)
+        return tally.perplexities(tokens)
 
 
 def _with_counts(batch: Batch, counts: Floats) -> Batch:

@@ -12,7 +12,7 @@ class Report:
     documents: int
     vocabulary: int
     empty_documents: int
-    """Documents with no known word. Their θ is uniform."""
+    """Documents with no known word. Their θ is the topics' shares of the collection."""
     wiped_documents: int
     """Documents whose θ the regularizers would have made all zero."""
     scores: dict[str, float]

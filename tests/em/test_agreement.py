@@ -123,12 +123,14 @@ from artm_engine import ARTM
 from artm_engine.em.simd import LANES
 from tests import planted
 from tests.em import test_agreement as agreement
+from tests.em import test_collapsed as collapsed
 from tests.regularizers import test_updates as updates
 assert LANES == 8
 for n_topics in (3, 8, 19, 100):
     agreement.test_a_pass_agrees_with_numpy_for_any_number_of_topics(n_topics)
 agreement.test_inference_and_training_perplexity_agree_with_numpy()
 updates.test_regularizers_together_agree_with_numpy()
+collapsed.test_a_collapsed_pass_agrees_with_numpy(19)
 theta = ARTM.load({str(tmp_path / "model")!r}).transform(planted.counts())
 np.testing.assert_allclose(theta, np.load({str(tmp_path / "theta.npy")!r}), atol=1e-5)
 """

@@ -11,7 +11,7 @@ from artm_engine.regularizers import Decorrelate, SelectTopics, SmoothPhi, Smoot
 from tests import planted
 from tests.reference import COLD, PLAIN
 
-ALGORITHMS = ["em", "online"]
+ALGORITHMS = ["collapsed", "em", "online"]
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -40,7 +40,7 @@ def test_a_tau_means_the_same_offline_and_online():
     X = planted.counts(n_documents=1000, n_words=200)
     for smoothing in (SmoothPhi(tau=0.5), SmoothPhi(tau=5, relative=False)):
         options = COLD | {"regularizers": [smoothing], "max_passes": 100}
-        offline, online = (ARTM(4, **options | {"algorithm": name}).fit(X) for name in ALGORITHMS)
+        offline, online = (ARTM(4, **options | {"algorithm": name}).fit(X) for name in ("em", "online"))
         assert offline.phi_.min(axis=0).mean() == pytest.approx(online.phi_.min(axis=0).mean(), rel=0.1)
 
 

@@ -69,7 +69,7 @@ def test_lda_is_plsa_with_smoothing():
     assert plsa.scores_["perplexity"] < lda.scores_["perplexity"]
 
 
-@pytest.mark.parametrize("algorithm", ["em", "online"])
+@pytest.mark.parametrize("algorithm", ["collapsed", "em", "online"])
 def test_the_delivered_model_has_learned_from_held_out_documents(algorithm):
     X = np.hstack([planted.counts(), 5 * np.eye(120)])
     model = ARTM(4, recipe="plsa", algorithm=algorithm).fit(X, holdout=0.25)

@@ -11,6 +11,7 @@ from tests.models.test_artm import TEXTS
 TRAJECTORY = [Decorrelate(tau={0: 0, 9: 0.02}), SparsePhi(start=5, ramp=4), SparseTheta(tau=0.02, start=8)]
 WAYS = [
     {},
+    {"algorithm": "em"},
     {"algorithm": "em", "reuse_theta": False},
     {"algorithm": "online", "batch_size": 20},
     {"algorithm": "online", "batch_size": 20, "reuse_theta": True, "document_weights": "equal"},

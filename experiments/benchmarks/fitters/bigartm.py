@@ -33,9 +33,11 @@ def topics(model: artm.ARTM) -> tuple[np.ndarray, list[int]]:
     return phi.T, [int(token) for _, token in tokens]
 
 
-def start_from(model: artm.ARTM, phi: np.ndarray) -> None:
+def start_from(model: artm.ARTM, phi: np.ndarray) -> np.ndarray:
+    """BigARTM goes on using the returned array's memory, so the caller must keep it."""
     description, attached = model.master.attach_model(model=model.model_pwt)
     attached[:] = phi.T[[int(token) for token in description.token]]
+    return np.asarray(attached)
 
 
 def main() -> None:
@@ -59,7 +61,7 @@ def main() -> None:
             )
             model.initialize(dictionary)
             if "start" in options:
-                start_from(model, np.load(options["start"]))
+                _attached = start_from(model, np.load(options["start"]))
             model.fit_offline(batches, num_collection_passes=options["passes"])
     job.finish(*topics(model))
 

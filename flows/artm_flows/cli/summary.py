@@ -54,10 +54,6 @@ def _findings(report: Report) -> Iterator[str]:
     ending = "Converged" if report.converged else "Stopped"
     yield f"{report.documents:,} documents and {report.vocabulary:,} words; batches {batches}."
     yield f"{ending} after {report.passes:,} passes."
-    if dead := [str(topic["id"]) for topic in report.topics if topic["dead"]]:
-        yield f"Dead topics: {len(dead)} (ids {', '.join(dead)})."
-    if report.wiped_documents:
-        yield f"Documents wiped out by regularization: {report.wiped_documents:,}."
     if report.empty_documents:
         yield f"Documents with no known word: {report.empty_documents:,}, flagged in documents.csv."
     yield from report.notes
