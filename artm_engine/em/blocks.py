@@ -51,7 +51,8 @@ class Part(NamedTuple):
     word_cuts: Cuts
 
 
-def prepare(block: Block, n_words: int, width: int, scratch: Scratch) -> Part:
+def prepare(block: Block, phi_shape: tuple[int, ...], scratch: Scratch) -> Part:
+    n_words, width = phi_shape
     indptr = np.zeros(n_words + 2, np.int64)
     index, counts = np.empty_like(block.by_document.index), np.empty_like(block.by_document.counts)
     transpose(block.by_document, indptr, index, counts)

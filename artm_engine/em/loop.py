@@ -67,8 +67,9 @@ class Loop:
         self._tally = Tally(state.n_w, corpus.vocabulary)
         self._counts = zeros(len(state.n_wt), state.width) if plan.momentum else state.n_wt
         scratch = Scratch()
-        blocks = make_blocks(corpus, state.weighting, scratch, plan.online and plan.online.size, plan.seed)
-        self._parts = [prepare(block, *state.phi.shape, scratch) for block in blocks]
+        size = plan.online.size if plan.online else None
+        blocks = make_blocks(corpus, state.weighting, scratch, size, plan.seed)
+        self._parts = [prepare(block, state.phi.shape, scratch) for block in blocks]
         self._tokens = {
             name: sum(_tokens(part.by_word, words) for part in self._parts)
             for name, words in corpus.vocabulary.modalities.items()

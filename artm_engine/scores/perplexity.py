@@ -46,7 +46,7 @@ class HeldOut:
         scored = make_blocks(self.scored, Weighting({}, None), scratch)
         for given, block in zip(make_blocks(corpus, state.weighting, scratch), scored, strict=True):
             theta, _ = infer_block(e_step, given, n_passes)
-            e_step.count(prepare(block, *state.phi.shape, scratch), theta, tally)
+            e_step.count(prepare(block, state.phi.shape, scratch), theta, tally)
         tokens = {
             name: float(self.scored.word_counts[words].sum())
             for name, words in corpus.vocabulary.modalities.items()
