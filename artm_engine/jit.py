@@ -33,9 +33,10 @@ def _digest(folder: Path) -> str:
 def kernel(function: F) -> F:
     """Compile a function on first use, free of the GIL, and keep the result on disk.
 
-    A kernel may call kernels and intrinsics from its own folder only, or the cache could go stale.
+    A kernel cannot allocate arrays, and in return counts no references, which threads would fight over.
+    It may call kernels and intrinsics from its own folder only, or the cache could go stale.
     """
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
     try:  # noqa: SIM105
         dispatcher._cache = _FolderCache(function)
     except (RuntimeError, AttributeError):

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.e_kernels import Cuts, Rows, transpose
+from artm_engine.em.groups import GROUP
 from artm_engine.em.scratch import Scratch
-from artm_engine.em.simd import GROUP, Floats
+from artm_engine.em.simd import Floats
 from artm_engine.errors import InputError
 from artm_engine.jit import read_only
 

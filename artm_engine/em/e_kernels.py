@@ -16,12 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.em.simd import (
+from artm_engine.em.groups import (
     GROUP,
-    LANES,
-    Floats,
-    above,
-    below,
+    first_rows,
     group_add,
     group_discount,
     group_dots,
@@ -29,6 +26,11 @@ from artm_engine.em.simd import (
     group_rows,
     group_values,
     group_zero,
+)
+from artm_engine.em.simd import (
+    Floats,
+    above,
+    below,
     load,
     log,
     maximum,
@@ -39,6 +41,7 @@ from artm_engine.em.simd import (
     where_not_negative,
     zero,
 )
+from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
 from artm_engine.jit import kernel
 
@@ -47,7 +50,7 @@ SMALLEST = 1e-16
 # A larger r_dw means that φ_w·θ_d is zero or as good as zero: the token is assigned to no topic.
 LARGEST_RATIO = 1e30
 # Floats of Φ that stay in the first-level cache while neighbouring documents take turns.
-TILE = 4096
+TILE = 6144
 # The share of φ_wt or θ_td that is left however large a token's own part in it.
 LEAST_LEFT = 0.05
 # A thread's buffer holds a discounted group, then a row of sums.
@@ -137,20 +140,21 @@ def update_documents(
                             own = below(minimum(n_dw, 1) / p_dw, LARGEST_RATIO)
                             from_theta = own * of_document[d], None
                             from_phi = own * group_gather(of_word, words, j, end), row(of_topic, 0)
-                            rows = group_discount(buffer, rows, from_theta, theta_d, from_phi, LEAST_LEFT)
-                            p_dw = group_dots(rows, theta_d, width)
+                            left = first_rows(buffer)
+                            p_dw = group_discount(
+                                left, rows, theta_d, width, from_theta, from_phi, LEAST_LEFT
+                            )
+                            rows = left
                         group_add(n_td, below(n_dw / p_dw, LARGEST_RATIO), rows, width)
-                    a_d, e_d = row(a, min(d, len(a) - 1)), row(e, min(d, len(e) - 1))
-                    b_d, c_d = row(b, min(d, len(b) - 1)), row(c, min(d, len(c) - 1))
                     assigned, kept = zero(), zero()
                     for t in range(0, width, LANES):
                         old = load(theta_d, t)
                         n = load(n_td, t) * old
                         store(n_td, t, n)
-                        assigned += n
                         if regularized:
-                            extra = load(a_d, t) + load(e_d, t) * lengths[d] + load(b_d, t) * old
-                            n += extra + load(c_d, t) * n
+                            assigned += n
+                            extra = _part(a, d, t) + _part(e, d, t) * lengths[d] + _part(b, d, t) * old
+                            n += extra + _part(c, d, t) * n
                             n = where_not_negative(n, n + load(alpha, t))
                         store(theta_d, t, n)
                         kept += n
@@ -171,6 +175,11 @@ def update_documents(
                     used += above(load(row(priors.subject, 0), t), 1 - load(row(theta, d), t) * LARGEST_RATIO)
                 n_used[d] = total(used)
             first = last
+
+
+@kernel
+def _part(matrix: Floats, d: int, t: int) -> Any:
+    return load(row(matrix, min(d, len(matrix) - 1)), t)
 
 
 @kernel
@@ -219,8 +228,9 @@ def count_words(
                     own = below(minimum(n_dw, 1) / p_dw, LARGEST_RATIO)
                     from_phi = own * of_word[w], row(of_topic, 0)
                     from_theta = own * group_gather(of_document, documents, j, end), None
-                    rows = group_discount(buffer, rows, from_phi, phi_w, from_theta, LEAST_LEFT)
-                    p_dw = group_dots(rows, phi_w, width)
+                    left = first_rows(buffer)
+                    p_dw = group_discount(left, rows, phi_w, width, from_phi, from_theta, LEAST_LEFT)
+                    rows = left
                 group_add(sums, below(n_dw / p_dw, LARGEST_RATIO), rows, width)
             likelihood[w] += total(logs)
             for t in range(0, width, LANES):

@@ -91,7 +91,7 @@ class Loop:
         if self._plan.reuse_theta:
             return self.state.thetas[i]
         theta = self._cold_theta[: len(self._parts[i].block)]
-        theta[:, : self.state.width] = 1 / self.state.width
+        theta[:] = uniform_theta(1, self.state.width)
         return theta
 
     def advance(self) -> Pass:

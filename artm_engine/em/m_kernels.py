@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from artm_engine.em.e_kernels import SMALLEST, Cuts
 from artm_engine.em.simd import (
-    LANES,
     Floats,
     above,
     load,
@@ -15,6 +14,7 @@ from artm_engine.em.simd import (
     where_not_negative,
     zero,
 )
+from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
 from artm_engine.jit import kernel
 

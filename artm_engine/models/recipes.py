@@ -22,6 +22,7 @@ PLAIN = {"init": "random", "alpha": 0, "beta": 0, "momentum": 0, "distinctness":
 ALGORITHMS: dict[str, dict[str, Any]] = {
     "collapsed": {"init": "clusters", "momentum": 0.9, "max_passes": 300, "tol": 4e-5},
     "em": PLAIN | {"max_passes": 500, "tol": 3e-5},
+    "gibbs": PLAIN | {"alpha": 0.1, "beta": 0.01, "max_passes": 1000, "tol": 0, "inference_passes": 100},
     "online": PLAIN | {"reuse_theta": False, "max_passes": 30, "tol": 1e-3},
 }
 

@@ -87,6 +87,6 @@ def describe(settings: ModelSettings) -> dict[str, Any]:
 
 
 def _settings(values: dict[str, Any]) -> ModelSettings:
-    return replace(
-        validate(ModelSettings, values | {"regularizers": None}), regularizers=values["regularizers"]
-    )
+    """Parts that may be a user's own stay descriptions, so that a model opens without their code."""
+    described = {name: values[name] for name in ("regularizers", "scores") if name in values}
+    return replace(validate(ModelSettings, values | dict.fromkeys(described)), **described)

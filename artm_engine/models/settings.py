@@ -45,12 +45,12 @@ class ModelSettings:
     """Number of subject topics."""
     n_background: Annotated[int, Field(ge=0, le=MAX_TOPICS)] | None = None
     """Number of background topics, which take the common words. They come after the subject topics."""
-    recipe: Literal["default", "fast", "plsa", "lda"] = "default"
+    recipe: Literal["default", "fast", "plsa", "lda", "sparse", "thetaless", "robust"] = "default"
     """Named settings to start from."""
     regularizers: list[AnyRegularizer] | None = None
     """Regularizers, in place of the recipe's."""
-    algorithm: Literal["collapsed", "em", "online"] | None = None
-    """Collapsed EM, which finds the best topics; plain offline EM; or online EM, for huge collections."""
+    algorithm: Literal["collapsed", "em", "online", "gibbs"] | None = None
+    """Collapsed EM, which finds the best topics; plain offline EM; online EM; or Gibbs-sampled LDA."""
     init: Literal["clusters", "random"] | None = None
     """How Φ starts: from clusters of the documents, or at random."""
     alpha: PseudoCount | None = None

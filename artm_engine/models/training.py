@@ -21,9 +21,10 @@ from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.models import saving
 from artm_engine.models.fitted import Fitted, Progress, Scores
 from artm_engine.models.recipes import resolve
+from artm_engine.models.scoring import final_scores, pass_scores
 from artm_engine.models.settings import ModelSettings
 from artm_engine.scores.perplexity import HeldOut
-from artm_engine.scores.summary import by_modality, document_scores, topic_scores
+from artm_engine.scores.summary import by_modality
 
 CHECKPOINT_SECONDS = 30.0
 # Once the held-out documents join, training goes on for this share of the passes that it has taken.
@@ -146,7 +147,7 @@ class Training:
                 progress.converged = loop.converged(settings.tol)
             ended = state.passes >= last_pass or (progress.converged and not finishing)
             if self._scores_are_due(state.passes, ended, held_out):
-                row |= topic_scores(fitted.delivered, corpus)
+                row |= pass_scores(fitted, corpus, self.workers)
                 row |= fitted.held_out_scores(held_out, self.workers) if held_out else {}
             progress.history.append(row)
             self._report(fitted, row)
@@ -177,12 +178,9 @@ class Training:
             self._save(fitted)
 
     def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
-        """With time for it, Θ's scores are those of the θ that users get, not of the last pass."""
-        state, progress = fitted.state, fitted.progress
-        last = {name: value for name, value in progress.history[-1].items() if name != "pass"}
-        progress.scores |= last if "npmi" in last else last | topic_scores(fitted.delivered, self.corpus)
-        if thorough or self.on_pass:
-            progress.scores |= document_scores(fitted.infer(self.corpus, self.workers), state.n_topics)
+        fitted.progress.scores |= final_scores(
+            fitted, self.corpus, self.workers, thorough or bool(self.on_pass)
+        )
         self._save(fitted)
         return fitted
 

@@ -120,7 +120,7 @@ def test_other_cpu_targets_agree_and_open_our_models(cpu, features, tmp_path):
     script = f"""
 import numpy as np
 from artm_engine import ARTM
-from artm_engine.em.simd import LANES
+from artm_engine.em.vector_ir import LANES
 from tests import planted
 from tests.em import test_agreement as agreement
 from tests.em import test_collapsed as collapsed
