@@ -18,6 +18,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.simd import Floats
+from artm_engine.em.state import State
+from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 
 LARGEST_TERM = 1e18
@@ -30,6 +32,13 @@ class PhiTerms(NamedTuple):
     linear: ArrayLike = 0.0
     square: float = 0.0
     by_topic: ArrayLike = 1.0
+
+
+class PhiSupport(NamedTuple):
+    """In place of an addend: which entries may stay above zero, once every addend is in."""
+
+    keep: Callable[[Floats], NDArray[np.bool_]]
+    """From the regularized counts, words × the regularizer's topics, to a mask of that shape."""
 
 
 class ThetaTerms(NamedTuple):
@@ -57,6 +66,9 @@ class PhiView:
     corpus: Corpus
     sum_topics: Callable[[ArrayLike], Floats]
     """Σ_t φ_wt·x_t for each word; `phi @ x` on the fit's own threads."""
+    state: State
+    """The fit so far, to read and not to change."""
+    workers: Workers
 
     @property
     def words(self) -> slice:

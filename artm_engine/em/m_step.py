@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em import m_kernels
 from artm_engine.em.e_kernels import Cuts
-from artm_engine.em.hooks import Active, PhiTerms, PhiView, Regularization, ratio
+from artm_engine.em.hooks import Active, PhiSupport, PhiTerms, PhiView, Regularization, ratio
 from artm_engine.em.m_kernels import Addends
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.state import State
@@ -61,10 +61,11 @@ class MStep:
         sum_topics = partial(self._sum_topics, cuts, phi)
         compiled: list[tuple[Active, Any]] = []
         dense: list[tuple[Active, Any]] = []
+        supports: list[tuple[Active, Any]] = []
+        context = modality, self.corpus, sum_topics, self.state, self.workers
         for active in hooks:
-            view = PhiView(phi[:, :width], n_wt[:, :width], active.topics, modality, self.corpus, sum_topics)
-            answer = active.call(view)
-            (compiled if isinstance(answer, PhiTerms) else dense).append((active, answer))
+            answer = active.call(PhiView(phi[:, :width], n_wt[:, :width], active.topics, *context))
+            {PhiTerms: compiled, PhiSupport: supports}.get(type(answer), dense).append((active, answer))
 
         addends = self._stack(compiled, len(phi))
         n_t, *sizes = self._summed(m_kernels.measure, cuts, 1 + len(addends.c), phi, n_wt, addends)
@@ -81,8 +82,12 @@ class MStep:
                 n_wt[:, :width] += r * (active.topics * _strength(active, n_t, size)).astype(np.float32)
 
         source, kept = n_wt, n_t
-        if beta or dense or len(addends.c) or self._may_be_negative:
+        if beta or dense or supports or len(addends.c) or self._may_be_negative:
             source, (kept,) = phi, self._summed(m_kernels.regularize, cuts, 1, phi, n_wt, addends, beta)
+        for active, support in supports if len(phi) else ():
+            topics = np.flatnonzero(active.topics)
+            phi[:, topics] *= support.keep(np.maximum(phi[:, topics] - np.float32(beta), 0))
+            kept = phi[:, :width].sum(axis=0, dtype=np.float64)
         self.workers.run(m_kernels.scale, cuts, source, pad(ratio(n_t > 0, kept)[None]), phi)
         return n_t, kept * (n_t > 0)
 

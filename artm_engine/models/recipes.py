@@ -8,14 +8,40 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
 from artm_engine.errors import SettingsError
 from artm_engine.models.settings import ModelSettings
-from artm_engine.regularizers import SmoothPhi, SmoothTheta
+from artm_engine.regularizers import (
+    Decorrelate,
+    FixedSparsity,
+    SmoothPhi,
+    SmoothTheta,
+    SparsePhi,
+    SparseTheta,
+    Thetaless,
+)
 from artm_engine.schema import validate
+
+# With these, θ is the function of Φ that `Thetaless` differentiates.
+ONE_STEP_THETA = {"algorithm": "em", "reuse_theta": False, "document_passes": 1, "inference_passes": 1}
 
 RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
     "fast": {"max_passes": 10, "tol": 0},
     "plsa": {"algorithm": "em"},
     "lda": {"algorithm": "em", "alpha": 0.1, "beta": 0.01},
+    "sparse": {
+        "n_background": 1,
+        "regularizers": [
+            Decorrelate(tau=0.05),
+            SparsePhi(tau=0.1, start=15, ramp=10),
+            SparseTheta(tau=0.1, start=15, ramp=10),
+        ],
+    },
+    "thetaless": ONE_STEP_THETA | {"regularizers": [Thetaless()], "init": "clusters", "max_passes": 100},
+    # The background is half uniform, so it explains a rare word better than any subject topic can.
+    "robust": {
+        "algorithm": "em",
+        "n_background": 1,
+        "regularizers": [SmoothTheta(tau=0.05, topics="background"), SmoothPhi(tau=1, topics="background")],
+    },
 }
 
 PLAIN = {"init": "random", "alpha": 0, "beta": 0, "momentum": 0, "distinctness": 0}
@@ -39,6 +65,11 @@ def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
     """The settings with nothing left to decide, checked against the corpus."""
     given = {name: value for name, value in vars(settings).items() if value is not None}
     asked: dict[str, Any] = {"algorithm": "collapsed"} | RECIPES[settings.recipe] | given
+    if any(isinstance(each, Thetaless) for each in asked.get("regularizers", ())):
+        for name, value in ONE_STEP_THETA.items():
+            if given.get(name, value) != value:
+                raise SettingsError(f"thetaless needs {name}={value!r}, not {given[name]!r}")
+        asked |= ONE_STEP_THETA
     chosen: dict[str, Any] = OTHERWISE | ALGORITHMS[asked["algorithm"]] | asked
     chosen.setdefault("document_passes", 1 if chosen["reuse_theta"] else 10)
     chosen.setdefault("random_state", secrets.randbits(32))
@@ -77,6 +108,13 @@ def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: 
         regularizer.check(corpus)
     if "max_passes" not in given:
         chosen["max_passes"] += max((each.last_change for each in regularizers), default=0)
+    for fixed in (each for each in regularizers if isinstance(each, FixedSparsity)):
+        if fixed.start >= chosen["max_passes"]:
+            raise SettingsError(
+                f"{fixed.name} starts after {fixed.start} passes: lower start or raise max_passes"
+            )
+        if fixed.mass and chosen["algorithm"] == "online":
+            raise SettingsError(f"{fixed.name} takes top, not mass, with online EM")
     # A topic that a regularizer names by number should be shaped by it, and not arrive with another subject.
     if "init" not in given and not all(isinstance(each.topics, str) for each in regularizers):
         chosen["init"] = "random"
