@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 
 from artm_engine import schema
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.settings import ReadSettings, TextSettings
 from artm_flows.errors import one_line
@@ -33,8 +34,16 @@ class Experiment(schema.Settings):
     """Folder for the model and its tables; by default a new one in the home."""
     holdout: Annotated[float, Field(ge=0, lt=1)] = 0.1
     """Share of the documents that is held out for scoring, before training finishes on all of them."""
+    seeds: Annotated[int, Field(ge=1, le=MAX_SEEDS)] = 1
+    """Fit this many seeds, report how stable each topic is, and deliver their consensus."""
+    concepts: Path | None = None
+    """A CSV file with the columns 'concept' and 'words', to match the topics against."""
+    concept_labels: str | None = None
+    """A column of the documents whose values are concepts to match the topics against."""
+    concept_threshold: Annotated[float, Field(gt=0, le=1)] = CONCEPT_THRESHOLD
+    """The similarity from which a topic matches a concept."""
     plugins: tuple[str, ...] = ()
-    """Modules or .py files to import, for your own regularizers."""
+    """Modules or .py files to import, for your own regularizers and scores."""
     name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     """The run's name in Prefect and MLflow; by default the input, the number of topics and the seed."""
     project: Annotated[str, Field(min_length=1, max_length=200)] | None = None
@@ -56,6 +65,12 @@ class Experiment(schema.Settings):
             section = options()[name].section if name in options() else None
             (nested.setdefault(section, {}) if section else nested)[name] = value
         return nested
+
+    @model_validator(mode="after")
+    def _one_kind_of_concepts(self) -> Self:
+        if self.concepts and self.concept_labels:
+            raise ValueError("give concepts or concept_labels, not both")
+        return self
 
     @classmethod
     def load(cls, source: "str | os.PathLike[str] | Experiment", /, **overrides: Any) -> Self:
@@ -85,7 +100,8 @@ class Experiment(schema.Settings):
 
     @property
     def title(self) -> str:
-        return self.name or f"{self.dataset}, {self.model.n_topics} topics, seed {self.model.random_state}"
+        seed = f"{self.seeds} seeds from" if self.seeds > 1 else "seed"
+        return self.name or f"{self.dataset}, {self.model.n_topics} topics, {seed} {self.model.random_state}"
 
 
 class _Plugins(schema.Settings):

@@ -1,6 +1,5 @@
 """The order of a run's steps, which is the same with and without Prefect and MLflow."""
 
-import logging
 import shutil
 import tempfile
 import time
@@ -18,8 +17,6 @@ from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.outputs import Destination
 from artm_flows.report import Report
-
-log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -62,7 +59,7 @@ def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orches
     results = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=state_folder("runs")))
 
     def on_pass(row: dict[str, float]) -> None:
-        log.debug("pass", extra={"scores": row})
+        steps.log_pass(row)
         tracker.on_pass(row)
 
     try:
@@ -72,7 +69,7 @@ def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orches
             results.rmdir()
         raise
     try:
-        report = tracker.record(step(steps.evaluate)(batches, saved))
+        report = tracker.record(step(steps.evaluate)(experiment, batches, saved))
         if not experiment.out:
             return report
         Destination.in_folder(experiment.out, steps.RESULTS).copy_from(results)

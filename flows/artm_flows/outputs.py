@@ -46,11 +46,14 @@ class Destination:
         for name, digest in self._hashes(self.folder).items():
             if digest not in written.get(name, []):
                 why = "has changed since artm wrote it" if name in written else "was not written by artm"
-                raise StorageError(f"{self.folder / name} {why}; move it or choose another --out")
+                raise StorageError(f"{self.folder / name} {why}; move it or choose another name")
 
     @contextmanager
     def write(self) -> Iterator[Path]:
-        """Yield an empty folder to fill with the names, then move each into place whole."""
+        """Yield an empty folder to fill with the names, then move each into place whole.
+
+        A name that is left out loses its earlier file, which would no longer belong with the others.
+        """
         with self._writing(), FileLock(state_folder("outputs") / f"{_key(self.folder)}.lock"):
             self.check()
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -69,7 +72,10 @@ class Destination:
                 for name in self.names:
                     if (self.folder / name).is_dir():
                         (self.folder / name).rename(old / name)
-                    (new / name).replace(self.folder / name)
+                    if (new / name).exists():
+                        (new / name).replace(self.folder / name)
+                    else:
+                        (self.folder / name).unlink(missing_ok=True)
                 self._record(after)
 
     def copy_from(self, source: Path) -> None:

@@ -6,14 +6,20 @@ import logging
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+import polars as pl
 from filelock import FileLock, Timeout
 
 from artm_engine import ARTM, Corpus
 from artm_engine.corpus import build
 from artm_engine.errors import StorageError
 from artm_engine.models import tables
+from artm_engine.models.consensus import fit_consensus
+from artm_engine.models.sheets import write_sheet
+from artm_flows import judging
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.interruption import deferred_interrupt
@@ -23,7 +29,10 @@ from artm_flows.report import Report
 log = logging.getLogger(__name__)
 
 MODEL_FOLDER = "model"
-RESULTS = (MODEL_FOLDER, *tables.FILES)
+# These two are written only by a run with several seeds, and by one with concepts.
+STABILITY, CONCEPT_MATCHES = "stability.csv", "concept-matches.csv"
+TABLES = (*tables.FILES, STABILITY, CONCEPT_MATCHES)
+RESULTS = (MODEL_FOLDER, *TABLES)
 
 OnPass = Callable[[dict[str, float]], None]
 
@@ -41,42 +50,76 @@ def batch(experiment: Experiment, tokens: Path, on_reuse: Callable[[], None]) ->
 def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass) -> Path:
     """Fit a model, going on from an interrupted fit if there is one, and save it in `results`."""
     corpus = Corpus.open(batches)
+    judging.check_concepts(experiment, corpus)
     log.info(
         f"Training {experiment.model.n_topics} topics on {len(corpus):,} documents "
         f"and {len(corpus.vocabulary):,} words"
     )
 
+    @cache
+    def announce(place: int) -> None:
+        log.info(f"Seed {place + 1} of {seeds}" if place < seeds else "Training the seeds' consensus")
+
+    def after_seed_pass(place: int, row: dict[str, float]) -> None:
+        announce(place)
+        log_pass(row)
+        raise_if_interrupted()
+
     def after_pass(row: dict[str, float]) -> None:
+        if seeds > 1:
+            announce(seeds)
         on_pass(row)
         # A fit saves its checkpoint when this callback raises.
         raise_if_interrupted()
 
-    model = ARTM(**vars(experiment.model))
+    model, seeds = ARTM(**vars(experiment.model)), experiment.seeds
     with _checkpoint(experiment, corpus) as checkpoint:
+        options: dict[str, Any] = {
+            "holdout": experiment.holdout,
+            "on_pass": after_pass,
+            "checkpoint": checkpoint,
+        }
         with deferred_interrupt() as raise_if_interrupted:
-            model.fit(corpus, holdout=experiment.holdout, on_pass=after_pass, checkpoint=checkpoint)
+            if seeds == 1:
+                model.fit(corpus, **options)
+            else:
+                consensus = fit_consensus(model, corpus, seeds, on_seed_pass=after_seed_pass, **options)
+                model = consensus.model
+                write_sheet(consensus.stability.topics, results / STABILITY)
         model.save(results / MODEL_FOLDER)
     return results / MODEL_FOLDER
 
 
-def evaluate(batches: Path, saved: Path) -> Report:
+def log_pass(row: dict[str, float]) -> None:
+    log.debug("pass", extra={"scores": row})
+
+
+def evaluate(experiment: Experiment, batches: Path, saved: Path) -> Report:
     """Infer every document's θ with the model as it was saved, and write the tables beside it."""
     log.info("Writing the tables")
     corpus, model = Corpus.open(batches), ARTM.load(saved)
     inference = model.infer(corpus)
     tables.write_tables(saved.parent, model, corpus, inference)
+    topics, scores, notes = model.topics(), dict(model.scores_), [*corpus.notes, *model.notes_]
+    if experiment.seeds > 1:
+        stability = pl.read_csv((saved.parent / STABILITY).read_bytes(), columns=["id", "stability"])
+        topics = topics.join(stability, on="id", how="left", maintain_order="left")
+    if alignment := judging.align(experiment, model, corpus):
+        write_sheet(alignment.table, saved.parent / CONCEPT_MATCHES)
+        scores |= {f"concepts/{name}": n for name, n in alignment.counts.items()}
+        notes += alignment.notes
     return Report(
         documents=len(corpus),
         vocabulary=len(corpus.vocabulary),
         empty_documents=int(inference.empty.sum()),
         wiped_documents=int(inference.wiped.sum()),
-        scores=model.scores_,
-        topics=model.topics().to_dicts(),
+        scores=scores,
+        topics=topics.to_dicts(),
         passes=model.n_passes_,
         converged=model.converged_,
         data_hash=corpus.key,
         out=saved.parent,
-        notes=[*corpus.notes, *model.notes_],
+        notes=notes,
     )
 
 
@@ -86,7 +129,7 @@ def _checkpoint(experiment: Experiment, corpus: Corpus) -> Iterator[Path | None]
     code = [
         Path(module.__file__).read_bytes() for module in import_plugins(experiment.plugins) if module.__file__
     ]
-    settings = experiment.model_dump(mode="json", include={"model", "holdout"})
+    settings = experiment.model_dump(mode="json", include={"model", "holdout", "seeds"})
     del settings["model"]["n_jobs"]
     key = hashlib.sha256(json.dumps([corpus.key, settings], sort_keys=True).encode() + b"".join(code))
     folder = state_folder("checkpoints") / key.hexdigest()[:32]
@@ -98,19 +141,23 @@ def _checkpoint(experiment: Experiment, corpus: Corpus) -> Iterator[Path | None]
         yield None
         return
     try:
-        _salvage(folder)
+        _salvage(folder, experiment.seeds)
         yield folder
         shutil.rmtree(folder, ignore_errors=True)
     finally:
         lock.release()
 
 
-def _salvage(checkpoint: Path) -> None:
-    """Keep a checkpoint that can be read; drop any other, and the drafts that a killed save left."""
-    useless = list(checkpoint.parent.glob(f".{checkpoint.name}.*"))
-    try:
-        log.info(f"Resuming an interrupted run after pass {ARTM.load(checkpoint).n_passes_:,}")
-    except StorageError:
-        useless.append(checkpoint)
-    for folder in useless:
-        shutil.rmtree(folder, ignore_errors=True)
+def _salvage(folder: Path, seeds: int) -> None:
+    """Keep the checkpoints that can be read; drop any other, and the drafts that a killed save left."""
+    passes = 0
+    for checkpoint in [folder] if seeds == 1 else list(folder.glob("[!.]*")):
+        useless = list(checkpoint.parent.glob(f".{checkpoint.name}.*"))
+        try:
+            passes += ARTM.load(checkpoint).n_passes_
+        except StorageError:
+            useless.append(checkpoint)
+        for each in useless:
+            shutil.rmtree(each, ignore_errors=True)
+    if passes:
+        log.info(f"Resuming an interrupted run after pass {passes:,}")

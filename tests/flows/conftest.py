@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from artm_flows.cli import main
+
 THEMES = [
     "river boat harbour sailor anchor island ocean captain voyage fisherman",
     "piano violin orchestra concert melody singer guitar rhythm opera composer",
@@ -83,6 +85,22 @@ def home(user, monkeypatch):
     monkeypatch.setenv("ARTM_HOME", str(user.home))
     monkeypatch.chdir(user.cwd)
     return user.home
+
+
+@pytest.fixture
+def artm(home, capsys):
+    """The command in this process, which is quicker when nothing is tracked."""
+
+    def call(*arguments, status=0):
+        try:
+            code = main([str(each) for each in arguments])
+        except SystemExit as stop:
+            code = stop.code
+        printed = capsys.readouterr()
+        assert code == status, printed.err
+        return printed
+
+    return call
 
 
 @pytest.fixture(scope="session")

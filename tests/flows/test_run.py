@@ -11,26 +11,10 @@ import polars as pl
 import pytest
 
 from artm_engine import ARTM
-from artm_flows.cli import main
+from artm_engine.models import tables
 
-RESULTS = {"model", "topics.csv", "documents.csv", "phi.parquet", "theta.parquet"}
+RESULTS = {"model", "topics.csv", "documents.csv", "phi.parquet", "theta.parquet", *tables.FILES}
 DOCS = Path(__file__).parents[2] / "docs"
-
-
-@pytest.fixture
-def artm(home, capsys):
-    """The command in this process, which is quicker when nothing is tracked."""
-
-    def call(*arguments, status=0):
-        try:
-            code = main([str(each) for each in arguments])
-        except SystemExit as stop:
-            code = stop.code
-        printed = capsys.readouterr()
-        assert code == status, printed.err
-        return printed
-
-    return call
 
 
 def test_a_run_finds_the_themes_and_writes_everything(artm, texts):
@@ -148,14 +132,20 @@ def test_a_plug_in_adds_a_regularizer_and_what_it_prints_stays_out_of_the_json(u
     assert done.stderr.count("imported") == 1
 
 
-def test_the_manuals_examples_run(artm, texts):
-    manual = (DOCS / "command-line.md").read_text("utf-8")
-    table = pl.read_ndjson(texts).rename({"@by": "author"})
+@pytest.mark.parametrize(
+    ("page", "last_file"), [("command-line.md", "today-topics.csv"), ("judging-topics.md", "precision.csv")]
+)
+def test_the_manuals_examples_run(artm, texts, page, last_file):
+    manual = (DOCS / page).read_text("utf-8")
+    table = pl.read_ndjson(texts).rename({"@by": "author"}).with_columns(section="author")
     table.write_csv("news.csv")
     table.write_csv("today.csv")
-    Path("news.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.S)[1])
+    for name, language in (("news.yaml", "yaml"), ("concepts.csv", "csv")):
+        Path(name).write_text("".join(re.findall(rf"```{language}\n(.*?)```", manual, re.S)[:1]))
+    for made_up in ("anna.csv", "boris.csv"):
+        Path(made_up).write_text("task,answer\n1,1")
     commands = re.findall(r"^artm (.*)", "".join(re.findall(r"```sh\n(.*?)```", manual, re.S)), re.M)
     for command in commands:
         words = shlex.split(command, comments=True)
         artm(*words, *(["--no-track"] if words[0] == "run" else []))
-    assert len(commands) >= 4 and Path("today-topics.csv").exists()
+    assert len(commands) >= 4 and Path(last_file).exists()

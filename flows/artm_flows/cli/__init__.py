@@ -19,6 +19,11 @@ from artm_flows.errors import one_line
 COMMANDS = {
     "run": ("run", "Find the topics in documents, and track the run."),
     "transform": ("transform", "Write the topics of new documents with a trained model."),
+    "compare": ("compare", "Match the topics of two models."),
+    "stability": ("compare", "Measure how far several models find the same topics."),
+    "concepts": ("concepts", "Match a model's topics against word lists or documents' labels."),
+    "intrusion": ("intrusion", "Write word-intrusion tasks to hand out, and their answer key."),
+    "intrusion-score": ("intrusion", "Score filled-in word-intrusion sheets."),
     "up": ("servers", "Start the Prefect and MLflow UIs."),
     "down": ("servers", "Stop the UIs."),
     "status": ("servers", "Say whether the UIs are running, and where."),

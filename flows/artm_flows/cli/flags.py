@@ -14,6 +14,7 @@ _SPELLINGS = {name: short for short, name in SHORT_NAMES.items()} | {
     "modality_weights": "modality_weight",
     "plugins": "plugin",
     "regularizers": "regularizer",
+    "scores": "score",
 }
 _METAVARS = {"integer": "N", "number": "X", "path": "PATH"}
 
@@ -29,6 +30,18 @@ def add_flags(parser: argparse.ArgumentParser, names: Iterable[str], *, show_def
             text += f" Default: {option.default}."
         flag = "--" + _SPELLINGS.get(name, name).replace("_", "-")
         groups[option.section].add_argument(flag, dest=name, help=text.replace("%", "%%"), **_syntax(option))
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "reference",
+        metavar="MODEL",
+        help="A saved model, a run's --out folder, an MLflow run id, or a name in the registry.",
+    )
+
+
+def reading_settings() -> list[str]:
+    return [name for name, option in options().items() if option.section == "reading"]
 
 
 def _syntax(option: Option) -> dict[str, Any]:

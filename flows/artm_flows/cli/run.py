@@ -5,6 +5,7 @@ import sys
 from contextlib import redirect_stdout
 from typing import Any
 
+from artm_flows.cli.findings import add_json_flag
 from artm_flows.cli.flags import add_flags
 from artm_flows.experiment import options
 
@@ -14,7 +15,7 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument(
         "source", metavar="INPUT", help="A data file, a folder, or an experiment file (YAML)."
     )
-    parser.add_argument("--json", dest="as_json", action="store_true", help="Print the result as one object.")
+    add_json_flag(parser)
     parser.add_argument(
         "--no-track", dest="track", action="store_false", help="Do without Prefect and MLflow."
     )

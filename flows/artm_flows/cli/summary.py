@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from rich import box
-from rich.console import Console
 from rich.table import Column, Table
 
-from artm_flows.cli.terminal import plain
+from artm_flows.cli.terminal import plain, wide_console
 from artm_flows.errors import without_credentials
 from artm_flows.report import Report
 from artm_flows.servers import control
@@ -22,9 +21,7 @@ def print_json(report: Report) -> None:
 
 
 def print_report(report: Report) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal and "COLUMNS" not in os.environ:
-        console.width = 160
+    console = wide_console()
     console.print(_topics(report))
     console.print(_scores(report))
     console.print()
@@ -33,12 +30,17 @@ def print_report(report: Report) -> None:
 
 
 def _topics(report: Report) -> Table:
-    numbers = (Column(title, justify="right") for title in ("Topic", "Share"))
+    seeded = "stability" in report.scores
+    titles = ["Topic", "Share", "Stability"] if seeded else ["Topic", "Share"]
+    numbers = (Column(title, justify="right") for title in titles)
     table = Table(*numbers, Column("Top words", overflow="fold"), box=box.SIMPLE_HEAD)
     for topic in report.topics:
         mark = "(dead) " if topic["dead"] else "(background) " if topic["background"] else ""
         words = plain(mark + ", ".join(topic["words"]))
-        table.add_row(str(topic["id"]), f"{topic['share']:.1%}", words, style="dim" if mark else None)
+        cells = [str(topic["id"]), f"{topic['share']:.1%}"]
+        if seeded:
+            cells.append("" if topic["stability"] is None else f"{topic['stability']:.2f}")
+        table.add_row(*cells, words, style="dim" if mark else None)
     return table
 
 

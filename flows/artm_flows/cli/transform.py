@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from artm_flows.cli.flags import add_flags
+from artm_flows.cli.flags import add_flags, add_model, reading_settings
 from artm_flows.cli.terminal import plain
-from artm_flows.experiment import options
 from artm_flows.plugins import import_plugins
 
 
@@ -16,17 +15,12 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.epilog = (
         "The documents are read and preprocessed as they were in training, unless a flag says otherwise."
     )
-    parser.add_argument(
-        "reference",
-        metavar="MODEL",
-        help="A saved model, a run's --out folder, an MLflow run id, or a name in the registry.",
-    )
+    add_model(parser)
     parser.add_argument("source", metavar="INPUT", type=Path, help="A data file or a folder.")
     parser.add_argument(
         "--out", metavar="FILE", type=Path, required=True, help="A .csv, .parquet or .jsonl file."
     )
-    reading = [name for name, option in options().items() if option.section == "reading"]
-    add_flags(parser, ["plugins", *reading], show_defaults=False)
+    add_flags(parser, ["plugins", *reading_settings()], show_defaults=False)
     parser.set_defaults(action=_transform, plugins=[])
 
 

@@ -18,13 +18,12 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunT
 from mlflow.exceptions import MlflowException
 
 from artm_engine import ARTM, Corpus
-from artm_engine.models import tables
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
 from artm_flows.job import Tracker
 from artm_flows.report import Report
-from artm_flows.steps import MODEL_FOLDER
+from artm_flows.steps import MODEL_FOLDER, TABLES
 from artm_flows.tracking import pyfunc, store
 
 log = logging.getLogger(__name__)
@@ -121,8 +120,9 @@ class Recorder(Tracker):
 
         file = yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)
         self.client.log_text(self.run_id, file, "experiment.yaml")
-        for name in tables.FILES:
-            self.client.log_artifact(self.run_id, report.out / name)
+        for name in TABLES:
+            if (report.out / name).exists():
+                self.client.log_artifact(self.run_id, report.out / name)
         return pyfunc.log_model(self.client, self.experiment_id, self.run_id, report.out / MODEL_FOLDER)
 
     def _log_scores(self, rows: Iterable[dict[str, float]]) -> None:

@@ -1,0 +1,127 @@
+"""One model from several seeds: match their topics, average the counts, and train on from there."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.hooks import ratio
+from artm_engine.em.initialisation import take_counts
+from artm_engine.em.workers import Workers
+from artm_engine.errors import SettingsError
+from artm_engine.models.artm import ARTM, OnPass
+from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.inputs import as_corpus
+from artm_engine.models.judging_defaults import MAX_SEEDS
+from artm_engine.models.matching import Matrix, pair_up, similarities
+from artm_engine.models.settings import ModelSettings
+from artm_engine.models.stability import Stability, stability
+from artm_engine.models.training import Training
+from artm_engine.schema import validate
+
+ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Consensus:
+    model: ARTM
+    """An ordinary fitted model. Its scores add `stability`, and `seeds_heldout_perplexity` with a holdout."""
+    members: list[ARTM]
+    """The seeds' own models, which have not seen the held-out documents."""
+    stability: Stability
+
+
+def fit_consensus(
+    model: ARTM,
+    X: Any,
+    seeds: int = 5,
+    *,
+    holdout: float = 0.0,
+    on_pass: OnPass | None = None,
+    on_seed_pass: Callable[[int, Scores], object] | None = None,
+    checkpoint: str | Path | None = None,
+) -> Consensus:
+    """Fit with `model`'s options and seed, and with the seeds that follow it. `model` is left as it is.
+
+    The options are those of `ARTM.fit`, and so is the split, which all the seeds share. `on_seed_pass` gets
+    the member's place, from 0, and its scores. `checkpoint` gets a folder for each fit.
+    """
+    if not (isinstance(seeds, int) and 2 <= seeds <= MAX_SEEDS):
+        raise SettingsError(f"seeds={seeds!r}: a consensus takes from 2 to {MAX_SEEDS}")
+    given, corpus = validate(ModelSettings, model.get_params(deep=False)), as_corpus(X, None)
+    first = secrets.randbits(32) if given.random_state is None else given.random_state
+    given = replace(given, random_state=first)
+
+    def folder(name: str) -> Path | None:
+        return None if checkpoint is None else Path(checkpoint, name)
+
+    with Workers(given.n_jobs) as workers:
+        # With any start but "random", the first Θ is fitted to the starting Φ.
+        informed = replace(given, init="clusters")
+        training = _FromMembers(informed, corpus, workers, on_pass, folder(f"consensus-{first}-{seeds}"))
+        kept, held_out = training._split(holdout, first)
+        for place in range(seeds):
+            seed = (first + place) % 2**32
+            member = ARTM(**vars(replace(given, random_state=seed)))
+            watch = on_seed_pass and partial(on_seed_pass, place)
+            training.members.append(member.fit(kept, on_pass=watch, checkpoint=folder(f"seed-{seed}")))
+        result, members = ARTM(**vars(given)), training.members
+        result.fitted_ = training.fit(holdout)
+        result.settings_.init = members[0].settings_.init
+        if held_out and "heldout_perplexity" in result.scores_:
+            each = [member.fitted_.held_out_scores(held_out, workers) for member in members]
+            result.scores_["seeds_heldout_perplexity"] = float(
+                np.mean([s["heldout_perplexity"] for s in each])
+            )
+    agreement = stability(members, result)
+    result.scores_["stability"] = agreement.overall
+    return Consensus(result, members, agreement)
+
+
+@dataclass
+class _FromMembers(Training):
+    members: list[ARTM] = field(default_factory=list)
+
+    def _start(self, settings: Any, corpus: Corpus) -> Fitted:
+        fitted = super()._start(replace(settings, init="random"), corpus)
+        fitted.settings = settings
+        fitted.state.n_wt[:, : fitted.state.width] = mean_counts(self.members)
+        take_counts(fitted.state, corpus, self.workers)
+        return fitted
+
+
+def mean_counts(members: Sequence[ARTM]) -> Matrix:
+    """n_wt averaged over matched topics, which are numbered as in the member most like the others.
+
+    Each round matches every member to the last round's mean. Background topics stay in their places.
+    """
+    likeness = np.zeros(len(members))
+    for i, j in combinations(range(len(members)), 2):
+        likeness[[i, j]] += pair_up(similarities(members[i], members[j]))[1].sum()
+    n_topics = members[0].settings_.n_topics
+    mean = _counts(members[int(likeness.argmax())])
+    for _ in range(ROUNDS):
+        centres, mean = _roots(mean[:, :n_topics]), np.zeros_like(mean)
+        for member in members:
+            counts = _counts(member)
+            counts[:, :n_topics] = counts[:, pair_up(centres.T @ _roots(counts[:, :n_topics]))[0]]
+            mean += counts / len(members)
+    return mean
+
+
+def _counts(member: ARTM) -> Matrix:
+    state = member.fitted_.state
+    return np.maximum(state.n_wt[:, : state.width], 0, dtype=np.float64)
+
+
+def _roots(counts: Matrix) -> NDArray[np.float64]:
+    return np.sqrt(ratio(counts, counts.sum(axis=0)))

@@ -1,0 +1,50 @@
+"""Small tables that people open, fill in and save with a spreadsheet."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from artm_engine.errors import InputError
+from artm_engine.models import tables
+from artm_engine.schema import validate
+from artm_engine.text.documents import listing
+from artm_engine.text.normaliser import fold
+from artm_engine.text.readers import delimited
+from artm_engine.text.readers.records import Columns
+from artm_engine.text.settings import ReadSettings
+
+WORKBOOKS = ".xlsx", ".xls", ".ods", ".numbers"
+
+
+def write_sheet(table: pl.DataFrame, path: Path) -> None:
+    """A CSV file that a spreadsheet opens as UTF-8, and in which it runs nothing."""
+    tables._write_csv(table, path, bom=True)
+
+
+def read_sheet(
+    path: Path, first: str, second: str, encoding: str | None, notes: list[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """The line and the cells of each row under a header that has the columns `first` and `second`.
+
+    The columns' names come in lower case, with `_` for spaces.
+    """
+    if path.suffix.lower() in WORKBOOKS:
+        raise InputError(f"{path} is a workbook; save it as CSV")
+    settings = validate(ReadSettings, {"text": first, "id": second, "encoding": encoding})
+    remarks: list[str] = []
+    for line, _, cells in delimited.records(path, _Required(path, settings, settings), False, remarks):
+        yield line, {"_".join(fold(name).split()): (cell or "").strip() for name, cell in cells.items()}
+    notes.extend(f"{path}: {remark}" for remark in remarks)
+
+
+class _Required(Columns):
+    """The names are fixed, so an error has no setting to point to."""
+
+    def require_text(self, names: Sequence[str]) -> None:
+        roles = self.roles(names)
+        if roles.text is None or roles.id is None:
+            raise InputError(
+                f"{self.path} needs the columns '{self.settings.text}' and '{self.settings.id}', "
+                f"and has {listing(names) or 'none'}"
+            )

@@ -1,0 +1,34 @@
+"""`artm compare` and `artm stability`."""
+
+import argparse
+from typing import Any
+
+from artm_flows.cli.findings import add_output_flags, deliver
+from artm_flows.cli.flags import add_model
+
+
+def configure(parser: argparse.ArgumentParser, command: str) -> None:
+    add_model(parser)
+    pair = command == "compare"
+    parser.add_argument("others", metavar="OTHER", nargs=1 if pair else "+", help="Another model.")
+    parser.add_argument(
+        "--measure", metavar="NAME", help="The similarity: bhattacharyya (the default), cosine or top_words."
+    )
+    add_output_flags(parser)
+    parser.set_defaults(action=_compare if pair else _stability, measure="bhattacharyya")
+
+
+def _compare(reference: str, others: list[str], measure: Any, **output: Any) -> None:
+    from artm_engine.models.matching import match_topics
+    from artm_flows.inference import load_model
+
+    pairs = match_topics(load_model(reference), load_model(others[0]), measure)
+    deliver({"topics": pairs}, {"similarity": float(pairs["similarity"].sum()) / len(pairs)}, **output)
+
+
+def _stability(reference: str, others: list[str], measure: Any, **output: Any) -> None:
+    from artm_engine.models.stability import stability
+    from artm_flows.inference import load_model
+
+    found = stability([load_model(each) for each in (reference, *others)], measure=measure)
+    deliver({"topics": found.topics}, {"stability": found.overall}, **output)
