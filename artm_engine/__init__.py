@@ -10,10 +10,16 @@ if TYPE_CHECKING:
     from artm_engine.corpus.corpus import Corpus
     from artm_engine.errors import ArtmError
     from artm_engine.models.artm import ARTM
+    from artm_engine.models.foreign import score_topics
 
-_HOMES = {"ARTM": "models.artm", "Corpus": "corpus.corpus", "ArtmError": "errors"}
+_HOMES = {
+    "ARTM": "models.artm",
+    "Corpus": "corpus.corpus",
+    "ArtmError": "errors",
+    "score_topics": "models.foreign",
+}
 
-__all__ = ["ARTM", "ArtmError", "Corpus"]
+__all__ = ["ARTM", "ArtmError", "Corpus", "score_topics"]
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -23,12 +23,13 @@ from artm_engine.errors import SettingsError
 from artm_engine.models import saving
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.inputs import as_corpus
-from artm_engine.models.report import notes, topic_table
+from artm_engine.models.report import health_table, notes, score_table, topic_table
+from artm_engine.models.scoring import kept_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.training import Training
 from artm_engine.schema import validate
 from artm_engine.scores.perplexity import HeldOut
-from artm_engine.scores.summary import document_scores, main_phi, topic_scores
+from artm_engine.scores.summary import Measured, document_scores, main_phi
 
 if TYPE_CHECKING:
     import polars as pl
@@ -90,13 +91,29 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         corpus = as_corpus(X, None)
         return self.fit(corpus, **options).transform(corpus)
 
-    def evaluate(self, X: Any) -> Scores:
-        """Every score, on these documents. The perplexity is held out only if they are new to the model."""
+    def evaluate(self, X: Any, scores: Iterable[Any] | None = None) -> Scores:
+        """Every score, on these documents. The perplexity is held out only if they are new to the model.
+
+        `scores` are the extra ones to compute, in place of the model's.
+        """
         corpus, state = self._encoded(X), self.fitted_.delivered
         with Workers(self.n_jobs) as workers:
             held_out = self.fitted_.held_out_scores(HeldOut(corpus, state.n_w > 0), workers)
             documents = document_scores(self.fitted_.infer(corpus, workers), state.n_topics)
-        return held_out | topic_scores(state, corpus) | documents
+        return held_out | self._measured(corpus, scores).overall | documents
+
+    def topic_scores(self, X: Any = None, scores: Iterable[Any] | None = None) -> pl.DataFrame:
+        """A row per topic and a column per score: as the fit ended, or on the documents `X`."""
+        if X is None and scores is not None:
+            raise SettingsError("new scores need documents: call topic_scores(X, scores)")
+        return score_table(self._fitted, self._measured(X, scores))
+
+    def health(self, X: Any = None) -> pl.DataFrame:
+        """A row per topic, whose `status` is ok, junk, duplicate, dead or background, with the `reason`.
+
+        Co-occurrence is that of the training documents, or of `X`.
+        """
+        return health_table(self._fitted, self._measured(X, []))
 
     def score(self, X: Any, y: object = None) -> float:
         """The mean log-likelihood of a held-out token, for scikit-learn's searches; higher is better."""
@@ -153,7 +170,7 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
 
     @property
     def scores_(self) -> Scores:
-        return self._fitted.progress.scores
+        return kept_scores(self._fitted).overall
 
     @property
     def notes_(self) -> list[str]:
@@ -191,6 +208,13 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         return validate(
             ModelSettings, {field.name: getattr(self, field.name) for field in fields(ModelSettings)}
         )
+
+    def _measured(self, X: Any, scores: Iterable[Any] | None) -> Measured:
+        if X is None:
+            return kept_scores(self._fitted)
+        corpus = self._encoded(X)
+        with Workers(self.n_jobs) as workers:
+            return measure_fit(self.fitted_, corpus, workers, self.scores if scores is None else scores)
 
     def _encoded(self, X: Any) -> Corpus:
         return as_corpus(X, self.encoder_)

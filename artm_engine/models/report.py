@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from artm_engine.errors import SettingsError
 from artm_engine.models.fitted import Fitted
-from artm_engine.scores.summary import main_phi
+from artm_engine.models.scoring import kept_scores
+from artm_engine.scores.health import diagnose
+from artm_engine.scores.summary import Measured, main_phi
 from artm_engine.scores.topics import top_words
 
 if TYPE_CHECKING:
@@ -44,6 +46,44 @@ def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFr
     )
 
 
+def score_table(fitted: Fitted, measured: Measured) -> pl.DataFrame:
+    return _beside_names(fitted, _require_topics(measured).each_topic)
+
+
+def health_table(fitted: Fitted, measured: Measured) -> pl.DataFrame:
+    table = _beside_names(fitted, _diagnosis(fitted, _require_topics(measured)))
+    return table.cast({"reason": str, "resembles": int})
+
+
+def _beside_names(fitted: Fitted, columns: dict[str, Any]) -> pl.DataFrame:
+    import polars as pl
+
+    return topic_table(fitted, 1, None).select("id", "name").hstack(pl.DataFrame(columns))
+
+
+def _require_topics(measured: Measured) -> Measured:
+    if not measured.each_topic:
+        raise SettingsError("this model's fit did not end, so its topics have no scores yet: give documents")
+    return measured
+
+
+def _diagnosis(fitted: Fitted, measured: Measured) -> dict[str, Any]:
+    state = fitted.delivered
+    phi = main_phi(state, fitted.encoder.vocabulary)[:, : state.width]
+    return diagnose(phi, state.shares, state.n_topics, measured.each_topic["cohesion"])
+
+
+def _health_notes(fitted: Fitted) -> list[str]:
+    measured = kept_scores(fitted)
+    statuses = _diagnosis(fitted, measured)["status"] if measured.each_topic else []
+    found = [
+        f"{flag}: {', '.join(topics)}"
+        for flag in ("junk", "duplicate")
+        if (topics := [str(t) for t, status in enumerate(statuses) if status == flag])
+    ]
+    return [f"The health table flags topics as {'; and as '.join(found)}."] if found else []
+
+
 def notes(fitted: Fitted) -> list[str]:
     state, progress, settings = fitted.delivered, fitted.progress, fitted.settings
     lines = []
@@ -57,4 +97,4 @@ def notes(fitted: Fitted) -> list[str]:
         )
     if settings.tol and not progress.converged:
         lines.append("The fit ran out of passes before it converged; a higher max_passes may improve it.")
-    return lines
+    return lines + _health_notes(fitted)

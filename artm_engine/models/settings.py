@@ -18,8 +18,14 @@ def _regularizer(description: Any) -> Any:
     return build(description)
 
 
-def _describe(regularizer: Any) -> Any:
-    return regularizer.model_dump(mode="json") if hasattr(regularizer, "model_dump") else regularizer
+def _scores(descriptions: list[Any]) -> list[Any]:
+    from artm_engine.scores.catalogue import build_scores
+
+    return build_scores(descriptions)
+
+
+def _describe(part: Any) -> Any:
+    return part.model_dump(mode="json") if hasattr(part, "model_dump") else part
 
 
 def _not_zero(n_jobs: int) -> int:
@@ -30,6 +36,7 @@ def _not_zero(n_jobs: int) -> int:
 
 PseudoCount = Annotated[float, Field(ge=0, le=1e9)]
 AnyRegularizer = Annotated[Any, PlainValidator(_regularizer), PlainSerializer(_describe)]
+AnyScores = Annotated[list[Annotated[Any, PlainSerializer(_describe)]], AfterValidator(_scores)]
 
 
 @dataclass(repr=False, eq=False)
@@ -81,6 +88,8 @@ class ModelSettings:
     """Online update k has the weight (learning_offset + k)^-learning_decay."""
     learning_decay: Annotated[float, Field(gt=0, le=1)] = 0.6
     """How fast the weight of online updates falls."""
+    scores: AnyScores | None = None
+    """Scores to add to the standard ones, such as umass, cv or {kind: npmi, words: 100}."""
     score_every: PositiveInt | None = None
     """Passes between full sets of scores. By default the gaps widen; a plain `fit` scores only its end."""
     random_state: Annotated[int, Field(ge=0, lt=2**32)] | None = 0

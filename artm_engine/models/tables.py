@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from artm_engine.em.inference import Inference
     from artm_engine.models.artm import ARTM
 
-FILES = ("topics.csv", "documents.csv", "phi.parquet", "theta.parquet")
+FILES = ("topics.csv", "documents.csv", "phi.parquet", "theta.parquet", "health.csv")
 TOP_TOPICS = 3
 
 Writer = Callable[[pl.DataFrame, Path], None]
@@ -23,8 +23,9 @@ Writer = Callable[[pl.DataFrame, Path], None]
 
 def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Inference") -> None:
     """Write each of `FILES`. The byte-order mark is how Excel knows that a file is UTF-8."""
-    topics, documents, phi, theta = (folder / name for name in FILES)
+    topics, documents, phi, theta, health = (folder / name for name in FILES)
     _write_csv(model.topics(), topics, bom=True)
+    _write_csv(health_table(model), health, bom=True)
     _write_csv(documents_table(model, corpus, inference), documents, bom=True)
     _write_parquet(phi_table(model), phi)
     _write_parquet(theta_table(corpus, inference), theta)
@@ -32,6 +33,12 @@ def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Infere
 
 def topic_columns(n_topics: int) -> list[str]:
     return [f"topic_{t}" for t in range(n_topics)]
+
+
+def health_table(model: "ARTM") -> pl.DataFrame:
+    """Each topic's health, then its other scores."""
+    health, scores = model.health(), model.topic_scores()
+    return health.hstack(scores.drop(health.columns, strict=False))
 
 
 def theta_table(corpus: Corpus, inference: "Inference") -> pl.DataFrame:

@@ -1,28 +1,28 @@
 """The class that every regularizer extends, built-in or not."""
 
-import re
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, model_serializer
+from pydantic import Field, NonNegativeInt
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.simd import Floats
 from artm_engine.errors import SettingsError
+from artm_engine.registry import Registered
 from artm_engine.regularizers.trajectory import Trajectory
 
 Topics = Literal["all", "subject", "background"] | Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)]
 
 
-class Regularizer(Trajectory):
+class Regularizer(Trajectory, Registered):
     """Subclass it, declare any options as fields, and define one or more hooks (see `em.hooks`).
 
     The class's name in snake case is its `kind`, by which experiment files and saved models refer to it.
     """
 
     kinds: ClassVar[dict[str, type["Regularizer"]]] = {}
-    kind: ClassVar[str] = "regularizer"
+    hook_names = "phi", "theta", "assignments"
+    example = "{kind: decorrelate, tau: 0.02}"
 
     relative: bool = True
     """Whether τ is the addend's size as a share of the counts that it is added to, or a plain factor."""
@@ -30,19 +30,6 @@ class Regularizer(Trajectory):
     """The topics that it acts on: a group, or their numbers."""
     modalities: tuple[str, ...] | None = None
     """The modalities that a Φ hook acts on; all by default."""
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        cls.kind = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
-        if cls.hooks():
-            known = Regularizer.kinds.get(cls.kind, cls)
-            if known is not cls and known.__module__.startswith(f"{__package__}."):
-                raise SettingsError(f"{cls.__name__} is the name of a built-in regularizer; choose another")
-            Regularizer.kinds[cls.kind] = cls
-
-    @classmethod
-    def hooks(cls) -> list[str]:
-        return [hook for hook in ("phi", "theta", "assignments") if hasattr(cls, hook)]
 
     @property
     def name(self) -> str:
@@ -73,7 +60,3 @@ class Regularizer(Trajectory):
                 raise SettingsError(
                     f"{self.name} names the modality {name!r}; there are: {', '.join(corpus_has)}"
                 )
-
-    @model_serializer(mode="wrap")
-    def _with_kind(self, serialise: Any) -> Mapping[str, Any]:
-        return {"kind": self.kind, **serialise(self)}

@@ -10,6 +10,8 @@ from artm_engine.jit import read_only
 from artm_engine.scores.kernels import Ints, count_pairs
 
 WINDOW = 10
+# What Röder, Both and Hinneburg (2015) add to a pair's probability, as gensim and tomotopy do.
+EPSILON = 1e-12
 
 
 class Cooccurrence(NamedTuple):
@@ -23,7 +25,7 @@ class Cooccurrence(NamedTuple):
 def count_together(words: Ints, corpus: Corpus, window: int | None = WINDOW) -> Cooccurrence:
     """Count in sliding windows; in whole documents if `window` is None or the corpus has no word order.
 
-    Each row of `words` is one list of word ids, with −1 for none.
+    Each row of `words` is one list of word ids, with −1 for none. An id past the vocabulary is never seen.
     """
     lists, ranks = np.nonzero(words >= 0)
     order = np.argsort(words[lists, ranks], kind="stable")
@@ -40,13 +42,71 @@ def count_together(words: Ints, corpus: Corpus, window: int | None = WINDOW) -> 
     return Cooccurrence(both_orders, n_units, words >= 0)
 
 
-def npmi(counts: Cooccurrence) -> NDArray[np.float64]:
+def npmi(counts: Cooccurrence, epsilon: float = 0.0) -> NDArray[np.float64]:
     """Each list's mean over pairs of ln(p_uv / p_u p_v) / −ln p_uv. A pair never seen together counts −1."""
-    p = counts.together / max(1, counts.n_units)
-    single = np.diagonal(p, axis1=1, axis2=2)
+    return _mean_of_pairs(_normalised(*_probabilities(counts), epsilon), counts.listed, -1)
+
+
+def pmi(counts: Cooccurrence) -> NDArray[np.float64]:
+    """Each list's mean over pairs of ln((p_uv + ε) / p_u p_v)."""
+    joint, chance = _probabilities(counts)
+    return _mean_log_ratio(joint, chance, counts.listed)
+
+
+def umass(counts: Cooccurrence) -> NDArray[np.float64]:
+    """Each list's mean over pairs of ln((p_uv + ε) / p_v), where v is the likelier word in the topic."""
+    joint, _ = _probabilities(counts)
+    return _mean_log_ratio(joint, np.diagonal(joint, axis1=1, axis2=2)[:, None, :], counts.listed)
+
+
+def c_v(counts: Cooccurrence) -> NDArray[np.float64]:
+    """Each list's mean cosine between a word's vector of NPMI with the listed words, and the vectors' sum."""
+    joint, chance = _probabilities(counts)
+    vectors = np.where(chance > 0, _normalised(joint, chance, EPSILON), 0)
+    total = vectors.sum(axis=1, keepdims=True)
+    norms = np.linalg.norm(vectors, axis=2) * np.linalg.norm(total, axis=2)
+    cosines = (vectors * total).sum(axis=2) / np.where(norms, norms, 1)
+    n_words = counts.listed.sum(axis=1)
+    return np.where(n_words > 1, cosines.sum(axis=1) / np.maximum(1, n_words), 0)
+
+
+def cohesion(counts: Cooccurrence) -> NDArray[np.float64]:
+    """Each list's median over words of the NPMI of the word's mean p_uv and mean p_u p_v with the others.
+
+    In short texts many pairs of a good topic are never seen, which sinks NPMI. Pooling a word's pairs
+    before the logarithm asks only that it meets the rest of the list more often than by chance.
+    """
+    n_words, others = counts.listed.sum(axis=1), 1 - np.eye(counts.listed.shape[1])
+    n_others = np.maximum(1, n_words - 1)[:, None]
+    joint, chance = ((p * others).sum(axis=2) / n_others for p in _probabilities(counts))
+    best_first = -np.sort(-_normalised(joint, chance, 0), axis=1)
+    lists = np.arange(len(n_words))
+    return np.asarray((best_first[lists, (n_words - 1) // 2] + best_first[lists, n_words // 2]) / 2)
+
+
+def _probabilities(counts: Cooccurrence) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """p_uv, and p_u p_v."""
+    joint = counts.together / max(1, counts.n_units)
+    single = np.diagonal(joint, axis1=1, axis2=2)
+    return joint, single[:, :, None] * single[:, None, :]
+
+
+def _normalised(
+    joint: NDArray[np.float64], chance: NDArray[np.float64], epsilon: float
+) -> NDArray[np.float64]:
+    """Words that are in every unit say nothing of each other, and get 0."""
+    smoothed = joint + epsilon
     with np.errstate(divide="ignore", invalid="ignore"):
-        values = np.log(p / (single[:, :, None] * single[:, None, :])) / -np.log(p)
-    return _mean_of_pairs(np.select([p == 0, p == 1], [-1, 0], values), counts.listed, -1)
+        values = np.log(smoothed / chance) / -np.log(smoothed)
+    return np.where((smoothed == 0) | (chance == 0), -1, np.where(joint == 1, 0, values))
+
+
+def _mean_log_ratio(
+    joint: NDArray[np.float64], divisor: NDArray[np.float64], listed: NDArray[np.bool_]
+) -> NDArray[np.float64]:
+    """Where the divisor's word never occurs, a pair gets the least value that any can, ln ε."""
+    values = np.log((joint + EPSILON) / np.where(divisor, divisor, 1))
+    return _mean_of_pairs(values, listed, np.log(EPSILON))
 
 
 def _mean_of_pairs(

@@ -1,5 +1,8 @@
 """The scores of a state, under the names that users see."""
 
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,10 +11,18 @@ from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.em.inference import Inference
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
-from artm_engine.scores.coherence import count_together, npmi
-from artm_engine.scores.topics import shape_scores, top_words
+from artm_engine.errors import SettingsError
+from artm_engine.scores.base import Score
+from artm_engine.scores.catalogue import standard
+from artm_engine.scores.view import TOP_WORDS as TOP_WORDS
+from artm_engine.scores.view import TopicView
 
-TOP_WORDS = 10
+
+class Measured(NamedTuple):
+    """Scores by label: of the whole model, and of each topic."""
+
+    overall: dict[str, float]
+    each_topic: dict[str, NDArray[np.float64]]
 
 
 def main_phi(state: State, vocabulary: Vocabulary) -> Floats:
@@ -25,22 +36,45 @@ def by_modality(name: str, values: dict[str, float], vocabulary: Vocabulary) -> 
     }
 
 
-def each_topic(state: State, corpus: Corpus) -> dict[str, NDArray[np.float64]]:
-    """Every score that a single topic has, in the main modality."""
-    phi = main_phi(state, corpus.vocabulary)
-    words = top_words(phi, state.width, TOP_WORDS)
-    return {"npmi": npmi(count_together(words, corpus)), **shape_scores(phi, state.shares)}
+def measure(view: TopicView, scores: Iterable[Score]) -> Measured:
+    result = Measured({}, {})
+    for label, score in {score.label: score for score in scores}.items():
+        if hasattr(score, "each_topic"):
+            values = _checked(label, score.each_topic(view), view.shares.shape, view.counted)
+            result.each_topic[label], result.overall[label] = values, float(values[view.counted].mean())
+        if hasattr(score, "overall"):
+            value = score.overall(view)
+            number = float(_checked(label, value, (), ()))
+            result.overall[label] = int(number) if isinstance(value, int) else number
+    return result
+
+
+def _checked(label: str, values: Any, shape: tuple[int, ...], counted: Any) -> NDArray[np.float64]:
+    """What a hook gave, as an array. It may leave the dead and background topics undefined."""
+    wanted = f"a finite number for each of {shape[0]} topics" if shape else "one finite number"
+    try:
+        array = np.array(values, np.float64)
+        if array.shape == shape and np.isfinite(array[counted]).all():
+            return array
+    except (TypeError, ValueError):
+        pass
+    raise SettingsError(f"the score {label} must give {wanted}; it gave {' '.join(repr(values).split()):.60}")
+
+
+def measure_state(
+    state: State, corpus: Corpus, extra: Iterable[Score] = (), infer: Callable[[], Floats] | None = None
+) -> Measured:
+    """The standard scores and the extra ones, in the main modality."""
+    vocabulary = corpus.vocabulary
+    view = TopicView(
+        main_phi(state, vocabulary), state.shares, state.n_topics, corpus, vocabulary.labels, infer
+    )
+    return measure(view, [*standard(bool(state.n_background)), *extra])
 
 
 def topic_scores(state: State, corpus: Corpus) -> dict[str, float]:
-    """Means over the living subject topics, or over the dead if there are no others."""
-    scores = each_topic(state, corpus)
-    dead = scores["sparsity_phi"] == 1
-    counted = np.flatnonzero(~dead[: state.n_topics] | dead[: state.n_topics].all())
-    means = {name: float(values[counted].mean()) for name, values in scores.items()}
-    if state.n_background:
-        means["background_ratio"] = float(state.shares[state.n_topics :].sum())
-    return means | {"dead_topics": int(dead.sum())}
+    """The standard scores of the whole model."""
+    return measure_state(state, corpus).overall
 
 
 def document_scores(inference: Inference, n_topics: int) -> dict[str, float]:

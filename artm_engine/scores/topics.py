@@ -16,6 +16,13 @@ def top_words(phi: Floats, n_topics: int, n_words: int) -> Ints:
     return words[:, :n_words]
 
 
+def kernel_words(phi: Floats, shares: NDArray[np.float64], most: int) -> Ints:
+    """As `top_words`, among the words with p(t|w) > 0.25. Φ has no padding."""
+    joint = phi * shares.astype(np.float32)
+    inside = joint > np.float32(KERNEL_THRESHOLD) * joint.sum(axis=1, keepdims=True)
+    return top_words(phi * inside, len(shares), int(np.clip(inside.sum(axis=0).max(), 1, most)))
+
+
 def shape_scores(phi: Floats, shares: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
     """Each topic's share of zeros, and the size, purity and contrast of its kernel {w: p(t|w) > 0.25}."""
     sums = np.zeros((4, len(shares)))
