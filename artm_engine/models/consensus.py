@@ -23,6 +23,7 @@ from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.judging_defaults import MAX_SEEDS
 from artm_engine.models.matching import Matrix, pair_up, similarities
+from artm_engine.models.resolved import Resolved
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.stability import Stability, stability
 from artm_engine.models.training import Training
@@ -79,11 +80,11 @@ def fit_consensus(
         result.settings_.init = members[0].settings_.init
         if held_out and "heldout_perplexity" in result.scores_:
             each = [member.fitted_.held_out_scores(held_out, workers) for member in members]
-            result.scores_["seeds_heldout_perplexity"] = float(
+            result.fitted_.progress.scores["seeds_heldout_perplexity"] = float(
                 np.mean([s["heldout_perplexity"] for s in each])
             )
     agreement = stability(members, result)
-    result.scores_["stability"] = agreement.overall
+    result.fitted_.progress.scores["stability"] = agreement.overall
     return Consensus(result, members, agreement)
 
 
@@ -91,7 +92,7 @@ def fit_consensus(
 class _FromMembers(Training):
     members: list[ARTM] = field(default_factory=list)
 
-    def _start(self, settings: Any, corpus: Corpus) -> Fitted:
+    def _start(self, settings: Resolved, corpus: Corpus) -> Fitted:
         fitted = super()._start(replace(settings, init="random"), corpus)
         fitted.settings = settings
         fitted.state.n_wt[:, : fitted.state.width] = mean_counts(self.members)

@@ -11,8 +11,9 @@ from scipy.optimize import linear_sum_assignment
 
 from artm_engine.em.hooks import ratio
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.scores.summary import TOP_WORDS, main_phi
+from artm_engine.scores.summary import main_phi
 from artm_engine.scores.topics import top_words
+from artm_engine.scores.view import TOP_WORDS
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event
 from typing import ParamSpec, Protocol, TypeVar
 
-from artm_engine.errors import StorageError
+from artm_engine.errors import ArtmError, StorageError
 from artm_flows import steps
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
@@ -73,7 +73,7 @@ def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orches
         if not experiment.out:
             return report
         Destination.in_folder(experiment.out, steps.RESULTS).copy_from(results)
-    except (StorageError, OSError) as error:
+    except (ArtmError, OSError) as error:
         raise StorageError(f"{one_line(error)}. The trained model is in {saved}") from None
     shutil.rmtree(results, ignore_errors=True)
     return replace(report, out=experiment.out)

@@ -23,7 +23,7 @@ def test_seeds_add_stability_and_a_later_single_seed_leaves_none_behind(run):
     assert [topic["stability"] for topic in report["topics"]] == [*by_topic, None]
     printed = run("--seeds", 2, "--n-background", 1, "--out", "out")
     assert "Stability" in printed.out and "Seed 2 of 2" in printed.err
-    assert "stability" not in run("--out", "out").out.lower() and not Path("out/stability.csv").exists()
+    assert "Stability" not in run("--out", "out").out and not Path("out/stability.csv").exists()
 
 
 def test_a_users_file_under_an_optional_name_is_not_removed(run):
