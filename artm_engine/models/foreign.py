@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,7 @@ def _corpus(documents: Any, names: list[str] | None) -> Corpus:
 
 
 def corpus_of_tokens(texts: Sequence[Sequence[str]]) -> Corpus:
+    """The tokens as they are, in their order."""
     ids: dict[str, int] = {}
     tokens = np.array([ids.setdefault(str(token), len(ids)) for text in texts for token in text], np.int32)
     indptr = np.cumsum([0, *map(len, texts)])
@@ -87,11 +89,13 @@ def corpus_of_tokens(texts: Sequence[Sequence[str]]) -> Corpus:
 
 def _ranks(lists: Sequence[Sequence[str]]) -> tuple[Floats, list[str]]:
     """Words × topics, with weights that fall along each list."""
-    rows: dict[str, int] = {}
-    ranked = [[rows.setdefault(word, len(rows)) for word in dict.fromkeys(map(str, each))] for each in lists]
+    listed = list(map(str, chain.from_iterable(lists)))
+    rows = dict(zip(dict.fromkeys(listed), count()))
+    ids = np.fromiter(map(rows.__getitem__, listed), np.intp, len(listed))
+    topics = np.repeat(np.arange(len(lists)), [*map(len, lists)])
     weights = np.zeros((len(rows), len(lists)), np.float32)
-    for t, ids in enumerate(ranked):
-        weights[ids, t] = np.arange(len(ids), 0, -1)
+    # A word that a list repeats keeps its first place.
+    np.maximum.at(weights, (ids, topics), np.arange(len(ids), 0, -1, dtype=np.float32))
     return weights, list(rows)
 
 
@@ -126,12 +130,14 @@ def _locate(labels: Sequence[str], lists: Ints, corpus: Corpus) -> Ints:
     vocabulary = corpus.vocabulary
     exact, absent = vocabulary.ids[vocabulary.main], len(vocabulary)
 
-    def find(word: str) -> int:
-        # Another library's stem is ours as it stands, and may not be if it is stemmed again.
-        found = exact[word] if word in exact else corpus.encoder.word_id(word)
-        return absent if found is None else found
-
-    ids = np.array([[find(labels[w]) if w >= 0 else -1 for w in row] for row in lists.tolist()], np.int32)
+    rows = np.flatnonzero(np.bincount(lists[lists >= 0]))
+    # The last place is for −1. Another library's stem is looked up as it is: stemming again may change it.
+    table = np.full(len(labels) + 1, -1, np.int32)
+    table[rows] = [exact.get(labels[w], absent) for w in rows.tolist()]
+    for w in np.flatnonzero(table == absent).tolist():
+        if (found := corpus.encoder.word_id(labels[w])) is not None:
+            table[w] = found
+    ids = table[lists]
     if (ids >= 0).any() and (ids[ids >= 0] == absent).all():
         hint = "" if vocabulary.named else "; name the matrix's columns with `words`"
         raise InputError(f"the documents have none of the topics' words{hint}")

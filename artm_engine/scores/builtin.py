@@ -109,36 +109,40 @@ class Diversity(OfWords):
         return len(set(listed)) / max(1, len(listed))
 
 
-def _from_shape(score: Score, view: TopicView) -> Values:
-    return view.shape[score.kind]
-
-
 class SparsityPhi(Score):
     """The share of zeros in φ_t."""
 
     direction = "maximize"
-    each_topic = _from_shape
+
+    def each_topic(self, view: TopicView) -> Values:
+        return view.shape["sparsity_phi"]
 
 
 class KernelSize(Score):
     """The number of words with p(t|w) > 0.25."""
 
     direction = "maximize"
-    each_topic = _from_shape
+
+    def each_topic(self, view: TopicView) -> Values:
+        return view.shape["kernel_size"]
 
 
 class KernelPurity(Score):
     """Σ φ_wt over the kernel."""
 
     direction = "maximize"
-    each_topic = _from_shape
+
+    def each_topic(self, view: TopicView) -> Values:
+        return view.shape["kernel_purity"]
 
 
 class KernelContrast(Score):
     """The mean p(t|w) over the kernel."""
 
     direction = "maximize"
-    each_topic = _from_shape
+
+    def each_topic(self, view: TopicView) -> Values:
+        return view.shape["kernel_contrast"]
 
 
 class BackgroundRatio(Score):

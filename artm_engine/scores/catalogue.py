@@ -8,18 +8,20 @@ from artm_engine.errors import SettingsError
 from artm_engine.scores import builtin
 from artm_engine.scores.base import Direction, Score
 
-# These come from passes over the documents, not from a `Score`.
-OF_DOCUMENTS: dict[str, Direction] = {
+# These come from passes over the documents or from several fits, not from a `Score`.
+OTHERS: dict[str, Direction] = {
     "perplexity": "minimize",
     "heldout_perplexity": "minimize",
     "heldout_unknown_share": "minimize",
     "sparsity_theta": "maximize",
     "wiped_documents": "minimize",
     "empty_documents": "minimize",
+    "stability": "maximize",
+    "seeds_heldout_perplexity": "minimize",
 }
 # The other columns of the tables that scores appear in.
 COLUMNS = "pass", "id", "name", "status", "reason", "share", "commonness", "resembles", "similarity"
-RESERVED = {*COLUMNS, *OF_DOCUMENTS}
+RESERVED = {*COLUMNS, *OTHERS}
 
 
 @cache
@@ -50,7 +52,7 @@ def build_scores(descriptions: Iterable[Any] | None) -> list[Score]:
 
 def direction(label: str, scores: Iterable[Any] | None = None) -> Direction:
     """Which way the score reported as `label` is better, for a model with this `scores` setting."""
-    known = OF_DOCUMENTS | {score.label: score.direction for score in (*standard(), *build_scores(scores))}
+    known = OTHERS | {score.label: score.direction for score in (*standard(), *build_scores(scores))}
     if (name := label.partition("/")[0]) not in known:
         raise SettingsError(f"no score is reported as {label!r}; there are: {', '.join(known)}")
     return known[name]

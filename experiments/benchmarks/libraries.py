@@ -1,4 +1,4 @@
-"""Install each library that a benchmark compares in its own environment, and run a fit there."""
+"""Install each library that a benchmark compares in its own environment, and run a job there."""
 
 import json
 import os
@@ -22,12 +22,22 @@ PYPI = {
     "bigartm": ["bigartm10==0.10.1", "six", "protobuf==3.20.3"],
     "tomotopy": ["tomotopy==0.14.*"],
     "topica": ["topica==0.62.*"],
+    "gensim": ["gensim==4.4.*"],
 }
 CONDA_FORGE = {"mallet": ["mallet=2.0.8"]}
 
 
 def fit(library: str, documents: Documents, **options: Any) -> Result:
     """Fit in a new process. Every library takes `topics`, `threads`, `passes` and `seed`."""
+    return run(library, FITTERS[library], documents, options)
+
+
+def score(library: str, documents: Documents, **options: Any) -> Result:
+    """A peer's coherence `measures` of the `lists` of word ids, in place of Φ, with its CPU time."""
+    return run(library, f"{library}_coherence", documents, options)
+
+
+def run(library: str, module: str, documents: Documents, options: dict[str, Any]) -> Result:
     programs = install(library)
     python = programs / "python" if library in PYPI else Path(sys.executable)
     environment = os.environ | {
@@ -38,7 +48,7 @@ def fit(library: str, documents: Documents, **options: Any) -> Result:
         folder = Path(name)
         documents.save(folder / "documents.npz")
         (folder / "options.json").write_text(json.dumps(options))
-        command = [str(python), "-m", f"experiments.benchmarks.fitters.{FITTERS[library]}"]
+        command = [str(python), "-m", f"experiments.benchmarks.fitters.{module}"]
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(f"{library} failed:\n{done.stderr[-3000:]}")

@@ -61,6 +61,14 @@ def test_documents_list_subject_topics_and_flag_the_empty_one(exported):
     assert (empty["id"], empty["top1_topic"], empty["no_known_words"]) == ("'=1+1", "", "true")
 
 
+def test_health_has_each_topics_status_and_scores(exported):
+    folder, model, _ = exported
+    rows = rows_of(folder / "health.csv")
+    assert [row["status"] for row in rows] == model.health()["status"].to_list()
+    assert rows[2]["status"] == "background"
+    assert [float(row["npmi"]) for row in rows] == pytest.approx(model.topic_scores()["npmi"].to_list())
+
+
 def test_csv_cells_and_headers_are_never_formulas(tmp_path):
     cells = ["=A1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\tx", "-2.5", "a=b"]
     table = pl.DataFrame(
