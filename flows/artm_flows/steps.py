@@ -100,7 +100,8 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path) -> Report:
     corpus, model = Corpus.open(batches), ARTM.load(saved)
     inference = model.infer(corpus)
     tables.write_tables(saved.parent, model, corpus, inference)
-    topics, scores, notes = model.topics(), dict(model.scores_), [*corpus.notes, *model.notes_]
+    topics = model.topics().with_columns(model.health()["status"])
+    scores, notes = dict(model.scores_), [*corpus.notes, *model.notes_]
     if experiment.seeds > 1:
         stability = pl.read_csv((saved.parent / STABILITY).read_bytes(), columns=["id", "stability"])
         topics = topics.join(stability, on="id", how="left", maintain_order="left")

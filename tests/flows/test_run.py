@@ -11,9 +11,8 @@ import polars as pl
 import pytest
 
 from artm_engine import ARTM
-from artm_engine.models import tables
 
-RESULTS = {"model", "topics.csv", "documents.csv", "phi.parquet", "theta.parquet", *tables.FILES}
+RESULTS = {"model", "topics.csv", "documents.csv", "phi.parquet", "theta.parquet", "health.csv"}
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -66,6 +65,17 @@ def test_transform_gives_the_runs_theta_and_overwrites_only_its_own_file(artm, t
     assert "not written by artm" in artm("transform", "out", "mine.csv", "--out", "mine.csv", status=1).err
     assert "must end in" in artm("transform", "out", texts, "--out", "t.xlsx", status=2).err
     assert "no saved model" in artm("transform", ".", texts, "--out", "t.csv", status=1).err
+
+
+def test_extra_scores_and_each_topics_health_are_shown(artm, texts):
+    scores = "--score", "umass", "--score", "{kind: npmi, words: 5, name: short}"
+    printed = artm(
+        "run", texts, "--topics", 9, "--n-background", 1, "--out", "out", "--no-track", *scores
+    ).out
+    health = pl.read_csv("out/health.csv")
+    assert all(name in printed and name in health.columns for name in ("umass", "short"))
+    flagged = [status for status in health["status"] if status != "ok"]
+    assert flagged and re.findall(r"% +\((\w+)\)", printed) == flagged
 
 
 def test_flags_reach_the_model(artm, texts):

@@ -60,7 +60,14 @@ def test_mlflow_holds_the_settings_scores_and_tables(served, tracked):
     assert len(expected) > 1
     assert dict(sorted((point["step"], point["value"]) for point in curve)[:-1]) == pytest.approx(expected)
     files = {file["path"] for file in mlflow_api(urls, "artifacts/list", run_id=tracked["run_id"])["files"]}
-    assert {"experiment.yaml", "topics.csv", "documents.csv", "phi.parquet", "theta.parquet"} <= files
+    assert {
+        "experiment.yaml",
+        "health.csv",
+        "topics.csv",
+        "documents.csv",
+        "phi.parquet",
+        "theta.parquet",
+    } <= files
 
 
 def test_the_logged_experiment_file_gives_the_same_model_untracked(served, tracked):
@@ -188,3 +195,15 @@ def test_an_interrupted_run_is_marked_and_resumes(served, texts):
     ]
     assert "Resuming" in user.artm(*command, "--no-track").stderr
     assert not list(user.home.glob("checkpoints/*"))
+
+
+def test_a_run_of_several_seeds_records_its_stability_and_concepts(served, texts):
+    user, urls = served
+    options = "--topics", 3, "--seeds", 2, "--concept-labels", "@by", "--project", "seeds"
+    report = user.json("run", texts, *options)
+    recorded = mlflow_api(urls, "runs/get", run_id=report["run_id"])["run"]["data"]["metrics"]
+    metrics = {each["key"]: each["value"] for each in recorded}
+    assert metrics["stability"] == pytest.approx(report["scores"]["stability"])
+    assert metrics["concepts/matched"] == 3
+    files = mlflow_api(urls, "artifacts/list", run_id=report["run_id"])["files"]
+    assert {"stability.csv", "concept-matches.csv"} <= {file["path"] for file in files}

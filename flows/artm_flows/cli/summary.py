@@ -35,7 +35,7 @@ def _topics(report: Report) -> Table:
     numbers = (Column(title, justify="right") for title in titles)
     table = Table(*numbers, Column("Top words", overflow="fold"), box=box.SIMPLE_HEAD)
     for topic in report.topics:
-        mark = "(dead) " if topic["dead"] else "(background) " if topic["background"] else ""
+        mark = "" if topic["status"] == "ok" else f"({topic['status']}) "
         words = plain(mark + ", ".join(topic["words"]))
         cells = [str(topic["id"]), f"{topic['share']:.1%}"]
         if seeded:
