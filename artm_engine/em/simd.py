@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from artm_engine.em.vector_ir import (
     FUSE,
     I32,
+    I64,
     LANES,
     ROW,
     TOPICS,
@@ -27,6 +28,7 @@ from artm_engine.em.vector_ir import (
     multiply_add,
     read,
     row_of,
+    shuffle,
     splat,
     write,
 )
@@ -156,3 +158,51 @@ def log(_: Any, x: Any) -> Any:
         return multiply_add(b, b.sitofp(e, x.type), x.type(float(np.log(2))), b.fmul(series, s))
 
     return emit(x, [x], build)
+
+
+@intrinsic
+def running_total(_: Any, x: Any) -> Any:
+    """In each lane, the sum of the lanes up to it; and the sum of all."""
+
+    def build(b: Any, x: Any) -> list[Any]:
+        n = x.type.count
+        for power in range(n.bit_length() - 1):
+            x = b.fadd(x, shuffle(b, x.type(None), x, range(n - 2**power, 2 * n - 2**power)))
+        return [x, b.extract_element(x, I32(n - 1))]
+
+    return emit(types.Tuple([x, types.float32]), [x], build)
+
+
+@intrinsic
+def load_except(_: Any, pointer: Any, t: Any, topic: Any) -> Any:
+    """Topics t to t + LANES of a row, with zero in place of one topic."""
+
+    def build(b: Any, pointer: Any, t: Any, topic: Any) -> Any:
+        topics = b.add(ir.VectorType(I32, LANES)(list(range(LANES))), splat(b, b.trunc(t, I32)))
+        return b.select(b.icmp_signed("==", topics, splat(b, topic)), TOPICS.llvm(None), read(b, pointer, t))
+
+    return emit(TOPICS, [ROW, types.int64, types.int32], build)
+
+
+@intrinsic
+def count_up_to(_: Any, x: Any, limit: Any) -> Any:
+    """The number of lanes in which `x` does not exceed the limit."""
+
+    def build(b: Any, x: Any, limit: Any) -> Any:
+        lanes = b.bitcast(b.fcmp_ordered("<=", x, limit), ir.IntType(x.type.count))
+        return b.ctpop(b.zext(lanes, I64))
+
+    return emit(types.int64, [x, x], build)
+
+
+@intrinsic
+def prefetch(_: Any, pointer: Any, t: Any) -> Any:
+    """Start to bring topics t to t + LANES of a row into the cache."""
+
+    def build(b: Any, pointer: Any, t: Any) -> None:
+        address = b.bitcast(b.gep(pointer, [t]), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, I32, I32, I32])
+        function = b.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        b.call(function, [address, I32(0), I32(3), I32(1)])
+
+    return emit(types.void, [ROW, types.int64], build)

@@ -31,6 +31,8 @@ class State:
     """The pseudo-counts added to n_td, and to each modality's n_wt."""
     thetas: list[Floats] = field(default_factory=list)
     """Each block's Θ, if it is kept between passes."""
+    assignments: list[NDArray[np.uint16]] = field(default_factory=list)
+    """The Gibbs sampler's topic for each token of each block."""
     passes: int = 0
     updates: int = 0
     losses: list[float] = field(default_factory=list)
@@ -53,8 +55,18 @@ class State:
             scratch.keep(pad(x[:, : self.width])) for x in (self.phi, self.n_wt, *self.thetas)
         )
         return replace(
-            self, phi=phi, n_wt=n_wt, thetas=thetas, losses=list(self.losses), masses=self.masses.copy()
+            self,
+            phi=phi,
+            n_wt=n_wt,
+            thetas=thetas,
+            assignments=[scratch.keep(np.array(topics)) for topics in self.assignments],
+            losses=list(self.losses),
+            masses=self.masses.copy(),
         )
+
+    def with_phi(self, phi: Floats) -> "State":
+        """A state to infer and score with: another Φ, and none of what only training needs."""
+        return replace(self, phi=phi, n_wt=phi[:0], thetas=[], assignments=[])
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(vars(State(**fields).copy()))

@@ -1,18 +1,18 @@
 """A fit, finished or not: what `ARTM` holds, and what is saved as a model or a checkpoint."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.em.gibbs_inference import sample_theta
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import Inference, infer
 from artm_engine.em.read_out import read_out
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
-from artm_engine.models.settings import ModelSettings
+from artm_engine.models.resolved import Resolved
 from artm_engine.regularizers import Regularizer
 from artm_engine.regularizers.catalogue import build
 from artm_engine.scores.perplexity import HeldOut
@@ -33,7 +33,7 @@ class Progress:
     job: str = ""
     """A hash of the data and settings, by which a checkpoint is recognised."""
     theta_owner: str = ""
-    """Names the documents, and the way that they were cut into blocks, that the kept Θ belongs to."""
+    """Names the documents, and how they were cut or weighted, that the kept Θ or assignments belong to."""
 
 
 @dataclass(eq=False)
@@ -44,7 +44,7 @@ class Fitted:
     that inference can do without. So a model opens without the code of a user's own Φ regularizer.
     """
 
-    settings: ModelSettings
+    settings: Resolved
     encoder: Encoder
     state: State
     progress: Progress
@@ -57,14 +57,14 @@ class Fitted:
         state, settings = self.state, self.settings
         if self.read_out is None or self.read_out.updates != state.updates:
             collapsed = settings.algorithm == "collapsed"
-            phi = read_out(state, self.encoder.vocabulary, collapsed, settings.distinctness or 0.0)
-            self.read_out = replace(state, phi=phi, n_wt=phi[:0], thetas=[])
+            phi = read_out(state, self.encoder.vocabulary, collapsed, settings.distinctness)
+            self.read_out = state.with_phi(phi)
         return self.read_out
 
     @cached_property
     def inference_regularization(self) -> Regularization:
         regularizers: list[Regularizer] = []
-        for each in self.settings.regularizers or ():
+        for each in self.settings.regularizers:
             kind = each["kind"] if isinstance(each, dict) else each.kind
             if kind in self.training_only:
                 continue
@@ -77,11 +77,16 @@ class Fitted:
         return Regularization(regularizers, self.state.n_topics, self.state.n_background)
 
     def infer(self, corpus: Corpus, workers: Workers) -> Inference:
-        n_passes = cast(int, self.settings.inference_passes)
+        n_passes = self.settings.inference_passes
+        if self.settings.algorithm == "gibbs":
+            return sample_theta(self.delivered, corpus, n_passes, self.settings.random_state)
         return infer(self.delivered, self.inference_regularization, corpus, n_passes, workers)
 
     def held_out_scores(self, held_out: HeldOut, workers: Workers) -> Scores:
-        n_passes = cast(int, self.settings.inference_passes)
-        values = held_out.perplexities(self.delivered, self.inference_regularization, n_passes, workers)
+        n_passes = self.settings.inference_passes
+        theta = self.infer(held_out.given, workers).theta if self.settings.algorithm == "gibbs" else None
+        values = held_out.perplexities(
+            self.delivered, self.inference_regularization, n_passes, workers, theta
+        )
         scores = by_modality("heldout_perplexity", values, self.encoder.vocabulary)
         return scores | {"heldout_unknown_share": held_out.unknown_share}

@@ -2,9 +2,10 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.blocks import Weighting
@@ -13,6 +14,7 @@ from artm_engine.em.simd import Floats, pad
 from artm_engine.em.state import State
 from artm_engine.errors import StorageError
 from artm_engine.models.fitted import Fitted, Progress
+from artm_engine.models.resolved import Resolved
 from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import adapter, validate
 from artm_engine.storage import FolderFormat
@@ -30,6 +32,7 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
         "state": {name: getattr(state, name) for name in SCALARS},
         "weighting": asdict(state.weighting),
         "theta_blocks": len(state.thetas),
+        "assignment_blocks": len(state.assignments),
         "progress": vars(fitted.progress),
     }
     matrices = {"phi": fitted.delivered.phi, "n_wt": state.n_wt}
@@ -42,6 +45,8 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
             np.save(draft / f"{name}.npy", np.ascontiguousarray(matrix[:, : state.width]))
         for name in ("n_t", "n_w", "masses"):
             np.save(draft / f"{name}.npy", getattr(state, name))
+        for i, topics in enumerate(state.assignments):
+            np.save(draft / f"assignments_{i}.npy", topics)
 
 
 def load(folder: Path) -> tuple[ModelSettings, Fitted]:
@@ -58,6 +63,12 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
     def matrix(name: str, n_rows: int | None) -> Floats:
         return scratch.keep(pad(array(name, n_rows, width)))
 
+    def assignments(name: str) -> NDArray[np.uint16]:
+        topics = array(name, None)
+        if topics.dtype != np.uint16 or topics.max(initial=0) >= width:
+            raise ValueError(f"{name}.npy does not hold the numbers of topics")
+        return scratch.keep(np.array(topics))
+
     try:
         scalars = manifest["state"]
         n_words, width = len(encoder.vocabulary), scalars["n_topics"] + scalars["n_background"]
@@ -70,10 +81,13 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
             n_w=np.array(array("n_w", n_words)),
             masses=np.array(array("masses", len(encoder.vocabulary.modalities), width)),
             thetas=[matrix(f"theta_{i}", None) for i in range(manifest["theta_blocks"])],
+            assignments=[
+                assignments(f"assignments_{i}") for i in range(manifest.get("assignment_blocks", 0))
+            ],
             **scalars,
         )
-        given, settings = _settings(manifest["given"]), _settings(manifest["settings"])
-        delivered = replace(state, phi=phi, n_wt=phi[:0], thetas=[])
+        given, settings = _settings(manifest["given"]), cast(Resolved, _settings(manifest["settings"]))
+        delivered = state.with_phi(phi)
         progress = Progress(**manifest["progress"])
         return given, Fitted(settings, encoder, state, progress, manifest["training_only"], delivered)
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:

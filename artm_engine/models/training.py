@@ -1,32 +1,31 @@
 """A fit from start to end: passes, scores, held-out documents and checkpoints."""
 
-import hashlib
-import json
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, mean_length
 from artm_engine.em.cluster_start import cluster_start
-from artm_engine.em.hooks import Regularization
 from artm_engine.em.initialisation import admit_words, blank_state, random_start
-from artm_engine.em.loop import Loop, Online, Pass, Plan
+from artm_engine.em.loop import Pass
 from artm_engine.em.workers import Workers
-from artm_engine.errors import InputError, SettingsError, StorageError
+from artm_engine.errors import InputError, SettingsError
 from artm_engine.models import saving
+from artm_engine.models.checkpoint import Checkpoint
 from artm_engine.models.fitted import Fitted, Progress, Scores
+from artm_engine.models.gibbs_options import check_gibbs
+from artm_engine.models.loops import make_loop
 from artm_engine.models.recipes import resolve
+from artm_engine.models.resolved import Resolved
 from artm_engine.models.scoring import final_scores, pass_scores
 from artm_engine.models.settings import ModelSettings
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import by_modality
 
-CHECKPOINT_SECONDS = 30.0
 # Once the held-out documents join, training goes on for this share of the passes that it has taken.
 FINISHING_SHARE = 0.15
 MIN_FINISHING_PASSES = 5
@@ -41,15 +40,17 @@ class Training:
     workers: Workers
     on_pass: Callable[[Scores], object] | None = None
     checkpoint: Path | None = None
-    _saved_at: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self._checkpoint = Checkpoint(self.checkpoint, self.given)
 
     def fit(self, holdout: float) -> Fitted:
         """Train from the start, or from the checkpoint. Held-out documents are scored, then learned from."""
         if not (isinstance(holdout, int | float) and 0 <= holdout < 1):
             raise SettingsError(f"holdout={holdout!r}: give a share of the documents, from 0 to below 1")
-        job = self._job(holdout) if self.checkpoint else ""
-        fitted = self._recovered(job)
-        settings: Any = self._resolved(fitted.settings.random_state if fitted else None)
+        job = self._checkpoint.job(self.corpus, holdout)
+        fitted = self._checkpoint.recover(job)
+        settings = self._resolved(fitted.settings.random_state if fitted else None)
         training, held_out = self._split(holdout, settings.random_state)
         fitted = self._adopt(fitted, settings) if fitted else self._start(settings, training)
         state, progress = fitted.state, fitted.progress
@@ -68,7 +69,7 @@ class Training:
 
     def resume(self, earlier: Fitted, passes: int | None) -> Fitted:
         """Go on, with the current settings, for `passes` more or up to `max_passes` in all."""
-        settings: Any = self._resolved(earlier.settings.random_state)
+        settings = self._resolved(earlier.settings.random_state)
         state = earlier.state
         if (settings.n_topics, settings.n_background) != (state.n_topics, state.n_background):
             raise SettingsError("the number of topics cannot change when a fit is resumed; fit again instead")
@@ -89,11 +90,11 @@ class Training:
         )
         return self._finish(fitted, thorough=False)
 
-    def _resolved(self, seed: int | None) -> ModelSettings:
+    def _resolved(self, seed: int | None) -> Resolved:
         vocabulary = self.corpus.vocabulary
         if not self.corpus.word_counts[vocabulary.modalities[vocabulary.main]].any():
             raise InputError("there is nothing to learn from: no document has a known word")
-        settings: Any = resolve(self.given, self.corpus)
+        settings = cast(Resolved, resolve(self.given, self.corpus))
         if len(vocabulary) * (settings.n_topics + settings.n_background) > MAX_FLOATS:
             raise SettingsError(
                 f"{len(vocabulary):,} words × {settings.n_topics:,} topics "
@@ -101,7 +102,9 @@ class Training:
             )
         if self.given.random_state is None and seed is not None:
             settings.random_state = seed
-        return settings  # type: ignore[no-any-return]
+        if settings.algorithm == "gibbs":
+            check_gibbs(settings, self.corpus)
+        return settings
 
     def _split(self, holdout: float, seed: int) -> tuple[Corpus, HeldOut | None]:
         if holdout:
@@ -111,7 +114,7 @@ class Training:
                 return training, HeldOut(self.corpus.subset(held), training.word_counts > 0)
         return self.corpus, None
 
-    def _start(self, settings: Any, corpus: Corpus) -> Fitted:
+    def _start(self, settings: Resolved, corpus: Corpus) -> Fitted:
         state = blank_state(
             corpus, settings.n_topics, settings.n_background, self._weighting(settings, corpus)
         )
@@ -119,27 +122,22 @@ class Training:
         STARTS[settings.init](state, corpus, settings.random_state, self.workers)
         return Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings))
 
-    def _adopt(self, fitted: Fitted, settings: Any) -> Fitted:
+    def _adopt(self, fitted: Fitted, settings: Resolved) -> Fitted:
         fitted.state.alpha, fitted.state.beta = settings.alpha, settings.beta
         return Fitted(settings, fitted.encoder, fitted.state, fitted.progress, _training_only(settings))
 
-    def _weighting(self, settings: Any, corpus: Corpus) -> Weighting:
+    def _weighting(self, settings: Resolved, corpus: Corpus) -> Weighting:
         """Equal documents get the mean length, so that an absolute τ keeps its meaning."""
         weights, equal = settings.modality_weights, settings.document_weights == "equal"
         return Weighting(weights, mean_length(corpus, weights) if equal else None)
 
     def _advance(self, fitted: Fitted, corpus: Corpus, last_pass: int, held_out: HeldOut | None) -> None:
-        settings: Any = fitted.settings
+        settings = fitted.settings
         state, progress = fitted.state, fitted.progress
         finishing = progress.last_pass is not None
         if state.passes >= last_pass or (progress.converged and not finishing):
             return
-        plan = _plan(settings)
-        if plan.reuse_theta:
-            owner = f"{corpus.key} {plan.online and (plan.online.size, plan.seed)}"
-            state.thetas, progress.theta_owner = state.thetas if owner == progress.theta_owner else [], owner
-        regularization = Regularization(settings.regularizers, state.n_topics, state.n_background)
-        loop = Loop(state, regularization, corpus, plan, self.workers)
+        loop = make_loop(fitted, corpus, self.workers)
         ended = False
         while not ended:
             row = self._row(fitted, loop.advance())
@@ -172,53 +170,17 @@ class Training:
             if self.on_pass:
                 self.on_pass(dict(row))
         except BaseException:
-            self._save(fitted)
+            self._checkpoint.save(fitted)
             raise
-        if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
-            self._save(fitted)
+        self._checkpoint.save_if_due(fitted)
 
     def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
         fitted.progress.scores |= final_scores(
             fitted, self.corpus, self.workers, thorough or bool(self.on_pass)
         )
-        self._save(fitted)
+        self._checkpoint.save(fitted)
         return fitted
 
-    def _job(self, holdout: float) -> str:
-        job = [self.corpus.key, float(holdout), saving.describe(self.given) | {"n_jobs": None}]
-        return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()
 
-    def _recovered(self, job: str) -> Fitted | None:
-        if not self.checkpoint:
-            return None
-        saving.MODEL.check_replaceable(self.checkpoint)
-        if not saving.MODEL.holds(self.checkpoint):
-            return None
-        _, fitted = saving.load(self.checkpoint)
-        if fitted.progress.job != job:
-            raise StorageError(
-                f"{self.checkpoint} holds a fit with other data or settings; choose another checkpoint folder"
-            )
-        return fitted
-
-    def _save(self, fitted: Fitted) -> None:
-        if self.checkpoint:
-            saving.save(self.checkpoint, self.given, fitted)
-            self._saved_at = time.monotonic()
-
-
-def _plan(settings: Any) -> Plan:
-    online = Online(settings.batch_size, settings.learning_offset, settings.learning_decay)
-    return Plan(
-        document_passes=settings.document_passes,
-        reuse_theta=settings.reuse_theta,
-        collapsed=settings.algorithm == "collapsed",
-        momentum=settings.momentum,
-        online=online if settings.algorithm == "online" else None,
-        seed=settings.random_state,
-        informed_start=settings.init != "random",
-    )
-
-
-def _training_only(settings: ModelSettings) -> list[str]:
-    return sorted({each.kind for each in settings.regularizers or () if each.hooks() == ["phi"]})
+def _training_only(settings: Resolved) -> list[str]:
+    return sorted({each.kind for each in settings.regularizers if each.hooks() == ["phi"]})

@@ -10,7 +10,7 @@ from artm_engine.em.e_step import EStep
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import infer_block
 from artm_engine.em.scratch import Scratch
-from artm_engine.em.simd import Floats
+from artm_engine.em.simd import Floats, pad
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
@@ -37,15 +37,26 @@ class HeldOut:
         self.unknown_share = float(corpus.word_counts[~known].sum() / (corpus.word_counts.sum() or 1))
 
     def perplexities(
-        self, state: State, regularization: Regularization, n_passes: int, workers: Workers
+        self,
+        state: State,
+        regularization: Regularization,
+        n_passes: int,
+        workers: Workers,
+        given_theta: Floats | None = None,
     ) -> dict[str, float]:
-        """Each modality's perplexity, with every token weighing the same."""
+        """Each modality's perplexity, with every token weighing the same.
+
+        EM infers the Θ of `given`, unless that comes as `given_theta`.
+        """
         corpus = self.given
         e_step = EStep(state, regularization, corpus, workers, training=False)
         tally, scratch = Tally(state.n_w, corpus.vocabulary), Scratch()
         scored = make_blocks(self.scored, Weighting({}, None), scratch)
         for given, block in zip(make_blocks(corpus, state.weighting, scratch), scored, strict=True):
-            theta, _ = infer_block(e_step, given, n_passes)
+            if given_theta is None:
+                theta, _ = infer_block(e_step, given, n_passes)
+            else:
+                theta = pad(given_theta[given.rows])
             e_step.count(prepare(block, state.phi.shape, scratch), theta, tally)
         tokens = {
             name: float(self.scored.word_counts[words].sum())

@@ -9,12 +9,15 @@ from tests import planted
 from tests.models.test_artm import TEXTS
 
 TRAJECTORY = [Decorrelate(tau={0: 0, 9: 0.02}), SparsePhi(start=5, ramp=4), SparseTheta(tau=0.02, start=8)]
+GIBBS = {"algorithm": "gibbs", "regularizers": [], "tol": 0, "max_passes": 12}
 WAYS = [
     {},
     {"algorithm": "em"},
     {"algorithm": "em", "reuse_theta": False},
     {"algorithm": "online", "batch_size": 20},
     {"algorithm": "online", "batch_size": 20, "reuse_theta": True, "document_weights": "equal"},
+    GIBBS,
+    GIBBS | {"init": "clusters", "distinctness": 0.1},
 ]
 
 
@@ -32,9 +35,9 @@ def test_a_loaded_model_is_the_saved_one(tmp_path):
 @pytest.mark.parametrize("way", WAYS)
 def test_a_saved_fit_goes_on_to_the_same_result(way, tmp_path):
     corpus = planted.in_batches(planted.counts(), 50)
-    options = {"regularizers": TRAJECTORY, "tol": 0, **way}
-    whole = ARTM(5, max_passes=14, **options).fit(corpus)
-    ARTM(5, max_passes=6, **options).fit(corpus).save(tmp_path / "m")
+    options = {"regularizers": TRAJECTORY, "tol": 0, **way, "max_passes": 14}
+    whole = ARTM(5, **options).fit(corpus)
+    ARTM(5, **options).set_params(max_passes=6).fit(corpus).save(tmp_path / "m")
     resumed = ARTM.load(tmp_path / "m").set_params(max_passes=14).resume(corpus)
     assert np.array_equal(resumed.phi_, whole.phi_)
     assert resumed.scores_ == whole.scores_
@@ -43,7 +46,7 @@ def test_a_saved_fit_goes_on_to_the_same_result(way, tmp_path):
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("passes_left", [0, 2, 5, 9])
 def test_an_interrupted_fit_resumes_from_its_checkpoint(way, passes_left, tmp_path):
-    X, model = planted.counts(), ARTM(5, regularizers=TRAJECTORY, tol=1e-2, **way)
+    X, model = planted.counts(), ARTM(5, **{"regularizers": TRAJECTORY, "tol": 1e-2, **way})
     rows = []
     phi, scores = model.fit(X, holdout=0.2, on_pass=rows.append).phi_, model.scores_
 
@@ -104,6 +107,15 @@ def test_a_damaged_model_is_refused(damage, message, tmp_path):
     damage(tmp_path / "m")
     with pytest.raises(ArtmError, match=message):
         ARTM.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("damage", [lambda z: z + 3, lambda z: z.astype(float), lambda z: z[1:]])
+def test_damaged_assignments_never_reach_the_sampler(damage, tmp_path):
+    X, path = planted.counts(), tmp_path / "m" / "assignments_0.npy"
+    ARTM(3, **GIBBS).fit(X).save(tmp_path / "m")
+    np.save(path, damage(np.load(path)))
+    with pytest.raises(ArtmError, match=r"damaged|fit again"):
+        ARTM.load(tmp_path / "m").resume(X, 1)
 
 
 def test_a_model_needs_a_users_regularizer_only_if_inference_does(tmp_path):

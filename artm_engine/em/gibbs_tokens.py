@@ -1,0 +1,51 @@
+"""Counts as the tokens that the Gibbs sampler visits one by one, and the limits on them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.blocks import Weighting, make_blocks, weighted_counts
+from artm_engine.em.e_kernels import Rows
+from artm_engine.em.scratch import Scratch
+from artm_engine.errors import InputError
+
+# A token's topic takes two bytes.
+MAX_TOPICS = 2**16
+MAX_TOKENS = 2**30
+# n_wt and n_td are float32, which counts exactly up to this.
+MAX_COUNT = 2**24
+
+
+class Tokens(NamedTuple):
+    """A batch's documents. A word stands for as many tokens as its weighted count."""
+
+    rows: Rows
+    lengths: NDArray[np.int64]
+
+
+def make_tokens(corpus: Corpus, modalities: dict[str, float], scratch: Scratch) -> Iterator[Tokens]:
+    _check("the documents have", weighted_counts(corpus, modalities).sum(), MAX_TOKENS)
+    for block in make_blocks(corpus, Weighting(modalities, None), scratch):
+        indptr, _, counts = block.by_document
+        if (fractions := counts[counts != np.floor(counts)]).size:
+            raise InputError(f"algorithm='gibbs' needs whole counts, and a document has {fractions[0]:g}")
+        lengths = np.diff(np.append(0, counts.cumsum(dtype=np.int64))[indptr])
+        _check("a document has", lengths.max(initial=0), MAX_COUNT)
+        yield Tokens(block.by_document, lengths)
+
+
+def check_corpus(corpus: Corpus, modalities: dict[str, float]) -> None:
+    """Refuse documents that cannot be trained on."""
+    for _ in make_tokens(corpus, modalities, Scratch()):
+        pass
+    _check("a word has", weighted_counts(corpus, modalities).max(), MAX_COUNT)
+
+
+def _check(subject: str, n_tokens: float, limit: int) -> None:
+    if n_tokens > limit:
+        raise InputError(
+            f"algorithm='gibbs' samples each token, and {subject} {n_tokens:.3g}: the limit is {limit:,}"
+        )

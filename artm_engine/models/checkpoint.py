@@ -1,0 +1,53 @@
+"""The folder that a fit is saved to as it goes, and taken up from."""
+
+import hashlib
+import json
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.errors import StorageError
+from artm_engine.models import saving
+from artm_engine.models.fitted import Fitted
+from artm_engine.models.settings import ModelSettings
+
+CHECKPOINT_SECONDS = 30.0
+
+
+@dataclass
+class Checkpoint:
+    """Without a folder, it holds and saves nothing."""
+
+    folder: Path | None
+    given: ModelSettings
+    _saved_at: float = field(default_factory=time.monotonic)
+
+    def job(self, corpus: Corpus, holdout: float) -> str:
+        """A hash of all that decides the result."""
+        if not self.folder:
+            return ""
+        job = [corpus.key, float(holdout), saving.describe(self.given) | {"n_jobs": None}]
+        return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()
+
+    def recover(self, job: str) -> Fitted | None:
+        if not self.folder:
+            return None
+        saving.MODEL.check_replaceable(self.folder)
+        if not saving.MODEL.holds(self.folder):
+            return None
+        _, fitted = saving.load(self.folder)
+        if fitted.progress.job != job:
+            raise StorageError(
+                f"{self.folder} holds a fit with other data or settings; choose another checkpoint folder"
+            )
+        return fitted
+
+    def save(self, fitted: Fitted) -> None:
+        if self.folder:
+            saving.save(self.folder, self.given, fitted)
+            self._saved_at = time.monotonic()
+
+    def save_if_due(self, fitted: Fitted) -> None:
+        if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
+            self.save(fitted)

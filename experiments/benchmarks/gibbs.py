@@ -1,0 +1,52 @@
+"""Our Gibbs sampler against tomotopy's, on one thread: `python -m experiments.benchmarks.gibbs`.
+
+Each time is a whole fit's. Ours includes a perplexity and an averaged Φ for every sweep, and the final
+scores; tomotopy's includes learning α. Both sample the training part of a corpus.
+"""
+
+import argparse
+from itertools import product
+from statistics import geometric_mean
+
+from experiments.benchmarks import corpora, libraries
+from experiments.benchmarks.scorer import Scorer
+
+# Few, to keep the run short. That does not favour us: our sweeps get cheaper as the chain settles.
+SWEEPS = {"20ng": 50, "searchsnippets": 200}
+TOPICS = 20, 100, 400
+HEADER = ["Corpus, topics", "Sweeps", "tomotopy, ns a token", "Ours, ns a token", "Times faster"]
+SCORES = {"perplexity": ".0f", "npmi": ".3f"}
+
+
+def compare(name: str, topics: int, sweeps: int, scored: bool) -> tuple[float, list[str]]:
+    """How many times faster we are on one case, and its row of the table."""
+    documents, _ = corpora.split(corpora.load(name))
+    common = {"topics": topics, "passes": sweeps, "seed": 0, "threads": 1}
+    peer = libraries.fit("tomotopy", documents, **common)
+    ours = libraries.fit("artm", documents, **common, settings={"algorithm": "gibbs"})
+    ratio = peer.seconds / ours.seconds
+    times = (f"{each.seconds * 1e9 / sweeps / len(documents.tokens):.0f}" for each in (peer, ours))
+    row = [f"{name}, {topics}", str(sweeps), *times, f"{ratio:.1f}"]
+    if scored:
+        scores = list(map(Scorer(name), (peer.phi, ours.phi)))
+        row += [" / ".join(format(each[score], form) for each in scores) for score, form in SCORES.items()]
+    return ratio, row
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sweeps", type=int, help="the same number for every case")
+    parser.add_argument("--scores", action="store_true", help="also score both models")
+    arguments = parser.parse_args()
+    header = HEADER + [f"{score}, tomotopy / ours" for score in SCORES if arguments.scores]
+    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    ratios = []
+    for name, topics in product(SWEEPS, TOPICS):
+        ratio, row = compare(name, topics, arguments.sweeps or SWEEPS[name], arguments.scores)
+        ratios.append(ratio)
+        print(f"| {' | '.join(row)} |", flush=True)
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f} times, least {min(ratios):.1f} times.")
+
+
+if __name__ == "__main__":
+    main()
