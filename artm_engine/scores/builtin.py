@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field
 
 from artm_engine.scores import coherence
 from artm_engine.scores.base import Score
+from artm_engine.scores.kernels import Ints
 from artm_engine.scores.view import MOST_WORDS, TOP_WORDS, TopicView
 
 Values = NDArray[np.float64]
@@ -89,8 +90,22 @@ class CV(Coherence):
 
 
 class Cohesion(Coherence):
+    """Leaves out the words that only fill a narrow topic's list, which would make it look incoherent."""
+
     def each_topic(self, view: TopicView) -> Values:
-        return self.measure(view, coherence.cohesion)
+        own, values = _own_words(view, view.top_ids(self.words)), []
+        for counts in view.together(self.words, self.window, self.reference):
+            kept, own = np.split(own, [len(counts.listed)])
+            values.append(coherence.cohesion(counts.only(kept)))
+        return np.concatenate(values)
+
+
+def _own_words(view: TopicView, lists: Ints) -> NDArray[np.bool_]:
+    """The listed words that are at least half as likely in their topic as in the collection."""
+    if view.ranks_only:
+        return lists >= 0
+    p_w = np.einsum("wt,t->w", view.phi, view.shares.astype(np.float32))
+    return np.asarray(view.phi[lists, np.arange(len(lists))[:, None]] >= p_w[lists] / 2)
 
 
 class Diversity(OfWords):

@@ -26,7 +26,7 @@ RESERVED = {*COLUMNS, *OTHERS}
 
 @cache
 def standard(background: bool = True, ranks_only: bool = False) -> tuple[Score, ...]:
-    """The scores that are cheap enough for every fit: one count of pairs, and two passes over Φ."""
+    """The scores that are cheap enough for every fit: one count of pairs, and three passes over Φ."""
     of_words = builtin.NPMI(), builtin.Cohesion(), builtin.Diversity()
     if ranks_only:
         return of_words

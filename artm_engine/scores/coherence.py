@@ -21,6 +21,11 @@ class Cooccurrence(NamedTuple):
     n_units: int
     listed: NDArray[np.bool_]
 
+    def only(self, kept: NDArray[np.bool_]) -> "Cooccurrence":
+        """The counts as if the other words had not been listed."""
+        together = self.together * (kept[:, :, None] & kept[:, None, :])
+        return Cooccurrence(together, self.n_units, self.listed & kept)
+
 
 def count_together(words: Ints, corpus: Corpus, window: int | None = WINDOW) -> Cooccurrence:
     """Count in sliding windows; in whole documents if `window` is None or the corpus has no word order.

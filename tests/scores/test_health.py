@@ -48,6 +48,12 @@ def test_a_good_model_is_healthy_and_says_nothing():
     assert model.notes_ == []
 
 
+def test_a_topic_of_few_words_is_not_judged_by_what_fills_its_list():
+    model = ARTM(2).fit(["river boat harbour sailor", "piano violin concert opera"] * 20)
+    assert model.topics()["words"].list.len().to_list() == [8, 8]
+    assert model.health()["cohesion"].to_list() == pytest.approx([1, 1])
+
+
 def test_topics_of_noise_are_junk_and_the_notes_say_so(tmp_path):
     noise = np.random.default_rng(0).multinomial(30, np.full(120, 1 / 120), 3000)
     ARTM(3, max_passes=5, tol=0).fit(noise).save(tmp_path / "m")
