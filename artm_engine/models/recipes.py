@@ -27,13 +27,22 @@ RECIPES: dict[str, dict[str, Any]] = {
     "fast": {"max_passes": 10, "tol": 0},
     "plsa": {"algorithm": "em"},
     "lda": {"algorithm": "em", "alpha": 0.1, "beta": 0.01},
+    # Topics form for ten passes; then each word keeps its main subject topics, and the background the rest.
     "sparse": {
         "n_background": 1,
         "regularizers": [
-            Decorrelate(tau=0.05),
-            SparsePhi(tau=0.1, start=15, ramp=10),
-            SparseTheta(tau=0.1, start=15, ramp=10),
+            SmoothTheta(tau=0.05, topics="background"),
+            Decorrelate(tau=0.005),
+            FixedSparsity(mass=0.35, per="word", start=10),
+            SparsePhi(tau=0.17, start=10, ramp=10),
+            SparseTheta(tau=0.15, start=10, ramp=10),
+            SparsePhi(tau=0.01, topics="background", start=15),
         ],
+        "beta": 0.02,
+        "momentum": 0.5,
+        "distinctness": 0,
+        "max_passes": 20,
+        "tol": 0,
     },
     "thetaless": ONE_STEP_THETA | {"regularizers": [Thetaless()], "init": "clusters", "max_passes": 100},
     # The background is half uniform, so it explains a rare word better than any subject topic can.
@@ -56,7 +65,7 @@ OTHERWISE = {"n_background": 0, "regularizers": [], "reuse_theta": True, "infere
 
 # What makes a topic a background one, unless a regularizer of the user's is aimed at them.
 BACKGROUND = [
-    SmoothTheta(tau=0.1, topics="background"),
+    SmoothTheta(tau=0.03, topics="background"),
     SmoothPhi(tau=0.1, topics="background", prior="frequency"),
 ]
 

@@ -21,7 +21,7 @@ class SparseAssignments(Regularizer):
 
     def phi(self, view: PhiView) -> Floats:
         n_w = view.n_wt.sum(axis=1, keepdims=True)
-        return np.asarray(view.n_wt - n_w / np.float32(max(1, np.count_nonzero(view.state.n_t))))
+        return np.asarray(view.n_wt - n_w / int(np.count_nonzero(view.state.n_t) or 1))
 
     def theta(self, view: ThetaView) -> ThetaTerms:
-        return ThetaTerms(constant=-view.n_d[:, None] / max(1, np.count_nonzero(view.n_t)), per_count=1.0)
+        return ThetaTerms(constant=-view.n_d[:, None] / int(np.count_nonzero(view.n_t) or 1), per_count=1.0)

@@ -21,7 +21,7 @@ class FixedSparsity(Regularizer):
     per: Literal["topic", "word"] = "topic"
     topics: Topics = "subject"
     start: NonNegativeInt = 30
-    """The number of passes that go without it. What it drops does not return, so the topics must form first."""
+    """The number of passes that go without it. The topics must form first: what it drops never returns."""
 
     @model_validator(mode="after")
     def _has_one_rule(self) -> Self:

@@ -10,6 +10,7 @@ from artm_engine.regularizers import (
     SelectTopics,
     SmoothPhi,
     SmoothTheta,
+    SparseAssignments,
     SparsePhi,
     SparseTheta,
     ThetaTerms,
@@ -125,12 +126,15 @@ def test_a_relative_compiled_term_is_measured_at_the_topics_shares():
     assert distance(model.set_params(regularizers=[Favour()]).resume(X, 1).phi_, norm(n_wt, 0)) < 1e-5
 
 
-def test_an_assignment_regularizer_follows_its_objective_in_both_phi_and_theta():
+@pytest.mark.parametrize(
+    ("kind", "of_p"), [(Decide, np.square), (SparseAssignments, lambda p: -np.log(p) / 5)]
+)
+def test_an_assignment_regularizer_follows_its_objective_in_both_phi_and_theta(kind, of_p):
     def objective(phi, theta):
-        return 0.3 * np.einsum("dw,dwt->", X, assignments(phi, theta) ** 2)
+        return 0.05 * np.einsum("dw,dwt->", X, of_p(assignments(phi, theta)))
 
     first, second = two_passes(
-        X, n_topics=5, regularizers=[Decide(tau=0.3, relative=False, start=1)], document_passes=2
+        X, n_topics=5, regularizers=[kind(tau=0.05, relative=False, start=1)], document_passes=2
     )
     theta, n_wt = e_step(X, first, 2, lambda theta, _: times_gradient(lambda x: objective(first, x), theta))
     expected = norm(n_wt + times_gradient(lambda x: objective(x, theta), first), 0)
@@ -151,3 +155,14 @@ def test_regularizers_together_agree_with_numpy():
     others = (first * subject).sum(axis=1, keepdims=True) - first
     n_wt += subject * (-0.3 * text - 20 * first * others) + (1 - subject)
     assert distance(second, np.vstack([norm(n_wt[:11], 0), norm(n_wt[11:], 0)])) < 1e-5
+
+
+def test_the_thetaless_update_is_the_gradient_of_its_likelihood():
+    def likelihood(phi):
+        return (X * np.log(X / N_D @ norm(phi, 1) @ phi.T)).sum()
+
+    models = [ARTM(5, recipe="thetaless", init="random", max_passes=n).fit(X) for n in (1, 2)]
+    first, second = (model.phi_.astype(float) for model in models)
+    assert distance(second, norm(times_gradient(likelihood, first), 0)) < 1e-5
+    assert distance(second, norm(e_step(X, first, 1)[1], 0)) > 1e-3
+    np.testing.assert_allclose(models[1].transform(X), X / N_D @ norm(second, 1), atol=1e-6)
