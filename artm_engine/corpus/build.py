@@ -20,7 +20,8 @@ from artm_engine.storage import FolderFormat
 from artm_engine.text.documents import Chunk, listing
 from artm_engine.text.metadata import DOCUMENTS_FILE
 from artm_engine.text.normaliser import Normaliser
-from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.settings import TextSettings
 from artm_engine.text.source import locate
 
 LIBRARIES = ("chardet", "pymorphy3", "pymorphy3-dicts-ru", "pystemmer")

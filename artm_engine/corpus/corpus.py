@@ -25,8 +25,9 @@ from artm_engine.errors import InputError
 from artm_engine.schema import validate
 from artm_engine.storage import FolderFormat
 from artm_engine.text.metadata import DOCUMENTS_FILE, DocumentTable, read_table
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.memory import read_texts
-from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.settings import TextSettings
 from artm_engine.text.source import locate
 
 if TYPE_CHECKING:

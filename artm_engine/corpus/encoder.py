@@ -17,8 +17,9 @@ from artm_engine.errors import InputError, StorageError
 from artm_engine.schema import validate
 from artm_engine.text.documents import Chunk
 from artm_engine.text.normaliser import Normaliser, Word, fold
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.memory import read_texts
-from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.settings import TextSettings
 from artm_engine.text.source import locate
 
 if TYPE_CHECKING:

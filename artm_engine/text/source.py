@@ -9,9 +9,9 @@ from pathlib import Path
 from artm_engine.errors import InputError
 from artm_engine.text.documents import Chunk, counted, listing
 from artm_engine.text.files import plain_name, unreadable
+from artm_engine.text.read_settings import Format, ReadSettings
 from artm_engine.text.readers import delimited, folder, jsonl, uci, vowpal_wabbit
 from artm_engine.text.readers.records import Columns, read_records
-from artm_engine.text.settings import Format, ReadSettings
 
 SUFFIXES: dict[str, Format] = {
     ".jsonl": "jsonl",

@@ -14,7 +14,8 @@ from artm_engine import schema
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.settings import ModelSettings
-from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.settings import TextSettings
 from artm_flows.errors import one_line
 from artm_flows.plugins import import_plugins
 

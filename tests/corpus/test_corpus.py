@@ -16,7 +16,8 @@ from artm_engine.corpus.build import make_batches, preprocess
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.errors import InputError, SettingsError, StorageError
-from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.settings import TextSettings
 
 RECORDS = [
     {"key": "007", "body": "Computers compute. The computers hum!", "tags": ["it", "noise"], "year": 1990},

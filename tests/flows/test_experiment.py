@@ -6,7 +6,8 @@ import pytest
 
 from artm_engine.errors import ArtmError
 from artm_engine.models.settings import ModelSettings
-from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.settings import TextSettings
 from artm_flows import Experiment
 from artm_flows.experiment import SECTIONS, options
 

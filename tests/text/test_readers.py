@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from artm_engine.errors import InputError
 from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS
-from artm_engine.text.settings import ReadSettings
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.source import locate
 
 RUSSIAN = "Сегодня в Москве прошла большая выставка современного искусства"

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from artm_engine.errors import SettingsError
 from artm_engine.schema import validate
 from artm_engine.text.normaliser import Normaliser
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.scanner import scan
-from artm_engine.text.settings import ReadSettings, TextSettings
+from artm_engine.text.settings import TextSettings
 
 
 def forms(text):

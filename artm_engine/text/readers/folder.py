@@ -9,7 +9,7 @@ from typing import NoReturn
 from artm_engine.errors import InputError
 from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, Chunk, counted, grouped, listing, too_long
 from artm_engine.text.files import BOM, NotTextError, legacy_encoding, open_text, plain_name
-from artm_engine.text.settings import ReadSettings
+from artm_engine.text.read_settings import ReadSettings
 
 TEXT_SUFFIXES = {"", ".txt", ".text", ".md", ".rst"}
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from artm_engine.text.files import malformed, read_lines
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.records import Record
-from artm_engine.text.settings import ReadSettings
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -12,7 +12,8 @@ from artm_engine.errors import InputError
 from artm_engine.text.documents import Bags, Chunk, Numbering, counted, grouped, listing
 from artm_engine.text.files import malformed
 from artm_engine.text.metadata import as_text
-from artm_engine.text.settings import MAIN_MODALITY, ReadSettings
+from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.settings import MAIN_MODALITY
 
 # The line where a record starts, its size in characters, and its values by column.
 Record = tuple[int, int, dict[str, Any]]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from artm_engine.errors import InputError
 from artm_engine.text.documents import Bags, Chunk
 from artm_engine.text.files import malformed, plain_name, read_lines
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.counts import MAX_COUNT, modality_name, parse_count
-from artm_engine.text.settings import ReadSettings
 
 DOCWORD = "docword"
 BLOCK_LINES = 100_000

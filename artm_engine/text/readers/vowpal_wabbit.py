@@ -8,8 +8,8 @@ import numpy as np
 
 from artm_engine.text.documents import Bags, Chunk, grouped
 from artm_engine.text.files import malformed, read_lines
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.counts import modality_name, parse_count
-from artm_engine.text.settings import ReadSettings
 
 _ID = re.compile(r"\s*([^\s|]*)")
 # A bar inside a token starts no modality.
