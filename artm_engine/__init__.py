@@ -8,18 +8,46 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from artm_engine.corpus.corpus import Corpus
+    from artm_engine.corpus.export import export
     from artm_engine.errors import ArtmError
     from artm_engine.models.artm import ARTM
+    from artm_engine.models.concepts import match_concepts, match_labels
+    from artm_engine.models.consensus import fit_consensus
     from artm_engine.models.foreign import score_topics
+    from artm_engine.models.intrusion_answers import score_intrusion
+    from artm_engine.models.intrusion_tasks import intrusion_tasks
+    from artm_engine.models.matching import match_topics
+    from artm_engine.models.stability import stability
 
 _HOMES = {
     "ARTM": "models.artm",
     "Corpus": "corpus.corpus",
     "ArtmError": "errors",
     "score_topics": "models.foreign",
+    "export": "corpus.export",
+    "fit_consensus": "models.consensus",
+    "match_topics": "models.matching",
+    "stability": "models.stability",
+    "intrusion_tasks": "models.intrusion_tasks",
+    "score_intrusion": "models.intrusion_answers",
+    "match_concepts": "models.concepts",
+    "match_labels": "models.concepts",
 }
 
-__all__ = ["ARTM", "ArtmError", "Corpus", "score_topics"]
+__all__ = [
+    "ARTM",
+    "ArtmError",
+    "Corpus",
+    "export",
+    "fit_consensus",
+    "intrusion_tasks",
+    "match_concepts",
+    "match_labels",
+    "match_topics",
+    "score_intrusion",
+    "score_topics",
+    "stability",
+]
 
 
 def __getattr__(name: str) -> Any:

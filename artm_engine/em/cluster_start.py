@@ -22,7 +22,7 @@ from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 
 SPARE = 2
-PASSES = 15
+PASSES = 10
 MOMENTUM = 0.8
 # Larger collections are started from a sample.
 MAX_DOCUMENTS = 50_000
@@ -32,21 +32,22 @@ DIMENSIONS = 20, 64
 SHARED = 0.1
 
 
+def k_means_start(state: State, corpus: Corpus, seed: int, workers: Workers) -> None:
+    """One cluster for each subject topic."""
+    rng = np.random.default_rng(seed)
+    sample = _sample(corpus, rng)
+    _count_clusters(state, _weighted(sample, state), state.n_topics, seed)
+    _start(state, sample, corpus, SHARED, rng, workers)
+
+
 def cluster_start(state: State, corpus: Corpus, seed: int, workers: Workers) -> None:
     rng = np.random.default_rng(seed)
     sample, weights = _sample(corpus, rng), state.weighting.modalities
-    spare = blank_state(sample, SPARE * state.n_topics, 0, state.weighting)
-    spare.alpha, spare.beta = (
-        choose_alpha(sample, weights, spare.width),
-        choose_beta(sample, weights, spare.width),
-    )
-    matrix: Any = sample.matrix()
-    if (by_word := word_weights(sample, weights)) is not None:
-        matrix.data *= by_word[matrix.indices]
-    with _blas().limit(limits=1):
-        clusters = _cluster(matrix, spare.width, int(np.clip(state.n_topics, *DIMENSIONS)), seed)
-    np.add.at(spare.n_wt.reshape(-1), _cells(matrix, clusters, spare.n_wt.shape[1]), matrix.data)
-    _start(spare, sample, SHARED, rng, workers)
+    spare, matrix = blank_state(sample, SPARE * state.n_topics, 0, state.weighting), _weighted(sample, state)
+    spare.alpha = choose_alpha(sample, weights, spare.width)
+    spare.beta = choose_beta(sample, weights, spare.width)
+    _count_clusters(spare, matrix, state.n_topics, seed)
+    _start(spare, sample, sample, SHARED, rng, workers)
 
     plan = Plan(collapsed=True, momentum=MOMENTUM, informed_start=True)
     loop = Loop(spare, Regularization([], spare.width, 0), sample, plan, workers)
@@ -54,9 +55,25 @@ def cluster_start(state: State, corpus: Corpus, seed: int, workers: Workers) -> 
         loop.advance()
     n_td = np.concatenate(spare.thetas)[:, : spare.width] * matrix.sum(axis=1)[:, None]
     with _blas().limit(limits=1):
-        merged = _merge(spare.n_wt[:, : spare.width].T, n_td.T, state.n_topics)
-    state.n_wt[:, : state.n_topics] = merged.T * np.float32(ratio(corpus.word_counts.sum(), spare.n_w.sum()))
-    _start(state, corpus, SHARED / 10, rng, workers)
+        state.n_wt[:, : state.n_topics] = _merge(spare.n_wt[:, : spare.width].T, n_td.T, state.n_topics).T
+    _start(state, sample, corpus, SHARED / 10, rng, workers)
+
+
+def _weighted(sample: Corpus, state: State) -> Any:
+    matrix = sample.matrix()
+    if (by_word := word_weights(sample, state.weighting.modalities)) is not None:
+        matrix.data *= by_word[matrix.indices]
+    return matrix
+
+
+def _count_clusters(state: State, matrix: Any, n_dimensions: int, seed: int) -> None:
+    """Give each subject topic the counts of one cluster."""
+    with _blas().limit(limits=1):
+        clusters = _cluster(matrix, state.n_topics, int(np.clip(n_dimensions, *DIMENSIONS)), seed)
+    cells = matrix.indices.astype(np.int64) * state.n_wt.shape[1] + np.repeat(
+        clusters, np.diff(matrix.indptr)
+    )
+    np.add.at(state.n_wt.reshape(-1), cells, matrix.data)
 
 
 @cache
@@ -94,17 +111,13 @@ def _cluster(counts: Any, n_clusters: int, n_dimensions: int, seed: int) -> NDAr
         return np.asarray(k_means.fit_predict(normalize(left * sizes)))
 
 
-def _cells(matrix: Any, clusters: NDArray[np.int32], row_length: int) -> NDArray[np.int64]:
-    return np.asarray(
-        matrix.indices.astype(np.int64) * row_length + np.repeat(clusters, np.diff(matrix.indptr))
-    )
-
-
-def _start(state: State, corpus: Corpus, shared: float, rng: np.random.Generator, workers: Workers) -> None:
-    """Spread a share of every word over all topics, unevenly, to tell empty ones apart. Then make Φ."""
+def _start(
+    state: State, sample: Corpus, corpus: Corpus, shared: float, rng: np.random.Generator, workers: Workers
+) -> None:
+    """Scale the sample's counts to the corpus, spread a share of every word unevenly, and make Φ."""
     n_w = weighted_counts(corpus, state.weighting.modalities).astype(np.float32)[:, None]
     counts = state.n_wt[:, : state.width]
-    counts *= 1 - shared
+    counts *= (1 - shared) * float(corpus.word_counts.sum() / sample.word_counts.sum())
     counts += (0.5 + rng.random(counts.shape, np.float32)) * (n_w * np.float32(shared / state.width))
     counts[:, state.n_topics :] *= 1 / shared
     take_counts(state, corpus, workers)

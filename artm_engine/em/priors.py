@@ -10,7 +10,7 @@ from artm_engine.em.blocks import mean_length, weighted_counts
 PRIOR_SHARE = 0.1
 LARGEST_ALPHA = 0.1
 LARGEST_BETA = 0.3
-LARGEST_DISTINCTNESS = 0.25
+LARGEST_DISTINCTNESS = 0.2
 SHORT_LENGTH = 30
 
 

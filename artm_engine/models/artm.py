@@ -22,6 +22,7 @@ from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models import saving
 from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.holdout import Holdout
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.report import health_table, notes, score_table, topic_table
 from artm_engine.models.scoring import kept_scores, measure_fit
@@ -48,13 +49,13 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         X: Any,
         y: object = None,
         *,
-        holdout: float = 0.0,
+        holdout: Holdout = 0.0,
         on_pass: OnPass | None = None,
         checkpoint: str | Path | None = None,
     ) -> Self:
         """Learn the topics.
 
-        `holdout` is a share of the documents to score on before training finishes on all of them.
+        `holdout` is a share of the documents, or their rows, to score on before training finishes on all.
         `on_pass` gets each pass's scores. The fit is saved to the folder `checkpoint` as it goes, and the
         same call goes on from there to the same result.
         """

@@ -23,11 +23,11 @@ class Checkpoint:
     given: ModelSettings
     _saved_at: float = field(default_factory=time.monotonic)
 
-    def job(self, corpus: Corpus, holdout: float) -> str:
+    def job(self, corpus: Corpus, holdout: float | list[int]) -> str:
         """A hash of all that decides the result."""
         if not self.folder:
             return ""
-        job = [corpus.key, float(holdout), saving.describe(self.given) | {"n_jobs": None}]
+        job = [corpus.key, holdout, saving.describe(self.given) | {"n_jobs": None}]
         return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()
 
     def recover(self, job: str) -> Fitted | None:

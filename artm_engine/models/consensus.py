@@ -20,6 +20,7 @@ from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.artm import ARTM, OnPass
 from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.holdout import Holdout, check_holdout, hold_out
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.judging_defaults import MAX_SEEDS
 from artm_engine.models.matching import Matrix, pair_up, similarities
@@ -46,7 +47,7 @@ def fit_consensus(
     X: Any,
     seeds: int = 5,
     *,
-    holdout: float = 0.0,
+    holdout: Holdout = 0.0,
     on_pass: OnPass | None = None,
     on_seed_pass: Callable[[int, Scores], object] | None = None,
     checkpoint: str | Path | None = None,
@@ -69,7 +70,7 @@ def fit_consensus(
         # With any start but "random", the first Θ is fitted to the starting Φ.
         informed = replace(given, init="clusters")
         training = _FromMembers(informed, corpus, workers, on_pass, folder(f"consensus-{first}-{seeds}"))
-        kept, held_out = training._split(holdout, first)
+        kept, held_out = hold_out(corpus, check_holdout(holdout, len(corpus)), first)
         for place in range(seeds):
             seed = (first + place) % 2**32
             member = ARTM(**vars(replace(given, random_state=seed)))

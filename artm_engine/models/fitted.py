@@ -27,6 +27,7 @@ class Progress:
 
     history: list[Scores] = field(default_factory=list)
     scores: Scores = field(default_factory=dict)
+    topic_scores: dict[str, list[float]] = field(default_factory=dict)
     converged: bool = False
     last_pass: int | None = None
     """Set once the held-out documents have joined the others: the pass at which training ends."""

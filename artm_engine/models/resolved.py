@@ -11,7 +11,7 @@ class Resolved(ModelSettings):
     n_background: int
     regularizers: list[Any]
     algorithm: Literal["collapsed", "em", "online", "gibbs"]
-    init: Literal["clusters", "random"]
+    init: Literal["clusters", "kmeans", "random"]
     alpha: float
     beta: dict[str, float]
     momentum: float

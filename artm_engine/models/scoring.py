@@ -11,9 +11,6 @@ from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.scores.catalogue import build_scores
 from artm_engine.scores.summary import Measured, document_scores, measure_state
 
-# A fit keeps topic 3's NPMI beside the model's, as "@npmi/3". No score's label starts like this.
-OF_TOPIC = "@"
-
 
 def measure_fit(fitted: Fitted, corpus: Corpus, workers: Workers, extra: Iterable[Any] | None) -> Measured:
     return measure_state(
@@ -27,27 +24,18 @@ def pass_scores(fitted: Fitted, corpus: Corpus, workers: Workers) -> Scores:
     return measure_fit(fitted, corpus, workers, settings.scores if settings.score_every else None).overall
 
 
-def final_scores(fitted: Fitted, corpus: Corpus, workers: Workers, thorough: bool) -> Scores:
+def keep_final_scores(fitted: Fitted, corpus: Corpus, workers: Workers, thorough: bool) -> None:
     """If `thorough`, Θ's scores are those of the θ that users get, not of the last pass."""
     measured = measure_fit(fitted, corpus, workers, fitted.settings.scores)
     scores = {name: value for name, value in fitted.progress.history[-1].items() if name != "pass"}
     scores |= measured.overall
     if thorough:
         scores |= document_scores(fitted.infer(corpus, workers), fitted.state.n_topics)
-    for name, values in measured.each_topic.items():
-        scores |= {f"{OF_TOPIC}{name}/{t}": value for t, value in enumerate(values.tolist())}
-    return scores
+    fitted.progress.scores |= scores
+    fitted.progress.topic_scores = {name: values.tolist() for name, values in measured.each_topic.items()}
 
 
 def kept_scores(fitted: Fitted) -> Measured:
     """The scores that the fit ended with."""
-    kept = Measured({}, {})
-    for key, value in fitted.progress.scores.items():
-        if key.startswith(OF_TOPIC):
-            name, _, t = key.removeprefix(OF_TOPIC).rpartition("/")
-            if name not in kept.each_topic:
-                kept.each_topic[name] = np.empty(fitted.state.width)
-            kept.each_topic[name][int(t)] = value
-        else:
-            kept.overall[key] = value
-    return kept
+    progress = fitted.progress
+    return Measured(progress.scores, {name: np.array(each) for name, each in progress.topic_scores.items()})

@@ -58,8 +58,8 @@ class ModelSettings:
     """Regularizers, in place of the recipe's."""
     algorithm: Literal["collapsed", "em", "online", "gibbs"] | None = None
     """Collapsed EM, which finds the best topics; plain offline EM; online EM; or Gibbs-sampled LDA."""
-    init: Literal["clusters", "random"] | None = None
-    """How Φ starts: from clusters of the documents, or at random."""
+    init: Literal["clusters", "kmeans", "random"] | None = None
+    """How Φ starts: from trained and merged clusters of the documents, from k-means alone, or at random."""
     alpha: PseudoCount | None = None
     """Pseudo-count added to each topic of a document, unless a regularizer removes that topic."""
     beta: PseudoCount | Mapping[str, PseudoCount] | None = None

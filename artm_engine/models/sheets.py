@@ -10,16 +10,16 @@ from artm_engine.models import tables
 from artm_engine.schema import validate
 from artm_engine.text.documents import listing
 from artm_engine.text.normaliser import fold
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers import delimited
 from artm_engine.text.readers.records import Columns
-from artm_engine.text.settings import ReadSettings
 
 WORKBOOKS = ".xlsx", ".xls", ".ods", ".numbers"
 
 
 def write_sheet(table: pl.DataFrame, path: Path) -> None:
     """A CSV file that a spreadsheet opens as UTF-8, and in which it runs nothing."""
-    tables._write_csv(table, path, bom=True)
+    tables.write_csv(table, path, bom=True)
 
 
 def read_sheet(

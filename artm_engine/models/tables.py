@@ -24,9 +24,9 @@ Writer = Callable[[pl.DataFrame, Path], None]
 def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Inference") -> None:
     """Write each of `FILES`. The byte-order mark is how Excel knows that a file is UTF-8."""
     topics, documents, phi, theta, health = (folder / name for name in FILES)
-    _write_csv(model.topics(), topics, bom=True)
-    _write_csv(health_table(model), health, bom=True)
-    _write_csv(documents_table(model, corpus, inference), documents, bom=True)
+    write_csv(model.topics(), topics, bom=True)
+    write_csv(health_table(model), health, bom=True)
+    write_csv(documents_table(model, corpus, inference), documents, bom=True)
     _write_parquet(phi_table(model), phi)
     _write_parquet(theta_table(corpus, inference), theta)
 
@@ -88,7 +88,7 @@ def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl
 
 def writer(path: Path) -> Writer:
     """The function that writes a table in the format that the file's extension names."""
-    writers: dict[str, Writer] = {".csv": _write_csv, ".parquet": _write_parquet, ".jsonl": _write_jsonl}
+    writers: dict[str, Writer] = {".csv": write_csv, ".parquet": _write_parquet, ".jsonl": _write_jsonl}
     if path.suffix.lower() not in writers:
         raise SettingsError(f"cannot tell the format of {path}: its name must end in {', '.join(writers)}")
     return writers[path.suffix.lower()]
@@ -105,7 +105,7 @@ def _write_jsonl(table: pl.DataFrame, path: Path) -> None:
         table.write_ndjson(file)
 
 
-def _write_csv(table: pl.DataFrame, path: Path, *, bom: bool = False) -> None:
+def write_csv(table: pl.DataFrame, path: Path, *, bom: bool = False) -> None:
     cells = table.with_columns(
         _as_text(name, dtype) for name, dtype in table.schema.items() if dtype.is_nested()
     )

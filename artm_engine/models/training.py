@@ -9,7 +9,7 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, mean_length
-from artm_engine.em.cluster_start import cluster_start
+from artm_engine.em.cluster_start import cluster_start, k_means_start
 from artm_engine.em.initialisation import admit_words, blank_state, random_start
 from artm_engine.em.loop import Pass
 from artm_engine.em.workers import Workers
@@ -18,10 +18,11 @@ from artm_engine.models import saving
 from artm_engine.models.checkpoint import Checkpoint
 from artm_engine.models.fitted import Fitted, Progress, Scores
 from artm_engine.models.gibbs_options import check_gibbs
+from artm_engine.models.holdout import Holdout, check_holdout, hold_out
 from artm_engine.models.loops import make_loop
 from artm_engine.models.recipes import resolve
 from artm_engine.models.resolved import Resolved
-from artm_engine.models.scoring import final_scores, pass_scores
+from artm_engine.models.scoring import keep_final_scores, pass_scores
 from artm_engine.models.settings import ModelSettings
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import by_modality
@@ -30,7 +31,7 @@ from artm_engine.scores.summary import by_modality
 FINISHING_SHARE = 0.15
 MIN_FINISHING_PASSES = 5
 MAX_FLOATS = 2**34
-STARTS = {"clusters": cluster_start, "random": random_start}
+STARTS = {"clusters": cluster_start, "kmeans": k_means_start, "random": random_start}
 
 
 @dataclass
@@ -44,14 +45,13 @@ class Training:
     def __post_init__(self) -> None:
         self._checkpoint = Checkpoint(self.checkpoint, self.given)
 
-    def fit(self, holdout: float) -> Fitted:
+    def fit(self, holdout: Holdout) -> Fitted:
         """Train from the start, or from the checkpoint. Held-out documents are scored, then learned from."""
-        if not (isinstance(holdout, int | float) and 0 <= holdout < 1):
-            raise SettingsError(f"holdout={holdout!r}: give a share of the documents, from 0 to below 1")
+        holdout = check_holdout(holdout, len(self.corpus))
         job = self._checkpoint.job(self.corpus, holdout)
         fitted = self._checkpoint.recover(job)
         settings = self._resolved(fitted.settings.random_state if fitted else None)
-        training, held_out = self._split(holdout, settings.random_state)
+        training, held_out = hold_out(self.corpus, holdout, settings.random_state)
         fitted = self._adopt(fitted, settings) if fitted else self._start(settings, training)
         state, progress = fitted.state, fitted.progress
         progress.job = job
@@ -105,14 +105,6 @@ class Training:
         if settings.algorithm == "gibbs":
             check_gibbs(settings, self.corpus)
         return settings
-
-    def _split(self, holdout: float, seed: int) -> tuple[Corpus, HeldOut | None]:
-        if holdout:
-            kept, held = self.corpus.split(holdout, seed)
-            if len(held):
-                training = self.corpus.subset(kept)
-                return training, HeldOut(self.corpus.subset(held), training.word_counts > 0)
-        return self.corpus, None
 
     def _start(self, settings: Resolved, corpus: Corpus) -> Fitted:
         state = blank_state(
@@ -175,9 +167,7 @@ class Training:
         self._checkpoint.save_if_due(fitted)
 
     def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
-        fitted.progress.scores |= final_scores(
-            fitted, self.corpus, self.workers, thorough or bool(self.on_pass)
-        )
+        keep_final_scores(fitted, self.corpus, self.workers, thorough or bool(self.on_pass))
         self._checkpoint.save(fitted)
         return fitted
 

@@ -30,10 +30,14 @@ class Destination:
         return cls(folder, tuple(names), folder / ".artm-files.json")
 
     @classmethod
-    def of_file(cls, file: Path) -> "Destination":
+    def of_file(cls, file: Path, *beside: Path) -> "Destination":
         """The ledger is kept in the home, so that nothing else appears beside the file."""
         file = file.expanduser().resolve()
-        return cls(file.parent, (file.name,), state_folder("outputs") / f"{_key(file)}.json")
+        return cls(
+            file.parent,
+            (file.name, *(each.name for each in beside)),
+            state_folder("outputs") / f"{_key(file)}.json",
+        )
 
     def check(self) -> None:
         """Raise unless writing would succeed and lose nothing."""
