@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from mlflow import MlflowClient
 
@@ -14,14 +15,14 @@ from experiments import recovery
 
 @pytest.fixture(scope="module")
 def command(tmp_path_factory):
-    """Runs an experiment with one seed, and gives each model's final scores as MLflow has them."""
+    """Runs an experiment, and gives each model's mean final scores as MLflow has them."""
     home = tmp_path_factory.mktemp("home")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MLFLOW_")}
 
     def run(name, *arguments):
         figure = home / f"{name}.png"
         done = subprocess.run(
-            [sys.executable, "-m", f"experiments.{name}", "--seeds", "1", "--figure", figure, *arguments],
+            [sys.executable, "-m", f"experiments.{name}", "--figure", figure, *arguments],
             cwd=Path(__file__).parents[2],
             env=environment | {"ARTM_HOME": str(home), "PYTHONUTF8": "1"},
             capture_output=True,
@@ -33,7 +34,8 @@ def command(tmp_path_factory):
         runs = client.search_runs([client.get_experiment_by_name(name).experiment_id])
         assert {run.info.status for run in runs} == {"FINISHED"}
         assert [logged.read_bytes() for logged in home.glob(f"mlflow/**/{name}.png")] == [figure.read_bytes()]
-        return {run.info.run_name: run.data.metrics for run in runs}
+        fits = pl.DataFrame([{"model": run.info.run_name, **run.data.metrics} for run in runs])
+        return {row["model"]: row for row in fits.group_by("model").mean().to_dicts()}
 
     return run
 
@@ -52,7 +54,7 @@ def test_regularization_recovers_sparse_topics_better_than_plsa(command):
 
 
 def test_the_sparse_recipe_raises_every_score_on_nips_at_a_small_cost(command, corpora):
-    scores = command("nips")
+    scores = command("nips", "--seeds", "1")
     sparse, plsa = scores["sparse"], scores["PLSA"]
     least = {"sparsity_phi": 0.95, "sparsity_theta": 0.8, "kernel_purity": 0.7, "kernel_contrast": 0.6}
     assert {name: sparse[name] for name in least if sparse[name] < least[name]} == {}
