@@ -3,7 +3,7 @@
 A regularizer has one or more of three hooks. Each is called for a whole modality or block of documents,
 and answers for τ = 1; the loop applies τ, relative scaling and the choice of topics.
 
-- `phi(view)` gives φ_wt ∂R/∂φ_wt, once for each update of Φ and modality.
+- `phi(view)` gives φ_wt ∂R/∂φ_wt, once for each update of Φ and modality, or a `PhiSupport`.
 - `theta(view)` gives θ_td ∂R/∂θ_td, inside the document loop.
 - `assignments(view)` gives ∂R/∂p_tdw, inside the document loop.
 """
@@ -39,6 +39,8 @@ class PhiSupport(NamedTuple):
 
     keep: Callable[[Floats], NDArray[np.bool_]]
     """From the regularized counts, words × the regularizer's topics, to a mask of that shape."""
+    once: str | None = None
+    """A name for a rule that is applied only the first time; after that, Φ's zeros are held."""
 
 
 class ThetaTerms(NamedTuple):

@@ -81,6 +81,7 @@ class MStep:
                 size = np.abs(r).sum(axis=0, dtype=np.float64) if active.regularizer.relative else 1
                 n_wt[:, :width] += r * (active.topics * _strength(active, n_t, size)).astype(np.float32)
 
+        supports = [(active, self._held(support, phi, active)) for active, support in supports]
         source, kept = n_wt, n_t
         if beta or dense or supports or len(addends.c) or self._may_be_negative:
             source, (kept,) = phi, self._summed(m_kernels.regularize, cuts, 1, phi, n_wt, addends, beta)
@@ -90,6 +91,14 @@ class MStep:
             kept = phi[:, :width].sum(axis=0, dtype=np.float64)
         self.workers.run(m_kernels.scale, cuts, source, pad(ratio(n_t > 0, kept)[None]), phi)
         return n_t, kept * (n_t > 0)
+
+    def _held(self, support: PhiSupport, phi: Floats, active: Active) -> PhiSupport:
+        if support.once in self.state.applied:
+            held = phi[:, np.flatnonzero(active.topics)] > 0
+            return PhiSupport(lambda _: held)
+        if support.once:
+            self.state.applied = [*self.state.applied, support.once]
+        return support
 
     @property
     def _may_be_negative(self) -> bool:

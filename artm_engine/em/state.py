@@ -33,6 +33,8 @@ class State:
     """Each block's Θ, if it is kept between passes."""
     assignments: list[NDArray[np.uint16]] = field(default_factory=list)
     """The Gibbs sampler's topic for each token of each block."""
+    applied: list[str] = field(default_factory=list)
+    """The rules that act once, and have."""
     passes: int = 0
     updates: int = 0
     losses: list[float] = field(default_factory=list)

@@ -24,7 +24,7 @@ ONE_STEP_THETA = {"algorithm": "em", "reuse_theta": False, "document_passes": 1,
 
 RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
-    "fast": {"max_passes": 10, "tol": 0},
+    "fast": {"init": "kmeans", "max_passes": 10, "tol": 0},
     "plsa": {"algorithm": "em"},
     "lda": {"algorithm": "em", "alpha": 0.1, "beta": 0.01},
     # Topics form for ten passes; then each word keeps its main subject topics, and the background the rest.
@@ -84,8 +84,9 @@ def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
     chosen.setdefault("random_state", secrets.randbits(32))
     if chosen["algorithm"] == "online":
         chosen.setdefault("batch_size", min(4096, max(64, len(corpus) // 16)))
-        if chosen["momentum"]:
+        if given.get("momentum"):
             raise SettingsError("momentum is for the offline algorithms; online EM has learning_decay")
+        chosen["momentum"] = 0
     _choose_regularizers(chosen, given, corpus)
 
     weights = chosen["modality_weights"] = _by_modality(
@@ -100,16 +101,15 @@ def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
         chosen["alpha"] = choose_alpha(corpus, weights, width)
     if "distinctness" not in chosen:
         chosen["distinctness"] = choose_distinctness(corpus)
-    usual = (
-        choose_beta(corpus, weights, width)
-        if chosen["algorithm"] == "collapsed"
-        else dict.fromkeys(weights, 0.0)
-    )
+    beta = (ALGORITHMS[chosen["algorithm"]] | RECIPES[settings.recipe]).get("beta")
+    usual = choose_beta(corpus, weights, width) if beta is None else dict.fromkeys(weights, beta)
     chosen["beta"] = _by_modality("beta", chosen.get("beta", {}), usual)
     return validate(ModelSettings, chosen)
 
 
 def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
+    if not chosen["n_background"] and "regularizers" not in given:
+        chosen["regularizers"] = [each for each in chosen["regularizers"] if each.topics != "background"]
     if chosen["n_background"] and not any(each.topics == "background" for each in chosen["regularizers"]):
         chosen["regularizers"] = [*chosen["regularizers"], *BACKGROUND]
     regularizers = chosen["regularizers"]
@@ -122,8 +122,6 @@ def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: 
             raise SettingsError(
                 f"{fixed.name} starts after {fixed.start} passes: lower start or raise max_passes"
             )
-        if fixed.mass and chosen["algorithm"] == "online":
-            raise SettingsError(f"{fixed.name} takes top, not mass, with online EM")
     # A topic that a regularizer names by number should be shaped by it, and not arrive with another subject.
     if "init" not in given and not all(isinstance(each.topics, str) for each in regularizers):
         chosen["init"] = "random"

@@ -20,7 +20,7 @@ from artm_engine.schema import adapter, validate
 from artm_engine.storage import FolderFormat
 
 MODEL = FolderFormat("model", 1)
-SCALARS = "n_topics", "n_background", "alpha", "beta", "passes", "updates", "losses"
+SCALARS = "n_topics", "n_background", "alpha", "beta", "applied", "passes", "updates", "losses"
 
 
 def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:

@@ -30,11 +30,10 @@ class FixedSparsity(Regularizer):
         return self
 
     def phi(self, view: PhiView) -> PhiSupport:
-        if self.mass and view.state.passes > self.start:
-            # A share of what is left, taken again on every pass, would wear each topic down to one word.
-            held = view.phi[:, view.topics > 0] > 0
-            return PhiSupport(lambda _: held)
-        return PhiSupport(self._largest if self.per == "word" else lambda n_wt: self._largest(n_wt.T).T)
+        keep = self._largest if self.per == "word" else lambda n_wt: self._largest(n_wt.T).T
+        # A share of what is left, taken again on every pass, would wear each topic down to one word.
+        once = f"{self.kind} {self.mass} {self.per} {self.topics} {view.modality}" if self.mass else None
+        return PhiSupport(keep, once)
 
     def _largest(self, rows: Floats) -> NDArray[np.bool_]:
         ranked = np.sort(rows, axis=1)[:, ::-1]

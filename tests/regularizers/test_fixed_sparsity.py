@@ -49,6 +49,14 @@ def test_a_share_of_mass_is_taken_once_and_leaves_the_background_whole():
     assert late[:, :4].sum(axis=0).max() < 20 and late[:, 4].all()
 
 
+@pytest.mark.parametrize("algorithm", ["collapsed", "online"])
+def test_a_share_of_mass_added_to_a_trained_model_is_taken_once(algorithm, tmp_path):
+    model = ARTM(4, algorithm=algorithm, max_passes=40, tol=0).fit(X)
+    model.set_params(max_passes=99, regularizers=[FixedSparsity(mass=0.8)]).resume(X, 1).save(tmp_path / "m")
+    assert np.count_nonzero(model.phi_, axis=0).max() < 20
+    np.testing.assert_array_equal(ARTM.load(tmp_path / "m").resume(X, 9).phi_ > 0, model.phi_ > 0)
+
+
 def test_ties_do_not_let_more_words_in():
     model = ARTM(1, regularizers=[FixedSparsity(top=3)]).fit(np.ones((5, 8)))
     assert np.count_nonzero(model.phi_) == 3
@@ -60,7 +68,6 @@ def test_ties_do_not_let_more_words_in():
         ({}, {}, "one of top and mass"),
         ({"top": 3, "mass": 0.5}, {}, "one of top and mass"),
         ({"top": 3}, {"max_passes": 30}, "fixed_sparsity starts after 30 passes"),
-        ({"mass": 0.5}, {"algorithm": "online"}, "fixed_sparsity takes top, not mass"),
     ],
 )
 def test_a_rule_that_could_not_hold_is_refused(rule, options, message):

@@ -55,3 +55,14 @@ def test_the_robust_background_takes_rare_and_new_words(algorithm):
 def test_several_background_topics_differ():
     roots = np.sqrt(ARTM(2, n_background=2).fit(X).components_[2:])
     assert np.sqrt(1 - roots[0] @ roots[1]) > 0.2
+
+
+@pytest.mark.parametrize("options", [{"algorithm": "online"}, {"n_background": 0}, {"n_background": 3}])
+def test_the_sparse_recipe_gives_way_to_other_settings(options):
+    assert ARTM(4, recipe="sparse", **options).fit(X).scores_["sparsity_phi"] > 0.7
+
+
+def test_the_fast_recipe_comes_close_to_the_default():
+    fast, default = (ARTM(4, recipe=recipe).fit(X, holdout=0.2) for recipe in ("fast", "default"))
+    assert fast.n_passes_ < default.n_passes_
+    assert fast.scores_["heldout_perplexity"] < 1.05 * default.scores_["heldout_perplexity"]
