@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from artm_engine.models.intrusion_tasks import intrusion_tasks
     from artm_engine.models.matching import match_topics
     from artm_engine.models.stability import stability
+    from artm_engine.text.tokenizers import register_tokenizer
 
 _HOMES = {
     "ARTM": "models.artm",
     "Corpus": "corpus.corpus",
     "ArtmError": "errors",
     "score_topics": "models.foreign",
+    "register_tokenizer": "text.tokenizers",
     "export": "corpus.export",
     "fit_consensus": "models.consensus",
     "match_topics": "models.matching",
@@ -44,6 +46,7 @@ __all__ = [
     "match_concepts",
     "match_labels",
     "match_topics",
+    "register_tokenizer",
     "score_intrusion",
     "score_topics",
     "stability",

@@ -34,9 +34,12 @@ class TokenOrder:
     def renumber(self, new_ids: NDArray[np.int32]) -> "TokenOrder":
         """Replace word w by `new_ids[w]`, or drop it where that is negative."""
         words = new_ids.take(self.words)
-        kept = (words >= 0).nonzero()[0]
-        columns = (column.take(kept) for column in (words, *self.columns[1:]))
-        return TokenOrder(kept.searchsorted(self.indptr), *columns)
+        return TokenOrder(self.indptr, words, *self.columns[1:]).where(words >= 0)
+
+    def where(self, mask: NDArray[np.bool_]) -> "TokenOrder":
+        """Only the marked tokens."""
+        kept = mask.nonzero()[0]
+        return TokenOrder(kept.searchsorted(self.indptr), *(column.take(kept) for column in self.columns))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,20 +11,22 @@ from typing import Any
 
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.corpus import CORPUS, Corpus
-from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.filtering import select
 from artm_engine.corpus.tokens import TOKENS, Counting, Terms, Tokens, open_tokens, write_terms
 from artm_engine.errors import InputError, StorageError
 from artm_engine.schema import validate
 from artm_engine.storage import FolderFormat
+from artm_engine.text import tokenizers
 from artm_engine.text.documents import Chunk, listing
+from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.metadata import DOCUMENTS_FILE
-from artm_engine.text.normaliser import Normaliser
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.source import locate
 
-LIBRARIES = ("chardet", "pymorphy3", "pymorphy3-dicts-ru", "pystemmer")
+LIBRARIES = ("chardet", "pymorphy3", "pymorphy3-dicts-ru", "pystemmer", "rjieba")
+# These settings act after tokenising, so changing them reuses the cached tokens.
+LATER_SETTINGS = {"min_df", "max_df", "drop_boilerplate"}
 
 
 def preprocess(
@@ -40,7 +42,7 @@ def preprocess(
     content = source.digest()
 
     def fill(draft: Path, manifest: dict[str, Any]) -> None:
-        counting = Counting(Normaliser(text))
+        counting = Counting(Lexicon(text))
         manifest["batches"] = write_batches(counting.batches(source.chunks()), draft)
         if source.digest() != content:
             raise InputError(f"{path} changed while it was being read; try again")
@@ -52,7 +54,8 @@ def preprocess(
             "notes": counting.notes,
         }
 
-    key = _key(content, _own(read, ReadSettings), text.language, text.stop_words, text.keep_words)
+    rules = {name: value for name, value in _own(text, TextSettings).items() if name not in LATER_SETTINGS}
+    key = _key(content, _own(read, ReadSettings), rules, tokenizers.version(text.tokenizer))
     return _cached(TOKENS, cache / f"tokens-{key}", fill, on_hit)
 
 
@@ -68,9 +71,9 @@ def make_batches(
         assert unfiltered is not None
         selection = select(unfiltered, validate(TextSettings, _own(text, TextSettings)), about["from_text"])
         manifest |= {"key": key, "notes": about["notes"], "tokens": _link(folder, tokens)}
-        manifest["batches"] = write_batches(selection.batches(unfiltered, manifest["notes"]), draft)
+        manifest["batches"] = write_batches(selection.batches(manifest["notes"]), draft)
         read = validate(ReadSettings, about["read"])
-        Encoder(selection.vocabulary, read, selection.settings, from_text=about["from_text"]).save(draft)
+        selection.encoder(read).save(draft)
         shutil.copyfile(tokens / DOCUMENTS_FILE, draft / DOCUMENTS_FILE)
 
     return _cached(CORPUS, folder, fill, on_hit)
@@ -78,15 +81,14 @@ def make_batches(
 
 def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -> Corpus:
     """Both steps, with nothing written."""
-    counting = Counting(Normaliser(text))
+    counting = Counting(Lexicon(text))
     counted = list(counting.batches(chunks))
     tokens = Tokens(_terms(counting, read), counted)
     selection = select(tokens, text, counting.from_text)
-    batches = list(selection.batches(tokens, counting.notes))
-    encoder = Encoder(selection.vocabulary, read, selection.settings, from_text=counting.from_text)
+    batches = list(selection.batches(counting.notes))
     return Corpus(
         batches,
-        encoder,
+        selection.encoder(read),
         counting.table.frame,
         notes=counting.notes,
         unfiltered=partial(Tokens, tokens.terms, counted),
@@ -100,7 +102,7 @@ def _terms(counting: Counting, read: ReadSettings) -> Terms:
     for name in read.modalities:
         if name not in counting.modalities:
             raise InputError(f"the modality '{name}' has no values; there are {listing(counting.modalities)}")
-    counting.notes += counting.table.notes()
+    counting.notes += counting.table.notes() + counting.lexicon.notes()
     return counting.terms(read.text)
 
 
@@ -160,6 +162,7 @@ def _key(*parts: object) -> str:
 def _code_version() -> str:
     """Changes with the preprocessing code and its libraries, so that no release uses another's results."""
     package = Path(__file__).parents[1]
-    sources = sorted(path for name in ("text", "corpus") for path in (package / name).rglob("*.py"))
+    patterns = "text/**/*.py", "text/**/*.txt", "corpus/*.py"
+    sources = sorted(path for pattern in patterns for path in package.glob(pattern))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
     return " ".join([digest.hexdigest(), *map(version, LIBRARIES)])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,16 +11,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from artm_engine.corpus.batch import Batch, recut
-from artm_engine.corpus.tokens import Counting, Terms
+from artm_engine.corpus.boilerplate import Boilerplate
+from artm_engine.corpus.tokens import Counting, Terms, Tokens
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import InputError, StorageError
 from artm_engine.schema import validate
 from artm_engine.text.documents import Chunk
-from artm_engine.text.normaliser import Normaliser, Word, fold
+from artm_engine.text.lexicon import Lexicon
+from artm_engine.text.normaliser import UNKNOWN, Normaliser, Verdict
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.memory import read_texts
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.source import locate
+from artm_engine.text.spelling import fold
 
 if TYPE_CHECKING:
     from artm_engine.corpus.corpus import Corpus
@@ -41,11 +44,13 @@ class Encoder:
         text_settings: TextSettings | None = None,
         *,
         from_text: bool = False,
+        boilerplate: Boilerplate | None = None,
     ) -> None:
         self.vocabulary = vocabulary
         self.read_settings = read_settings or ReadSettings()
         self.text_settings = text_settings or TextSettings()
         self.from_text = from_text
+        self.boilerplate = boilerplate or Boilerplate()
 
     def encode(self, X: Iterable[str | None] | Corpus) -> Corpus:
         """Count strings, or another corpus, over this vocabulary. Unknown words are left out."""
@@ -67,6 +72,7 @@ class Encoder:
         terms, batches = (tokens.terms, tokens.batches) if tokens else (Terms.of(X.vocabulary), X.batches)
         alike = theirs.from_text == self.from_text
         alike &= theirs.text_settings.language == self.text_settings.language
+        alike &= theirs.text_settings.tokenizer == self.text_settings.tokenizer
         return X.recoded(self._translate(batches, terms, theirs.from_text, alike), self)
 
     def read(self, path: str | Path, **read_options: Any) -> Corpus:
@@ -81,6 +87,7 @@ class Encoder:
             "read": self.read_settings.model_dump(mode="json"),
             "text": self.text_settings.model_dump(mode="json"),
             "from_text": self.from_text,
+            "boilerplate": self.boilerplate.runs,
             "modalities": {name: [ids.start, ids.stop] for name, ids in words.modalities.items()},
             "size": len(words),
             "tokens": list(words.tokens) if words.named else None,
@@ -99,32 +106,35 @@ class Encoder:
                 validate(ReadSettings, state["read"]),
                 validate(TextSettings, state["text"]),
                 from_text=state["from_text"],
+                boilerplate=Boilerplate(state.get("boilerplate", ())),
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise StorageError(f"{path} is missing or damaged: {error}") from None
 
     def word_id(self, word: str) -> int | None:
         """The id of a word of the main modality, given in any of its forms."""
-        found = self._normalise(word)
+        found = self._judge(word)
         ids = self.vocabulary.ids[self.vocabulary.main]
-        return ids.get(found[0] if found else word, ids.get(word))
+        return ids.get(word if isinstance(found, str) else found[0], ids.get(word))
 
     def _encode_chunks(self, chunks: Iterable[Chunk]) -> Corpus:
         from artm_engine.corpus.corpus import Corpus
 
         self._require_words()
-        counting = Counting(self._normalise)
+        counting = Counting(Lexicon(self.text_settings, self._judge))
         batches = list(counting.batches(chunks))
         terms = counting.terms(None, labels=False)
         alike = counting.from_text or not self.from_text
         batches = self._translate(batches, terms, counting.from_text, alike)
         return Corpus(batches, self, counting.table.frame, notes=counting.notes)
 
-    def _translate(self, batches: Iterable[Batch], terms: Terms, raw: bool, alike: bool) -> list[Batch]:
+    def _translate(self, batches: Sequence[Batch], terms: Terms, raw: bool, alike: bool) -> list[Batch]:
         """Renumber batches over `terms`, which came from `raw` text or were ready-made.
 
         Unless they were normalised `alike`, words are matched by label.
         """
+        if raw:
+            batches = self.boilerplate.remove(Tokens(terms, batches)).batches
         words, names = self.vocabulary, list(terms.names)
         if raw or (words.main not in names and terms.main not in words.modalities):
             names[names.index(terms.main)] = words.main
@@ -147,16 +157,16 @@ class Encoder:
                 "to give it words, fit it on Corpus.from_matrix(X, tokens)"
             )
 
-    def _normalise(self, form: str) -> Word | None:
+    def _judge(self, form: str) -> Verdict:
         if self.from_text:
-            return self._normaliser(form)
+            return self._normaliser.judge(form)
         # Ready-made tokens may be words as written, lemmas or stems.
         if form in self.vocabulary.ids[self.vocabulary.main]:
             return form, form
         token = self._by_spelling.get(fold(form))
         if token is None and (word := self._normaliser(form)):
             token = self._by_spelling.get(word[0])
-        return None if token is None else (token, token)
+        return UNKNOWN if token is None else (token, token)
 
     @cached_property
     def _normaliser(self) -> Normaliser:

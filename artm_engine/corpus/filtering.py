@@ -7,11 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch, recut
+from artm_engine.corpus.boilerplate import Boilerplate, find_boilerplate
+from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.ready_made import screen
 from artm_engine.corpus.tokens import Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError
 from artm_engine.text.documents import counted
 from artm_engine.text.normaliser import Normaliser
+from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 
 USUAL_MIN_DF, DOCUMENTS_PER_MIN_DF = 5, 50
@@ -20,14 +24,28 @@ USUAL_MAX_DF, DOCUMENTS_FOR_MAX_DF = 0.5, 20
 
 @dataclass(frozen=True)
 class Selection:
-    """A vocabulary, the settings with their defaults resolved, and each term's word id or -1."""
+    """A vocabulary, the settings with their defaults resolved, and each term's word id or -1.
+
+    `tokens` are the documents without their boilerplate.
+    """
 
     vocabulary: Vocabulary
     settings: TextSettings
     new_ids: NDArray[np.int32]
+    tokens: Tokens
+    boilerplate: Boilerplate
+    from_text: bool
+    notes: list[str]
 
-    def batches(self, tokens: Tokens, notes: list[str]) -> Iterator[Batch]:
+    def encoder(self, read: ReadSettings) -> Encoder:
+        return Encoder(
+            self.vocabulary, read, self.settings, from_text=self.from_text, boilerplate=self.boilerplate
+        )
+
+    def batches(self, notes: list[str]) -> Iterator[Batch]:
         """The documents over this vocabulary."""
+        notes += self.notes
+        tokens = self.tokens
         words = self.vocabulary
         main, empty = words.modalities[words.main], 0
         for batch in recut(piece.renumber(self.new_ids, main, len(words)) for piece in tokens.batches):
@@ -39,10 +57,18 @@ class Selection:
 
 def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection:
     """Apply the frequency limits to the main modality; the others are kept whole."""
-    terms = tokens.terms
+    terms, notes = tokens.terms, []
+    settings = settings.model_copy(update={"language": terms.language or settings.language})
+    boilerplate = find_boilerplate(tokens) if from_text and settings.drop_boilerplate else Boilerplate()
+    if boilerplate.runs:
+        notes.append(
+            "Dropped boilerplate: passages that many different documents repeat. "
+            "`artm inspect` lists them; set drop_boilerplate to false to keep them."
+        )
+    tokens = boilerplate.remove(tokens)
     modality = np.array(terms.modality, np.int64)
     is_main = modality == terms.names.index(terms.main)
-    frequency, n_documents = _document_frequencies(tokens, is_main)
+    frequency, n_documents = document_frequencies(tokens, is_main)
     if not n_documents:
         reason = "they are empty, or hold only stop words and numbers" if from_text else "every count is zero"
         raise InputError(f"the documents have no words: {reason}")
@@ -56,10 +82,12 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     min_df, max_df = settings.min_df or min_df, settings.max_df or max_df
     common = frequency / n_documents > max_df
     kept = ~(rare | common)
-    if settings.stop_words or settings.keep_words:
-        wanted = Normaliser(settings).kept_tokens if from_text else set(settings.keep_words)
-        unwanted = set() if from_text else set(settings.stop_words)
-        kept &= np.array([token not in unwanted for token in terms.tokens])
+    if not from_text:
+        kept, notes = screen(
+            terms, np.where(is_main, frequency / n_documents, 0), n_documents, kept, settings
+        )
+    elif settings.keep_words:
+        wanted = Normaliser(settings).kept_tokens
         kept |= np.array([token in wanted for token in terms.tokens])
     if not frequency[kept & is_main].any():
         raise InputError(_nothing_left(rare[is_main], common[is_main], min_df, max_df))
@@ -73,10 +101,11 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     new_ids = np.full(len(modality), -1, np.int32)
     new_ids[chosen] = np.arange(len(chosen))
     vocabulary = Vocabulary([terms.tokens[i] for i in chosen], [terms.labels[i] for i in chosen], spans)
-    return Selection(vocabulary, settings.model_copy(update={"min_df": min_df, "max_df": max_df}), new_ids)
+    settings = settings.model_copy(update={"min_df": min_df, "max_df": max_df})
+    return Selection(vocabulary, settings, new_ids, tokens, boilerplate, from_text, notes)
 
 
-def _document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int]:
+def document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int]:
     """The number of documents that hold each term, and that hold any term of the main modality."""
     frequency = np.zeros(len(is_main), np.int64)
     n_documents = 0

@@ -73,3 +73,49 @@ def add_counts(words: NDArray[np.int32], counts: NDArray[np.float32], total: NDA
     """`np.bincount`, without its 16 bytes of temporary memory an entry."""
     for i in range(len(words)):
         total[words[i]] += counts[i]
+
+
+@kernel
+def hash_runs(
+    indptr: NDArray[np.int64],
+    codes: NDArray[np.int32],
+    length: int,
+    places: NDArray[np.int64],
+    hashes: NDArray[np.int64],
+) -> int:
+    """The start and the hash of every `length` consecutive codes of a row, none of them negative."""
+    size = 0
+    for d in range(len(indptr) - 1):
+        usable = 0
+        for i in range(indptr[d], indptr[d + 1]):
+            usable = usable + 1 if codes[i] >= 0 else 0
+            if usable >= length:
+                mixed = 1
+                for j in range(i + 1 - length, i + 1):
+                    mixed = (mixed + codes[j]) * 0x2545F4914F6CDD1D
+                places[size], hashes[size] = i + 1 - length, mixed
+                size += 1
+    return size
+
+
+@kernel
+def subtract_tokens(
+    indptr: NDArray[np.int64],
+    words: NDArray[np.int32],
+    counts: NDArray[np.float32],
+    token_indptr: NDArray[np.int64],
+    tokens: NDArray[np.int32],
+    gone: NDArray[np.bool_],
+    owed: NDArray[np.float32],
+) -> None:
+    """Take the tokens that are `gone` off their rows' counts. `owed` is scratch space: a zero a word."""
+    for d in range(len(indptr) - 1):
+        touched = False
+        for i in range(token_indptr[d], token_indptr[d + 1]):
+            if gone[i]:
+                owed[tokens[i]] += 1
+                touched = True
+        if touched:
+            for i in range(indptr[d], indptr[d + 1]):
+                counts[i] -= owed[words[i]]
+                owed[words[i]] = 0

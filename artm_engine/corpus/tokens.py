@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,25 +19,29 @@ from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError, StorageError
 from artm_engine.storage import FolderFormat
 from artm_engine.text.documents import Bags, Chunk, Numbering, listing
+from artm_engine.text.lexicon import Dropped, Lexicon
 from artm_engine.text.metadata import DocumentTable
-from artm_engine.text.normaliser import Word
 from artm_engine.text.scanner import Scan, scan_chunks
 from artm_engine.text.settings import MAIN_MODALITY
 
 TOKENS = FolderFormat("tokens", 1)
 TERMS_FILE = "terms.json"
-UNSEEN = -2
 
 
 @dataclass(frozen=True)
 class Terms:
-    """Term i is `tokens[i]` of the modality `names[modality[i]]`."""
+    """Term i is `tokens[i]` of the modality `names[modality[i]]`.
+
+    For raw text, `language` is the one that was set or detected, and `dropped` is what the rules left out.
+    """
 
     names: list[str]
     main: str
     modality: list[int]
     tokens: Sequence[str]
     labels: Sequence[str]
+    language: str | None = None
+    dropped: dict[str, Dropped] = field(default_factory=dict)
 
     @classmethod
     def of(cls, words: Vocabulary) -> Terms:
@@ -80,22 +84,19 @@ def open_tokens(folder: Path) -> Tokens | None:
 class Counting:
     """One pass over an input: numbers its terms, and gathers its ids, metadata and notes."""
 
-    def __init__(self, normalise: Callable[[str], Word | None]) -> None:
+    def __init__(self, lexicon: Lexicon) -> None:
         self.table = DocumentTable()
         self.notes: list[str] = []
         self.modalities = Numbering[str]()
         self.from_text = False
-        self._normalise = normalise
+        self.lexicon = lexicon
         self._terms = Numbering[tuple[int, str]]()
-        # A written form ("Cats") has a spelling ("cats"), which has a term ("cat") and may be its label.
-        self._spelling_of: dict[str, int] = {}
-        self._spellings = Numbering[Word]()
+        # The term of each of the lexicon's tokens.
         self._term_of = np.zeros(0, np.int32)
-        self._uses = np.zeros(0, np.int64)
 
     def batches(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
         """A batch for each chunk."""
-        for chunk, scan in scan_chunks(chunks):
+        for chunk, scan in scan_chunks(chunks, self.lexicon.split):
             self.table.append(chunk)
             self.notes += chunk.notes
             if not chunk.size:
@@ -116,32 +117,25 @@ class Counting:
         elif main not in names:
             raise InputError(f"there is no modality '{main}'; the modalities are {listing(names)}")
         tokens = [token for _, token in self._terms]
+        terms = Terms(names, main, [m for m, _ in self._terms], tokens, tokens)
+        if not (labels and self.from_text):
+            return terms
         shown = tokens.copy()
-        if labels:
-            spellings, terms = [label for _, label in self._spellings], self._term_of.tolist()
-            # The most used spelling is written last; of equals, the first in the alphabet.
-            alphabetical = np.array(sorted(range(len(terms)), key=spellings.__getitem__), np.int64)
-            for s in alphabetical[np.argsort(-self._uses[alphabetical], kind="stable")][::-1].tolist():
-                shown[terms[s]] = spellings[s]
-        return Terms(names, main, [m for m, _ in self._terms], tokens, shown)
+        for term, label in zip(self._term_of.tolist(), self.lexicon.labels(), strict=True):
+            shown[term] = label
+        return replace(terms, labels=shown, language=self.lexicon.language, dropped=self.lexicon.dropped())
 
     def _words(self, found: Scan) -> Batch:
         self.from_text = True
         modality = self.modalities[MAIN_MODALITY]
-        spellings = np.fromiter(map(self._spelling_of.get, found.forms, repeat(UNSEEN)), np.int32)
-        unseen = (spellings == UNSEEN).nonzero()[0]
-        forms = [found.forms[i] for i in unseen.tolist()]
-        numbers = [-1 if word is None else self._spellings[word] for word in map(self._normalise, forms)]
-        spellings[unseen] = numbers
-        self._spelling_of.update(zip(forms, numbers, strict=True))
-        added = islice(reversed(self._spellings), len(self._spellings) - len(self._term_of))
-        new_terms = np.array([self._terms[modality, token] for token, _ in added], np.int32)[::-1]
-        self._term_of = np.concatenate([self._term_of, new_terms])
-        self._uses = np.concatenate([self._uses, np.zeros(len(new_terms), np.int64)])
+        numbers, terms = self.lexicon.number(found), self._terms
+        added = islice(self.lexicon.tokens, len(self._term_of), None)
+        new_terms = [terms.setdefault((modality, token), len(terms)) for token in added]
+        self._term_of = np.concatenate([self._term_of, np.array(new_terms, np.int32)])
+        is_kept = numbers >= 0
+        numbers[is_kept] = self._term_of[numbers[is_kept]]
         order = TokenOrder(found.indptr, found.form_ids, found.sentences, found.starts, found.ends)
-        order = order.renumber(spellings)
-        self._uses += np.bincount(order.words, minlength=len(self._uses))
-        order = replace(order, words=self._term_of.take(order.words))
+        order = order.renumber(numbers)
         return Batch(order.indptr, order.words, np.ones(len(order.words), np.float32), order)
 
     def _ready_made(self, bags: Bags) -> Batch:

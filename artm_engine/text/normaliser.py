@@ -1,86 +1,136 @@
-"""From a word as written to its token: an English stem or a Russian lemma."""
+"""From a word as written to its token, a Snowball stem or a Russian lemma, or to why it is dropped."""
 
 import re
 import threading
-import unicodedata
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from typing import Any
 
-from artm_engine.text import stop_words
-from artm_engine.text.scanner import APOSTROPHES, HYPHENS, INVISIBLE
+from artm_engine.text import languages
 from artm_engine.text.settings import TextSettings
+from artm_engine.text.spelling import fold as fold
+from artm_engine.text.stop_words import function_words
 
 # A token, and how this form of it would be shown.
 Word = tuple[str, str]
+# A word, or one of REASONS.
+Verdict = Word | str
 
-MAX_WORD_CHARACTERS = 64
-STRESS_MARKS = "\u0300\u0301"
-
-_PLAIN = str.maketrans(
-    {"ё": "е"}
-    | dict.fromkeys(APOSTROPHES, "'")
-    | dict.fromkeys(HYPHENS, "-")
-    | dict.fromkeys(INVISIBLE + STRESS_MARKS, "")
+REASONS = FUNCTION_WORD, STOP_WORD, NUMBER, LETTER, TOO_LONG, UNKNOWN = (
+    "function words",
+    "stop_words",
+    "numbers",
+    "single letters",
+    "overlong words",
+    "unknown words",
 )
+MAX_WORD_CHARACTERS = 64
+# In capitals these are names, though some language has each as a function word.
+ACRONYMS = frozenset({"AI", "EU", "IT", "UN", "US", "WHO"})
+
 _RUSSIAN = re.compile("[а-я][а-я-]*").fullmatch
-_UNUSUAL = re.compile("[^а-я]").search
+# What an apostrophe attaches to a word without being part of it.
+_CLITICS = {
+    "english": re.compile("'s$"),
+    "french": re.compile("^(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'"),
+    "italian": re.compile(
+        "^(?:[cdlmstv]|un|(?:a|da|de|ne|su|que|co)ll|quest|nessun|tutt|anch|senz|com|dov)'"
+    ),
+    "catalan": re.compile("^[dlmnst]'|'(?:l|ls|m|n|ns|s|t|hi|ho)$"),
+    "irish": re.compile("^[bdm]'"),
+    "turkish": re.compile("'.*"),
+}
 _stemmers = threading.local()
 
 
-def fold(form: str) -> str:
-    """Lower case, with one way to write each accent, apostrophe and hyphen, and with е for ё."""
-    form = form.lower()
-    if form.isascii() or not _UNUSUAL(form):
-        return form
-    return unicodedata.normalize("NFKC", form).lower().translate(_PLAIN)
-
-
 class Normaliser:
-    """Called with a written form, gives its `Word`, or None if it is to be dropped."""
+    """Called with a written form, gives its `Word`, or None if it is to be dropped.
+
+    The tokens of a user's tokenizer stay as they are, unless a language is set too.
+    """
 
     def __init__(self, settings: TextSettings) -> None:
-        self._english = settings.language in ("auto", "english")
-        self._russian = settings.language in ("auto", "russian")
+        self._as_given = settings.tokenizer is not None and settings.language == languages.AUTO
+        chosen = {} if self._as_given else languages.by_script(settings.language)
+        self._reducers = {script: _reducer(names[0]) for script, names in chosen.items()}
+        self._latin = self._reducers.get(languages.LATIN, _unchanged)
+        self._turkish = chosen.get(languages.LATIN, [""])[0] == "turkish"
+        dropped = chosen.values() if settings.drop_function_words is not False else ()
         self._function_words = frozenset[str]().union(
-            stop_words.ENGLISH if self._english else (), stop_words.RUSSIAN if self._russian else ()
+            *(function_words(n) for names in dropped for n in names)
         )
-        self.kept_tokens = {self._reduce(fold(word))[0] for word in settings.keep_words}
-        self._kept_forms = set(map(fold, settings.keep_words))
-        self._dropped_tokens = {
-            self._reduce(fold(word))[0] for word in settings.stop_words
-        } - self.kept_tokens
+        self._kept_forms = set(map(self._fold, settings.keep_words))
+        self.kept_tokens = {self._reduce(form)[0] for form in self._kept_forms}
+        self._dropped_tokens = {self._reduce(self._fold(word))[0] for word in settings.stop_words}
 
     def __call__(self, form: str) -> Word | None:
-        form = fold(form)
+        verdict = self.judge(form)
+        return None if isinstance(verdict, str) else verdict
+
+    def judge(self, written: str) -> Verdict:
+        """The word, or the reason to drop it."""
+        if self._as_given:
+            unwanted = written in self._dropped_tokens and written not in self.kept_tokens
+            return STOP_WORD if unwanted else (written, written)
+        if dotted := "." in written and written.isupper():
+            written = written.replace(".", "")
+        form = self._fold(written)
         if form in self._kept_forms:
             return self._reduce(form)
-        if form in self._function_words or not form[:1].isalpha() or len(form) > MAX_WORD_CHARACTERS:
-            return None
-        token, label = word = self._reduce(form)
-        if token in self.kept_tokens:
-            return word
-        if len(label) < 2 or label in self._function_words or token in self._dropped_tokens:
-            return None
-        return word
+        if form in self._function_words:
+            if written not in ACRONYMS:
+                return FUNCTION_WORD
+            return STOP_WORD if self._reduce(form)[0] in self._dropped_tokens else (written, written)
+        if not form[:1].isalpha():
+            return NUMBER
+        if len(form) > MAX_WORD_CHARACTERS:
+            return TOO_LONG
+        token, label = self._reduce(form)
+        if token not in self.kept_tokens:
+            if label in self._function_words:
+                return FUNCTION_WORD
+            if token in self._dropped_tokens:
+                return STOP_WORD
+            # One character of Chinese or Korean can be a word.
+            if len(label) < 2 and label < "\u3400":
+                return LETTER
+        return token, written if dotted else label
+
+    def _fold(self, form: str) -> str:
+        if self._as_given:
+            return form
+        return fold(form.replace("I", "ı") if self._turkish and form not in ACRONYMS else form)
 
     def _reduce(self, form: str) -> Word:
-        if self._russian and _RUSSIAN(form):
-            lemma = _lemma(form)
-            return lemma, lemma
-        if self._english and form < "\u0250":
-            form = form.removesuffix("'s")
-            return _stem(form), form
-        return form, form
+        if form < "\u0370":
+            return self._latin(form)
+        return self._reducers.get(languages.script_of(form), _unchanged)(form)
 
 
-def _stem(form: str) -> str:
+def _reducer(language: str) -> Callable[[str], Word]:
+    return {"russian": _lemmatised, "chinese": _unchanged}.get(language) or partial(_stemmed, language)
+
+
+def _unchanged(form: str) -> Word:
+    return form, form
+
+
+def _lemmatised(form: str) -> Word:
+    lemma = _lemma(form) if _RUSSIAN(form) else form
+    return lemma, lemma
+
+
+def _stemmed(language: str, form: str) -> Word:
+    if "'" in form and language in _CLITICS:
+        form = _CLITICS[language].sub("", form)
     # A stemmer has state, so each thread needs its own.
-    if not hasattr(_stemmers, "english"):
+    stem = getattr(_stemmers, language, None)
+    if stem is None:
         import Stemmer
 
-        _stemmers.english = Stemmer.Stemmer("english", 0).stemWord
-    stem: str = _stemmers.english(form)
-    return stem
+        stem = Stemmer.Stemmer(language, 0).stemWord
+        setattr(_stemmers, language, stem)
+    return stem(form) or form, form
 
 
 @lru_cache(maxsize=1 << 18)

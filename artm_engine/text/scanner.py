@@ -4,7 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import accumulate
 
@@ -13,17 +13,23 @@ from numpy.typing import NDArray
 
 from artm_engine.jit import kernel
 from artm_engine.text.documents import Chunk
+from artm_engine.text.markup import blank_markup
+from artm_engine.text.spelling import APOSTROPHES, HYPHENS, INVISIBLE
 
 # Kinds of character. Those from MARK up make words; MARK cannot start one.
-OTHER, SPACE, NEWLINE, STOP, APOSTROPHE, HYPHEN, UNDERSCORE, ENCLOSER, MARK, DIGIT, LETTER, CYRILLIC = range(
-    12
-)
-INVISIBLE = "\u00ad\u200c\u200d\u2060"
-APOSTROPHES = "'’ʼ"
-HYPHENS = "-‐‑"
+OTHER, SPACE, NEWLINE, STOP, APOSTROPHE, HYPHEN, UNDERSCORE, ENCLOSER, HAN = range(9)
+MARK, DIGIT, LETTER, CYRILLIC = range(9, 13)
 
-AT, BRACKET, COLON, DOT, ESCAPE, HASH, PLUS, SEMICOLON, SLASH, LOWER_W = b"@[:.\x1b#+;/w"
+AT, BRACKET, COLON, DOT, ESCAPE, HASH, MINUS, PLUS, SEMICOLON, SLASH = b"@[:.\x1b#-+;/"
+UPPER_A, UPPER_Z, LOWER_A, LOWER_Z = b"AZaz"
 LOWER_CASE = 0x20
+IDEOGRAPHIC = 0x3000
+MAX_HOST = 100
+WWW, MAILTO, JS = (int.from_bytes(name) for name in (b"www", b"mailto", b"js"))
+# A name that ends in one of these is an address even without a scheme or a path.
+DOMAINS = np.array(
+    [int.from_bytes(name) for name in b"com org net edu gov mil info io ru uk de fr cn".split()]
+)
 # Follows every text, so that looking a few characters ahead never reaches the next one.
 PADDING = "   "
 
@@ -38,17 +44,25 @@ class Scan:
     sentences: NDArray[np.int32]
     starts: NDArray[np.int32]
     ends: NDArray[np.int32]
+    skipped: dict[str, int] = field(default_factory=dict)
+    """How many pieces of each kind were passed over."""
 
 
 def scan(texts: list[str]) -> Scan:
-    """Split texts into words, leaving out URLs and e-mail addresses."""
-    joined = PADDING.join(texts) + PADDING
+    """Split texts into words, leaving out markup, URLs and e-mail addresses."""
+    blanked = list(map(blank_markup, texts))
+    joined = PADDING.join([*(text for text, _ in blanked), ""])
     points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     bounds = np.array([0, *accumulate(len(text) + len(PADDING) for text in texts)], np.int64)
     indptr = np.zeros(len(bounds), np.int64)
-    sentences, starts, ends = np.empty((3, len(points) // 2), np.int32)
-    size = _find_words(points, _kinds(), bounds, indptr, sentences, starts, ends)
+    sentences, starts, ends = np.empty((3, len(points)), np.int32)
+    tally = np.zeros(2, np.int64)
+    size = _find_words(points, _kinds(), bounds, indptr, sentences, starts, ends, tally)
     sentences, starts, ends = sentences[:size], starts[:size], ends[:size]
+    addresses, has_han = tally.tolist()
+    if has_han:
+        source, starts, ends = _segment(joined, _kinds()[points[starts]] == HAN, starts, ends)
+        indptr, sentences, size = source.searchsorted(indptr), sentences[source], len(source)
 
     form_ids, first_uses = np.empty((2, size), np.int32)
     slots = np.zeros(1 << (size + size // 4).bit_length(), np.int32)
@@ -57,22 +71,43 @@ def scan(texts: list[str]) -> Scan:
     forms = [joined[start:end] for start, end in spans]
 
     text_starts = bounds[:-1].astype(np.int32).repeat(indptr[1:] - indptr[:-1])
-    return Scan(indptr, forms, form_ids, sentences, starts - text_starts, ends - text_starts)
+    skipped = {"URLs and e-mail addresses": addresses, "markup": sum(pieces for _, pieces in blanked)}
+    return Scan(indptr, forms, form_ids, sentences, starts - text_starts, ends - text_starts, skipped)
 
 
-def scan_chunks(chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, Callable[[], Scan]]]:
+def scan_chunks(
+    chunks: Iterable[Chunk], split: Callable[[list[str]], Scan] = scan
+) -> Iterator[tuple[Chunk, Callable[[], Scan]]]:
     """Each chunk with a way to get its scan. From the second on, a thread scans one chunk ahead."""
     with ThreadPoolExecutor(1) as pool:
         waiting = None
         for chunk in chunks:
-            job: Callable[[], Scan] = partial(scan, chunk.texts or [])
+            job: Callable[[], Scan] = partial(split, chunk.texts or [])
             if waiting is not None:
-                if chunk.texts:
+                # A user's tokenizer may not be safe to call from two threads.
+                if chunk.texts and split is scan:
                     job = pool.submit(job).result
                 yield waiting
             waiting = chunk, job
         if waiting is not None:
             yield waiting
+
+
+def _segment(
+    text: str, is_han: NDArray[np.bool_], starts: NDArray[np.int32], ends: NDArray[np.int32]
+) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
+    """Cut the stretches of Chinese into words. Gives each word's stretch, start and end."""
+    import rjieba
+
+    spans = zip(starts[is_han].tolist(), ends[is_han].tolist(), strict=True)
+    cuts = [list(map(len, rjieba.cut(text[start:end]))) for start, end in spans]
+    pieces = np.ones(len(starts), np.int64)
+    pieces[is_han] = list(map(len, cuts))
+    source = np.arange(len(starts)).repeat(pieces)
+    lengths = (ends - starts)[source]
+    lengths[is_han[source]] = [length for cut in cuts for length in cut]
+    new_ends = lengths.cumsum(dtype=np.int32) + (ends - (ends - starts).cumsum(dtype=np.int32))[source]
+    return source, new_ends - lengths, new_ends
 
 
 @cache
@@ -85,9 +120,11 @@ def _kinds() -> NDArray[np.uint8]:
     kinds[np.strings.isdecimal(characters)] = DIGIT
     kinds[np.strings.isspace(characters)] = SPACE
     kinds[[point for point in range(0x300, 0xA000) if unicodedata.category(chr(point))[0] == "M"]] = MARK
+    for block in (kinds[0x3400:0xA000], kinds[0x20000:0x32400]):
+        block[block == LETTER] = HAN
     named = {
         NEWLINE: "\n\u2029",
-        STOP: ".!?…。！？",
+        STOP: ".!?…。！？؟।։",
         APOSTROPHE: APOSTROPHES,
         HYPHEN: HYPHENS,
         UNDERSCORE: "_",
@@ -108,7 +145,9 @@ def _find_words(
     sentences: NDArray[np.int32],
     starts: NDArray[np.int32],
     ends: NDArray[np.int32],
+    tally: NDArray[np.int64],
 ) -> int:
+    """Gives the number of words. `tally` gets the numbers of addresses and of stretches of Chinese."""
     size = 0
     for d in range(len(bounds) - 1):
         i, end = bounds[d], bounds[d + 1]
@@ -116,11 +155,12 @@ def _find_words(
         stopped = ended = False
         while i < end:
             kind = kinds[points[i]]
-            if kind < DIGIT:
+            if kind < DIGIT and kind != HAN:
                 if kind == STOP:
                     # The dot after an initial ends no sentence.
                     stopped = points[i] != DOT or size == 0 or ends[size - 1] != i or i - starts[size - 1] > 1
                     stopped |= kinds[points[i - 1]] == DIGIT
+                    ended |= points[i] > IDEOGRAPHIC
                 elif kind == SPACE or kind == NEWLINE:  # noqa: SIM109
                     newlines += kind == NEWLINE
                     ended |= stopped or newlines > 1
@@ -133,50 +173,32 @@ def _find_words(
                 continue
 
             start = i
-            while True:
-                while kinds[points[i]] >= MARK:
+            if kind == HAN:
+                while kinds[points[i]] == HAN:
                     i += 1
-                joiner, before, after = kinds[points[i]], kinds[points[i - 1]], kinds[points[i + 1]]
-                if after < DIGIT or not APOSTROPHE <= joiner <= UNDERSCORE:
-                    break
-                # A hyphen joins in COVID-19, e-mail and из-за, but not in long-term or 5-year.
-                if joiner == HYPHEN and not (
-                    after == DIGIT or (before != DIGIT and (after == CYRILLIC or i - start == 1))
-                ):
-                    break
-                i += 1
-
-            mark = points[i]
-            is_url = mark == COLON and points[i + 1] == SLASH and points[i + 2] == SLASH
-            if mark == DOT and i - start == 3 and kinds[points[i + 1]] >= DIGIT:
-                is_url = True
-                for j in range(start, i):
-                    is_url &= points[j] | LOWER_CASE == LOWER_W
-            if is_url:
-                while kinds[points[i]] == OTHER or ENCLOSER != kinds[points[i]] > NEWLINE:
+                tally[1] += 1
+            else:
+                i = _word_end(points, kinds, start)
+                mark = points[i]
+                after = i
+                if mark == DOT or mark == COLON or mark == AT:  # noqa: SIM109
+                    after = _address_end(points, kinds, start, i)
+                if after > i:
+                    # Take back the words that turn out to begin the address.
+                    while mark != COLON and size > indptr[d] and ends[size - 1] == start - 1:
+                        link = points[start - 1]
+                        if link != MINUS and (mark != AT or (link != DOT and link != PLUS)):
+                            break
+                        size -= 1
+                        start = starts[size]
+                    i = after
+                    stopped = kinds[points[i - 1]] == STOP
+                    tally[0] += 1
+                    continue
+                if mark == PLUS and points[i + 1] == PLUS:
+                    i += 2
+                elif mark == HASH and i - start == 1 and kinds[points[i + 1]] < DIGIT:
                     i += 1
-                stopped = kinds[points[i - 1]] == STOP
-                continue
-            if mark == AT and kinds[points[i + 1]] >= DIGIT:
-                # An e-mail address: take back the words before the @, and pass over the domain.
-                while size > indptr[d] and ends[size - 1] == start - 1:
-                    link = points[start - 1]
-                    if link != DOT and link != PLUS and kinds[link] != HYPHEN:
-                        break
-                    size -= 1
-                    start = starts[size]
-                i += 1
-                while kinds[points[i]] >= MARK or (
-                    (points[i] == DOT or kinds[points[i]] == HYPHEN) and kinds[points[i + 1]] >= DIGIT
-                ):
-                    i += 1
-                stopped = False
-                continue
-
-            if mark == PLUS and points[i + 1] == PLUS:
-                i += 2
-            elif mark == HASH and i - start == 1 and kinds[points[i + 1]] < DIGIT:
-                i += 1
             sentence += ended and size > indptr[d]
             sentences[size], starts[size], ends[size] = sentence, start, i
             size += 1
@@ -184,6 +206,71 @@ def _find_words(
             newlines = 0
         indptr[d + 1] = size
     return size
+
+
+@kernel
+def _word_end(points: NDArray[np.uint32], kinds: NDArray[np.uint8], start: int) -> int:
+    i = start
+    while True:
+        piece = i
+        while kinds[points[i]] >= MARK:
+            i += 1
+        joiner, before, after = kinds[points[i]], kinds[points[i - 1]], kinds[points[i + 1]]
+        if after < DIGIT:
+            return i
+        if points[i] == DOT:
+            # A dot joins single capitals, as in U.S.
+            capitals = UPPER_A <= points[piece] <= UPPER_Z and UPPER_A <= points[i + 1] <= UPPER_Z
+            if not capitals or i - piece > 1 or kinds[points[i + 2]] >= MARK:
+                return i
+        elif joiner == HYPHEN:
+            # A hyphen joins in COVID-19, e-mail and из-за, but not in long-term or 5-year.
+            if after != DIGIT and (before == DIGIT or (after != CYRILLIC and i - start > 1)):
+                return i
+        elif joiner != APOSTROPHE and joiner != UNDERSCORE:
+            return i
+        i += 1
+
+
+@kernel
+def _address_end(points: NDArray[np.uint32], kinds: NDArray[np.uint8], start: int, stop: int) -> int:
+    """The end of the URL or e-mail address that the word `start:stop` begins, or else `stop`."""
+    mark, i = points[stop], stop + 1
+    if kinds[points[i]] < DIGIT and points[i] != SLASH:
+        return stop
+    name = 0
+    for j in range(start, min(stop, start + 7)):
+        name = name << 8 | min(points[j] | LOWER_CASE, 0xFF)
+    if mark == COLON:
+        if name != MAILTO and (points[i] != SLASH or points[i + 1] != SLASH):
+            return stop
+    elif points[i] == SLASH:
+        return stop
+    elif mark == AT or name != WWW:
+        # The host. `name` becomes its last label, if that is in lower case.
+        name = 0
+        while i - stop < MAX_HOST:
+            point = points[i]
+            if (point == DOT or kinds[point] == HYPHEN) and kinds[points[i + 1]] >= DIGIT:
+                name = 0 if point == DOT else -1
+            elif kinds[point] >= MARK:
+                name = name << 8 | point if 0 <= name < 1 << 32 and LOWER_A <= point <= LOWER_Z else -1
+            else:
+                break
+            i += 1
+        if mark == AT:
+            return i
+        has_path = points[i] == SLASH
+        is_host = has_path and 1 << 8 < name < 1 << 24 and name != JS
+        for j in range(len(DOMAINS)):
+            is_host |= name == DOMAINS[j]
+        if not is_host or points[i] == AT:
+            return stop
+        if not has_path:
+            return i
+    while kinds[points[i]] == OTHER or NEWLINE < kinds[points[i]] < ENCLOSER or kinds[points[i]] >= MARK:
+        i += 1
+    return i
 
 
 @kernel

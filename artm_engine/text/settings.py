@@ -1,10 +1,11 @@
 """How text becomes words."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
 from artm_engine.schema import Settings
+from artm_engine.text import languages
 
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
@@ -16,8 +17,10 @@ MAIN_MODALITY = "text"
 class TextSettings(Settings):
     """Which words are kept, and in what form."""
 
-    language: Literal["auto", "english", "russian", "none"] = "auto"
-    """'auto' stems Latin-script words as English and lemmatises Cyrillic ones; 'none' only lower-cases."""
+    language: str = languages.AUTO
+    """A name or a code, or several as in russian+english; 'auto' detects them, 'none' only lower-cases."""
+    tokenizer: str | None = None
+    """Your own function from a text to its tokens, by the name that a plug-in registers it under."""
     min_df: int | None = Field(None, ge=1)
     """Drop words found in fewer documents than this. Default for text: 5, less under 200 documents."""
     max_df: float | None = Field(None, gt=0, le=1)
@@ -26,10 +29,23 @@ class TextSettings(Settings):
     """Words to drop, in all their forms, besides the built-in function words."""
     keep_words: Names = ()
     """Words to keep whatever the stop lists and the frequency limits say."""
+    drop_function_words: bool | None = None
+    """Drop articles, pronouns, prepositions and the like. Default: from text, but not from a bag of words."""
+    drop_boilerplate: bool = True
+    """Drop passages that many otherwise different texts share, such as signatures and disclaimers."""
 
     @field_validator("language", mode="before")
     @classmethod
-    def _language_code(cls, value: Any) -> Any:
-        if not isinstance(value, str):
+    def _language_names(cls, value: Any) -> Any:
+        # YAML reads Norwegian's code, no, as false.
+        names = value if isinstance(value, list | tuple) else [value]
+        return languages.canonical("+".join("no" if name is False else str(name) for name in names))
+
+    @field_validator("tokenizer", mode="before")
+    @classmethod
+    def _tokenizer_name(cls, value: Any) -> Any:
+        if not callable(value):
             return value
-        return {"en": "english", "ru": "russian"}.get(value.lower(), value.lower())
+        from artm_engine.text.tokenizers import name_of
+
+        return name_of(value)

@@ -66,7 +66,7 @@ def test_corpus_holds_counts_modalities_metadata_and_order(table, tmp_path, kept
     assert (order.indptr.tolist(), order.words.tolist()) == ([0, 4, 4, 6], [0, 0, 0, 1, 2, 0])
     assert order.sentences.tolist() == [0, 0, 1, 1, 0, 0]
     assert RECORDS[0]["body"][order.starts[3] : order.ends[3]] == "hum"
-    assert corpus.notes == ["Kept 1 document with no word of the vocabulary."]
+    assert corpus.notes[1:] == ["Kept 1 document with no word of the vocabulary."]
     assert corpus.unfiltered is not None
 
 

@@ -1,0 +1,153 @@
+"""Passages that many otherwise different documents share: signatures, disclaimers, page footers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch, TokenOrder
+from artm_engine.corpus.kernels import hash_runs, merge_repeats, subtract_tokens
+from artm_engine.corpus.tokens import Terms, Tokens
+
+RUN = 5
+SAMPLE_TOKENS = 1 << 22
+MIN_DOCUMENTS = 5
+# A run that holds less of even its rarest word's documents is a turn of phrase, or chance.
+MIN_SHARE_OF_WORD = 0.2
+# With less of its own, a document is a copy of the others and not a carrier of their boilerplate.
+MIN_OWN_WORDS, MIN_OWN_SHARE = 3, 0.1
+# Runs are first counted in this many cells, which is faster than sorting them all.
+CELL_BITS = 20
+
+
+@dataclass(frozen=True)
+class Boilerplate:
+    """Runs of `RUN` consecutive tokens. A token that any of them covers is left out."""
+
+    runs: Sequence[Sequence[str]] = ()
+
+    def remove(self, tokens: Tokens) -> Tokens:
+        """The same documents without these runs. A batch is cleaned when it is asked for."""
+        if not self.runs:
+            return tokens
+        covered, n_terms = self.finder(tokens.terms), len(tokens.terms.tokens)
+
+        def clean(batch: Batch) -> Batch:
+            order = batch.order
+            if order is None or not (gone := covered(order)).any():
+                return batch
+            counts = batch.counts.copy()
+            scratch = np.zeros(n_terms, np.float32)
+            subtract_tokens(batch.indptr, batch.words, counts, order.indptr, order.words, gone, scratch)
+            return Batch(*merge_repeats(batch.indptr, batch.words, counts, n_terms), order.where(~gone))
+
+        return replace(tokens, batches=_Cleaned(tokens.batches, clean))
+
+    def finder(self, terms: Terms) -> Callable[[TokenOrder], NDArray[np.bool_]]:
+        """A function that marks the covered ones among tokens that are numbered as in `terms`."""
+        numbers, hashes, cells = self._index
+        codes = np.fromiter(map(numbers.get, terms.tokens, repeat(-1)), np.int32)
+
+        def covered(order: TokenOrder) -> NDArray[np.bool_]:
+            places, found = _runs(order.indptr, codes.take(order.words))
+            likely = cells.take(_cell(found))
+            places, found = places[likely], found[likely]
+            return _cover(places[hashes.take(hashes.searchsorted(found), mode="clip") == found], order)
+
+        return covered
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, int], NDArray[np.int64], NDArray[np.bool_]]:
+        numbers: dict[str, int] = {}
+        codes = [numbers.setdefault(token, len(numbers)) for run in self.runs for token in run]
+        hashes = np.sort(_runs(np.arange(0, len(codes) + 1, RUN), np.array(codes, np.int32))[1])
+        cells = np.zeros(1 << CELL_BITS, bool)
+        cells[_cell(hashes)] = True
+        return numbers, hashes, cells
+
+
+def find_boilerplate(tokens: Tokens) -> Boilerplate:
+    """Learn from the distinct documents of a sample, so that memory does not grow with the collection."""
+    sample = _sample(tokens.batches)
+    n_documents = len(sample.indptr) - 1
+    enough = max(MIN_DOCUMENTS, round(n_documents**0.5 / 3))
+    if n_documents < enough:
+        return Boilerplate()
+    places, hashes = _runs(sample.indptr, sample.words)
+    cells = _cell(hashes)
+    likely = np.flatnonzero((np.bincount(cells) >= enough).take(cells))
+    places, hashes = places[likely], hashes[likely]
+    _, first, run = np.unique(hashes, return_index=True, return_inverse=True)
+    rows = sample.indptr.searchsorted(places, "right") - 1
+    pair_run, pair_row = np.divmod(np.unique(run * n_documents + rows), n_documents)
+    frequency = np.bincount(pair_run, minlength=len(first))
+    repeated = frequency >= enough
+
+    lengths = np.diff(sample.indptr)
+    own = lengths - np.add.reduceat(_cover(places[repeated[run]], sample), sample.indptr[:-1], dtype=np.int64)
+    is_carrier = own >= np.maximum(MIN_OWN_WORDS, MIN_OWN_SHARE * lengths)
+    carriers = np.bincount(pair_run, is_carrier[pair_row], len(first))
+    chosen = np.flatnonzero((carriers >= enough) & (2 * carriers >= frequency))
+    if not len(chosen):
+        return Boilerplate()
+
+    words = sample.words[places[first[chosen], None] + np.arange(RUN)]
+    n_terms, ones = len(tokens.terms.tokens), np.ones(len(sample.words), np.float32)
+    word_frequency = np.bincount(merge_repeats(sample.indptr, sample.words, ones, n_terms)[1])
+    words = words[frequency[chosen] >= MIN_SHARE_OF_WORD * word_frequency[words].min(axis=1)]
+    return Boilerplate(sorted([tokens.terms.tokens[w] for w in each] for each in words.tolist()))
+
+
+def _sample(batches: Sequence[Batch]) -> TokenOrder:
+    """About `SAMPLE_TOKENS` tokens at most, in whole documents, each once however many copies it has."""
+    total = sum(len(batch.order.words) for batch in batches if batch.order)
+    random = np.random.default_rng(0)
+    documents: dict[bytes, None] = {}
+    for order in (batch.order for batch in batches if batch.order):
+        drawn = (random.random(len(order.indptr) - 1) * total < SAMPLE_TOKENS) & (
+            np.diff(order.indptr) >= RUN
+        )
+        spans = zip(order.indptr[:-1][drawn].tolist(), order.indptr[1:][drawn].tolist(), strict=True)
+        documents.update((order.words[start:stop].tobytes(), None) for start, stop in spans)
+    words = np.frombuffer(bytearray().join(documents), np.int32)
+    return TokenOrder(np.cumsum([0, *map(len, documents)], dtype=np.int64) // words.itemsize, words)
+
+
+def _runs(indptr: NDArray[np.int64], codes: NDArray[np.int32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Where each run without a negative code starts, and its hash."""
+    places, hashes = np.empty((2, len(codes)), np.int64)
+    size = hash_runs(indptr, codes, RUN, places, hashes)
+    return places[:size], hashes[:size]
+
+
+def _cell(hashes: NDArray[np.int64]) -> NDArray[np.int64]:
+    return (hashes.view(np.uint64) >> np.uint64(64 - CELL_BITS)).view(np.int64)
+
+
+def _cover(places: NDArray[np.int64], order: TokenOrder) -> NDArray[np.bool_]:
+    covered = np.zeros(len(order.words), bool)
+    covered[places[:, None] + np.arange(RUN)] = True
+    return covered
+
+
+@dataclass(frozen=True)
+class _Cleaned(Sequence[Batch]):
+    batches: Sequence[Batch]
+    clean: Callable[[Batch], Batch]
+
+    def __len__(self) -> int:
+        return len(self.batches)
+
+    @overload
+    def __getitem__(self, index: int) -> Batch: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Batch]: ...
+    def __getitem__(self, index: Any) -> Any:
+        found = self.batches[index]
+        return self.clean(found) if isinstance(found, Batch) else _Cleaned(found, self.clean)

@@ -1,0 +1,73 @@
+"""Telling the language of each script in a collection, by its function words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.text.languages import BY_SCRIPT, script_of
+from artm_engine.text.spelling import fold
+from artm_engine.text.stop_words import function_words
+
+COMMONEST = 3000
+# Running text is a fifth to a half function words. A few of another language's turn up by chance.
+MIN_SHARE, MIN_DISTINCT = 0.06, 3
+# In a collection, a second language has many function words of its own.
+MIN_SECOND_SHARE, MIN_SECOND_DISTINCT = 0.02, 15
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How often each of a script's commonest words is used, in lower case."""
+
+    script: str
+    uses: Counter[str]
+
+    def language(self) -> str | None:
+        """The language whose function words are most used, if enough of them are."""
+        return self._best(self.uses, MIN_SHARE, MIN_DISTINCT)
+
+    def besides(self, languages: Sequence[str]) -> str | None:
+        """A language whose function words are common once those of `languages` are set aside."""
+        known = frozenset[str]().union(*map(function_words, languages))
+        rest = Counter({word: n for word, n in self.uses.items() if word not in known})
+        return self._best(rest, MIN_SECOND_SHARE, MIN_SECOND_DISTINCT)
+
+    def _best(self, uses: Counter[str], min_share: float, min_distinct: int) -> str | None:
+        owners, total = _owners(self.script), self.uses.total()
+        found = defaultdict[str, list[int]](list)
+        # Single letters are also initials and variables.
+        for word in (word for word in uses if word in owners and (len(word) > 1 or not word.isascii())):
+            for language in owners[word]:
+                found[language].append(uses[word])
+        # One word that is frequent for its own reasons, such as "die" or "la", should not decide.
+        scores = {
+            language: sum(n**0.5 for n in found[language])
+            for language in BY_SCRIPT[self.script]
+            if len(found[language]) >= min_distinct and sum(found[language]) >= min_share * total
+        }
+        return max(scores, key=scores.__getitem__, default=None)
+
+
+def gather(forms: Sequence[str], uses: NDArray[Any]) -> dict[str, Evidence]:
+    """The evidence for each script with rules, among the most used of the written forms."""
+    found = defaultdict[str, Counter[str]](Counter)
+    commonest = np.argsort(-uses, kind="stable")[:COMMONEST]
+    for i, n in zip(commonest.tolist(), uses[commonest].tolist(), strict=True):
+        if (word := fold(forms[i]))[:1].isalpha():
+            found[script_of(word)][word] += n
+    return {script: Evidence(script, words) for script, words in found.items() if script in BY_SCRIPT}
+
+
+@cache
+def _owners(script: str) -> dict[str, list[str]]:
+    """The languages that have each function word."""
+    owners: dict[str, list[str]] = {}
+    for language in BY_SCRIPT[script]:
+        for word in function_words(language):
+            owners.setdefault(word, []).append(language)
+    return owners

@@ -1,0 +1,171 @@
+"""The written forms met in one pass over an input: their tokens, their labels, and why some are dropped."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from itertools import compress, repeat
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.text import detection, languages
+from artm_engine.text.languages import AUTO, BY_SCRIPT, NONE, script_of
+from artm_engine.text.normaliser import REASONS, Normaliser, Verdict
+from artm_engine.text.scanner import Scan, scan
+from artm_engine.text.settings import TextSettings
+from artm_engine.text.spelling import fold
+from artm_engine.text.tokenizers import tokenize
+
+EXAMPLES = 10
+NOTABLE_SHARE = 0.02
+_UNSPACED = ("\u0e00", "\u0f00"), ("\u1000", "\u10a0"), ("\u1780", "\u1800"), ("\u3040", "\u3100")
+
+
+class Dropped(TypedDict):
+    """How many times something was left out for one reason, with the commonest cases."""
+
+    count: int
+    examples: list[str]
+
+
+class Lexicon:
+    """A form ("Cats") has a spelling ("cats"), which has a token ("cat") and may be its label.
+
+    Without `judge`, the forms are judged by the settings, and an `auto` language is chosen for each script
+    from the first chunk that has it.
+    """
+
+    def __init__(self, settings: TextSettings, judge: Callable[[str], Verdict] | None = None) -> None:
+        self.split: Callable[[list[str]], Scan] = (
+            scan if settings.tokenizer is None else partial(tokenize, settings.tokenizer)
+        )
+        self.tokens: dict[str, int] = {}
+        self._settings = settings
+        self._judge = judge or Normaliser(settings).judge
+        self._detects = judge is None and settings.language == AUTO and settings.tokenizer is None
+        self._detected: dict[str, str] = {}
+        self._skipped = Counter[str]()
+        self._forms: dict[str, int] = {}
+        # For each form. A dropped one has no spelling, and its reason's place in REASONS, inverted, as token.
+        self._spellings: list[str] = []
+        self._token_of = np.zeros(0, np.int32)
+        self._uses = np.zeros(0, np.int64)
+
+    def number(self, found: Scan) -> NDArray[np.int32]:
+        """The place in `tokens` of each of the scan's forms; negative for one that is dropped."""
+        uses = np.bincount(found.form_ids, minlength=len(found.forms))
+        ids = np.fromiter(map(self._forms.get, found.forms, repeat(-1)), np.int64, len(uses))
+        is_new = ids < 0
+        forms = list(compress(found.forms, is_new.tolist()))
+        if self._detects:
+            self._detect(forms, uses[is_new])
+        first = len(self._forms)
+        ids[is_new] = np.arange(first, first + len(forms))
+        self._forms.update(zip(forms, range(first, first + len(forms)), strict=True))
+        tokens, numbers = self.tokens, list[int]()
+        for verdict in map(self._judge, forms):
+            if isinstance(verdict, str):
+                numbers.append(~REASONS.index(verdict))
+                self._spellings.append("")
+            else:
+                numbers.append(tokens.setdefault(verdict[0], len(tokens)))
+                self._spellings.append(verdict[1])
+        self._token_of = np.concatenate([self._token_of, np.array(numbers, np.int32)])
+        self._uses = np.concatenate([self._uses, np.zeros(len(forms), np.int64)])
+        self._uses[ids] += uses
+        self._skipped.update(found.skipped)
+        return self._token_of[ids]
+
+    @property
+    def language(self) -> str:
+        """The setting, with what was detected in place of `auto`."""
+        if not self._detects:
+            return self._settings.language
+        return "+".join(dict.fromkeys(self._detected.values())) or NONE
+
+    def labels(self) -> list[str]:
+        """Each token's most used spelling, in capitals if it is mostly written so, as AI and C++ are."""
+        kept = np.flatnonzero(self._token_of >= 0)
+        owners, forms = self._token_of[kept], list(self._forms)
+        labels = [""] * len(self.tokens)
+        for i, token, _ in self._rows(kept):
+            labels[token] = self._spellings[i]
+        # Most tokens have one spelling; the uses of the others' are added up.
+        spelt = np.array([labels[token] == self._spellings[i] for i, token, _ in self._rows(kept)], bool)
+        disputed = np.zeros(len(labels), bool)
+        disputed[owners[~spelt]] = True
+        rivals = kept[disputed[owners]]
+        votes = Counter[tuple[int, str]]()
+        for i, token, n in self._rows(rivals):
+            votes[token, self._spellings[i]] += n
+        # The winner is written last; of equals, the first in the alphabet.
+        for token, spelling in sorted(sorted(votes, reverse=True), key=votes.__getitem__):
+            labels[token] = spelling
+
+        totals = np.bincount(owners, self._uses[kept], len(labels))
+        shouted = 0
+        capitalised = {}
+        for i, token, n in self._rows(kept[2 * self._uses[kept] > totals[owners]]):
+            if not (form := forms[i]).islower() and not (form.istitle() and form.isalpha()):
+                shouted += n * form.isupper()
+                if form.lower() == labels[token]:
+                    capitalised[token] = form
+        # Capitals say nothing in a collection that is typed in them.
+        if shouted < 100 or 2 * shouted < totals.sum():
+            for token, form in capitalised.items():
+                labels[token] = form
+        return labels
+
+    def dropped(self) -> dict[str, Dropped]:
+        """What the rules left out, by reason."""
+        forms, found = list(self._forms), dict[str, Dropped]()
+        for place, reason in enumerate(REASONS):
+            members = np.flatnonzero(self._token_of == ~place)
+            if len(members):
+                commonest = members[np.argsort(-self._uses[members], kind="stable")[: 3 * EXAMPLES]]
+                examples = list(dict.fromkeys(fold(forms[i])[:80] for i in commonest.tolist()))
+                found[reason] = Dropped(count=int(self._uses[members].sum()), examples=examples[:EXAMPLES])
+        return found | {reason: Dropped(count=n, examples=[]) for reason, n in self._skipped.items() if n}
+
+    def notes(self) -> list[str]:
+        """The languages that were detected, and any that the rules in use do not suit."""
+        if self._settings.tokenizer is not None or self._settings.language == NONE:
+            return []
+        forms, chosen = list(self._forms), languages.by_script(self.language)
+        evidence = detection.gather(forms, self._uses).values()
+        total = sum(each.uses.total() for each in evidence)
+        sure, notes = [], []
+        for each in sorted(evidence, key=lambda each: -each.uses.total()):
+            names = chosen.get(each.script, [])
+            if each.uses.total() < NOTABLE_SHARE * total:
+                continue
+            if self._detects and names:
+                guessed = each.language() is None and len(BY_SCRIPT[each.script]) > 1
+                sure.append(names[0] + " (assumed)" * guessed)
+            if other := each.besides(names):
+                notes.append(
+                    f"Some of the text looks {other.title()}, whose function words were kept: "
+                    f"set language to {'+'.join([*self.language.split('+'), other])} to drop them."
+                )
+        if sure:
+            notes.insert(0, f"Detected the language: {', '.join(dict.fromkeys(sure))}.")
+        initials = np.array(forms, "U1")
+        unspaced = sum(self._uses[(low <= initials) & (initials < high)].sum() for low, high in _UNSPACED)
+        if unspaced > 5 * NOTABLE_SHARE * self._uses.sum():
+            notes.append("Some of the text has no spaces, as Japanese and Thai do: it needs a tokenizer.")
+        return notes
+
+    def _rows(self, forms: NDArray[np.int64]) -> "zip[tuple[int, int, int]]":
+        """Each of the forms with its token and its uses."""
+        return zip(forms.tolist(), self._token_of[forms].tolist(), self._uses[forms].tolist(), strict=True)
+
+    def _detect(self, forms: list[str], uses: NDArray[np.int64]) -> None:
+        initials = np.array(forms, "U1")
+        letters = {letter: fold(letter) for letter in np.unique(initials.view(np.uint32)).view("U1").tolist()}
+        scripts = {letter: script_of(plain) for letter, plain in letters.items() if plain.isalpha()}
+        for script in (name for name in BY_SCRIPT if name not in self._detected and name in scripts.values()):
+            members = np.isin(initials, [letter for letter in scripts if scripts[letter] == script])
+            evidence = detection.gather(list(compress(forms, members.tolist())), uses[members]).get(script)
+            self._detected[script] = (evidence and evidence.language()) or BY_SCRIPT[script][0]
+            self._judge = Normaliser(self._settings.model_copy(update={"language": self.language})).judge
