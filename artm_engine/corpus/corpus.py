@@ -62,16 +62,13 @@ class Corpus:
 
     @classmethod
     def read(cls, path: str | Path, *, cache: str | Path | None = None, **options: Any) -> Corpus:
-        """Read a file or a folder. `options` are the fields of `ReadSettings` and `TextSettings`.
+        """Read a file, a folder, an archive or a glob. `options` are `ReadSettings` and `TextSettings`.
 
         With `cache`, batches are streamed to that folder and reused while the input stays the same.
         """
         from artm_engine.corpus import build
 
-        read = validate(ReadSettings, {k: v for k, v in options.items() if k in ReadSettings.model_fields})
-        text = validate(
-            TextSettings, {k: v for k, v in options.items() if k not in ReadSettings.model_fields}
-        )
+        read, text = _settings(options)
         if cache is None:
             return build.in_memory(locate(Path(path), read).chunks(), read, text)
         return cls.open(
@@ -79,13 +76,15 @@ class Corpus:
         )
 
     @classmethod
-    def from_texts(
-        cls, texts: Iterable[str | None], *, ids: Iterable[object] | None = None, **options: Any
-    ) -> Corpus:
-        """Preprocess strings in memory; None and NaN are empty. `options` are those of `TextSettings`."""
+    def from_texts(cls, texts: Any, *, ids: Iterable[object] | None = None, **options: Any) -> Corpus:
+        """Preprocess documents in memory; None and NaN are empty. `options` are those of `read`.
+
+        `texts` is a pandas or polars frame, or any iterable of strings, of lists of tokens or of dicts.
+        """
         from artm_engine.corpus import build
 
-        return build.in_memory(read_texts(texts, ids), ReadSettings(), validate(TextSettings, options))
+        read, text = _settings(options)
+        return build.in_memory(read_texts(texts, ids, read), read, text)
 
     @classmethod
     def from_matrix(cls, X: Any, tokens: Iterable[object] | None = None) -> Corpus:
@@ -192,12 +191,17 @@ class Corpus:
             unfiltered=partial(self._unfiltered_at, numbers),
         )
 
-    def split(self, share: float, seed: int | None) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def split(
+        self, share: float, seed: int | None, by: str | None = None, latest: str | None = None
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Sorted rows to train on, and about `share` of the non-empty ones to hold out.
 
-        Identical documents stay on one side, so a small or repetitive corpus may have none held out.
+        Identical documents, pieces of one document, and those that agree in the column `by` stay on one
+        side, so a small or repetitive corpus may have none held out. `latest` holds out the last by a column.
         """
-        return split_rows(self.batches, share, seed)
+        # A matrix has no columns to go by, and its table would cost the import of polars.
+        documents = self.documents if self.vocabulary.named or by or latest else None
+        return split_rows(self.batches, share, seed, documents, by, latest)
 
     def recoded(self, batches: Sequence[Batch], encoder: Encoder) -> Corpus:
         """The same documents, counted over another encoder's vocabulary."""
@@ -208,3 +212,9 @@ class Corpus:
 
     def _unfiltered_at(self, rows: NDArray[np.int64]) -> Tokens | None:
         return self.unfiltered and self.unfiltered.subset(rows)
+
+
+def _settings(options: dict[str, Any]) -> tuple[ReadSettings, TextSettings]:
+    reading = {name: value for name, value in options.items() if name in ReadSettings.model_fields}
+    others = {name: value for name, value in options.items() if name not in reading}
+    return validate(ReadSettings, reading), validate(TextSettings, others)

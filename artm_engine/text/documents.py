@@ -1,5 +1,6 @@
 """What every reader produces: documents, a chunk at a time."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -14,6 +15,13 @@ T = TypeVar("T")
 CHUNK_CHARACTERS = 1 << 22
 CHUNK_DOCUMENTS = 50_000
 MAX_DOCUMENT_CHARACTERS = 50_000_000
+
+# A rough word, for measuring text. Chinese and Japanese have no spaces, and about two characters a word.
+WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
+
+
+class LimitError(InputError):
+    """The input is past one of the stated limits."""
 
 
 class Numbering(dict[T, int]):
@@ -43,7 +51,8 @@ class Bags:
 class Chunk:
     """Consecutive documents, with raw text, ready-made tokens or both, and anything to tell the user.
 
-    Where `ids` or one of its items is None, the id is the row number.
+    Where `ids` or one of its items is None, the id is the row number. `text_column` is the column that
+    was taken for the text, if it had to be found by its content.
     """
 
     size: int = 0
@@ -52,6 +61,7 @@ class Chunk:
     bags: Bags | None = None
     metadata: dict[str, list[Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    text_column: str | None = None
 
 
 def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
@@ -68,8 +78,8 @@ def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list
         yield group
 
 
-def too_long(where: str) -> InputError:
-    return InputError(f"{where} is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters; split it")
+def too_long(where: str) -> LimitError:
+    return LimitError(f"{where} is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters; split it")
 
 
 def listing(names: Iterable[str], limit: int = 20) -> str:

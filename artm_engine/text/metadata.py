@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,46 +17,73 @@ DOCUMENTS_FILE = "documents.parquet"
 
 
 class DocumentTable:
-    """Gathers the ids and metadata of chunks. polars is imported only when the frame is asked for."""
+    """Gathers the ids and metadata of chunks, as compact columns. Without any, polars is not imported."""
 
     def __init__(self, size: int = 0) -> None:
         self.size = size
-        self._ids: list[str | None] = []
-        self._columns: dict[str, list[Any]] = {}
+        self.text_column: str | None = None
+        self._ids = _Column()
+        self._columns: dict[str, _Column] = {}
 
     def append(self, chunk: Chunk) -> None:
         if chunk.ids is not None:
-            self._ids += [None] * (self.size - len(self._ids)) + chunk.ids
+            self._ids.add(self.size, chunk.ids)
         for name, values in chunk.metadata.items():
-            column = self._columns.setdefault(name, [])
-            column += [None] * (self.size - len(column)) + values
+            self._columns.setdefault(name, _Column()).add(self.size, values)
         self.size += chunk.size
+        self.text_column = self.text_column or chunk.text_column
 
     def notes(self) -> list[str]:
         """What is odd about the ids."""
-        given = [name for name in self._ids if name is not None]
+        if not self._ids.pieces:
+            return []
+        given = self._ids.series(self.size).drop_nulls()
         notes = []
-        if 0 < len(given) < self.size:
+        if len(given) < self.size:
             notes.append(f"Used the row number for {counted(self.size - len(given), 'document')} with no id.")
-        if repeats := len(given) - len(set(given)):
+        if repeats := len(given) - given.hash().n_unique():
             notes.append(f"Kept {counted(repeats, 'document')} whose id an earlier one has too.")
         return notes
 
     def frame(self) -> pl.DataFrame:
         import polars as pl
 
-        ids = pl.int_range(self.size, eager=True).cast(pl.String)
-        if self._ids:
-            ids = pl.Series(self._padded(self._ids), dtype=pl.String).fill_null(ids)
+        ids = self._ids.series(self.size)
+        if ids.has_nulls():
+            ids = ids.fill_null(pl.int_range(self.size, eager=True).cast(pl.String))
         columns = {"id": ids}
-        for name, values in self._columns.items():
+        for name, column in self._columns.items():
             while name in columns:
                 name += "_"
-            columns[name] = _series(self._padded(values))
+            columns[name] = column.series(self.size)
         return pl.DataFrame(columns)
 
-    def _padded(self, values: list[Any]) -> list[Any]:
-        return values + [None] * (self.size - len(values))
+
+class _Column:
+    """A column's values in each chunk that has some, by the chunk's first row."""
+
+    def __init__(self) -> None:
+        self.pieces: dict[int, pl.Series] = {}
+
+    def add(self, first_row: int, values: list[Any]) -> None:
+        if any(value is not None for value in values):
+            self.pieces[first_row] = _series(values)
+
+    def series(self, size: int) -> pl.Series:
+        import polars as pl
+
+        pieces = self.pieces
+        dtype = next((piece.dtype for piece in pieces.values()), pl.String())
+        if any(piece.dtype != dtype for piece in pieces.values()):
+            dtype = _series([value for piece in pieces.values() for value in _extremes(piece)]).dtype
+            pieces = {
+                row: _texts(piece.to_list()) if dtype == pl.String else piece.cast(dtype)
+                for row, piece in pieces.items()
+            }
+        whole = pl.Series([], dtype=dtype)
+        for row, piece in [*pieces.items(), (size, whole.clone())]:
+            whole.append(piece.clear(row - len(whole))).append(piece)
+        return whole
 
 
 def read_table(path: Path) -> pl.DataFrame:
@@ -71,8 +99,17 @@ def read_table(path: Path) -> pl.DataFrame:
 def as_text(value: Any) -> str:
     """A JSON value as it was typed; strings lose their quotes."""
     if isinstance(value, bool | list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    return str(value)
+        return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    return value.decode("utf-8", "backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def _extremes(piece: pl.Series) -> list[Any]:
+    """A few values that need the same type as the whole piece."""
+    import polars as pl
+
+    if piece.dtype == pl.List:
+        return [_extremes(pl.Series([item for items in piece.drop_nulls().to_list() for item in items]))]
+    return [piece.min(), piece.max()]
 
 
 def _series(values: list[Any]) -> pl.Series:
@@ -87,6 +124,12 @@ def _series(values: list[Any]) -> pl.Series:
             return pl.Series(values, dtype=pl.List(inner), strict=False)
     elif (dtype := _scalar_type(present)) is not None:
         return pl.Series(values, dtype=dtype, strict=False)
+    return _texts(values)
+
+
+def _texts(values: list[Any]) -> pl.Series:
+    import polars as pl
+
     return pl.Series([None if value is None else as_text(value) for value in values], dtype=pl.String)
 
 
@@ -98,6 +141,10 @@ def _scalar_type(values: list[Any]) -> type[pl.DataType] | None:
         return pl.String
     if types == {bool}:
         return pl.Boolean
+    if types == {date}:
+        return pl.Date
+    if all(issubclass(kind, datetime) for kind in types):
+        return None if any(value.tzinfo for value in values) else pl.Datetime
     if types == {int}:
         return pl.Int64 if max(map(abs, values)) < 2**63 else None
     if all(kind is int or issubclass(kind, float) for kind in types):

@@ -1,27 +1,40 @@
 """Finding out what an input is, and which files it is made of."""
 
 import hashlib
-import os
+import re
+import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
+from typing import get_args
 
 from artm_engine.errors import InputError
-from artm_engine.text.documents import Chunk, counted, listing
-from artm_engine.text.files import plain_name, unreadable
+from artm_engine.text import inventory
+from artm_engine.text.decoding import read_blocks
+from artm_engine.text.documents import Chunk, LimitError
+from artm_engine.text.files import File, library_errors, stored, unreadable
+from artm_engine.text.formats import (
+    WITH_VOCABULARY,
+    Choice,
+    Kind,
+    Part,
+    choose,
+    is_plain_text,
+    kind_of,
+    vocabulary_of,
+)
+from artm_engine.text.inventory import Entry
 from artm_engine.text.read_settings import Format, ReadSettings
-from artm_engine.text.readers import delimited, folder, jsonl, uci, vowpal_wabbit
-from artm_engine.text.readers.records import Columns, read_records
+from artm_engine.text.reading import read_parts
 
-SUFFIXES: dict[str, Format] = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".vw": "vw",
-}
+MAX_NESTING = 3
+# Another version of these may take other text from the same file.
+EXTRACTORS = "mammoth", "markdown-it-py", "pypdfium2", "python-calamine", "selectolax"
+
+_VOWPAL_WABBIT = re.compile(r"[^\s|]+ +\|@?\w+ ")
+_HEADER = re.compile(r'(?i)(?=.*[\t,;|])(?:[^\t,;|]{0,40}[\t,;|])*"?text"?(?:[\t,;|][^\t,;|]{0,40})*')
 
 
 @dataclass(frozen=True)
@@ -29,17 +42,24 @@ class Source:
     """An input that exists and has a known format. `usual` names columns to use if they are there."""
 
     path: Path
-    format: Format
-    files: list[Path]
+    choice: Choice
     settings: ReadSettings
     usual: ReadSettings
     notes: list[str]
+
+    @property
+    def format(self) -> Kind:
+        return self.choice.kind
+
+    @property
+    def files(self) -> list[Path]:
+        return [stored(file) for part in self.choice.parts for file in (part.file, part.vocabulary) if file]
 
     def chunks(self) -> Iterator[Chunk]:
         """Every document, and at the end the notes."""
         notes = list(self.notes)
         empty = True
-        for chunk in self._read(notes):
+        for chunk in self._unpacked(notes) if self.format == "archive" else self._read(self.choice, notes):
             empty = False
             yield chunk
         if empty:
@@ -47,83 +67,88 @@ class Source:
         yield Chunk(notes=notes)
 
     def digest(self) -> str:
-        """A hash of the content. Names count only in a folder, where they are the ids."""
-        digest = hashlib.sha256(repr((self.format, self.notes)).encode())
+        """A hash of the content. Names count where they become ids or metadata."""
+        about: list[object] = [self.format, self.notes]
+        if self.format == "folder" or len(self.choice.parts) > 1:
+            about += [part.name for part in self.choice.parts]
+        if self.format in ("folder", "archive", "excel"):
+            about += map(version, EXTRACTORS)
+        digest = hashlib.sha256(ascii(about).encode())
         for path in self.files:
-            if self.format == "folder":
-                digest.update(os.fsencode(path.relative_to(self.path).as_posix()))
-            try:
-                with path.open("rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
-            except OSError as error:
-                raise unreadable(path, error) from None
+            with library_errors(path), path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
 
-    def _read(self, notes: list[str]) -> Iterator[Chunk]:
-        path, settings = self.path, self.settings
-        if self.format == "folder":
-            return folder.read(path, self.files, settings, notes)
-        if self.format == "uci":
-            return uci.read(path, self.files[1], settings, notes)
-        if self.format == "vw":
-            return vowpal_wabbit.read(path, settings, notes)
-        columns = Columns(path, settings, self.usual)
-        if self.format == "jsonl":
-            return read_records(jsonl.records(path, settings, notes), columns, notes)
-        return read_records(delimited.records(path, columns, self.format == "tsv", notes), columns, notes)
+    def _read(self, choice: Choice, notes: list[str]) -> Iterator[Chunk]:
+        assert choice.kind != "archive"
+        return read_parts(self.path, choice.kind, choice.parts, self.settings, self.usual, notes)
+
+    def _unpacked(self, notes: list[str]) -> Iterator[Chunk]:
+        from artm_engine.text.archives import unpack
+
+        choice = self.choice
+        with tempfile.TemporaryDirectory(prefix="artm-", ignore_cleanup_errors=True) as scratch:
+            for _ in range(MAX_NESTING):
+                several = len(choice.parts) > 1
+                entries = [
+                    Entry(f"{archive.name}/{name}" if several else name, file)
+                    for archive in choice.parts
+                    for name, file in unpack(archive.file, Path(scratch))
+                ]
+                choice = choose(self.path, entries, self.settings.format)
+                if choice.kind == "folder" and len(choice.parts) == 1:
+                    choice = Choice(
+                        _lone_kind(choice.parts[0].file, self.settings), choice.parts, choice.skipped
+                    )
+                notes += choice.notes()
+                if choice.kind != "archive":
+                    yield from self._read(choice, notes)
+                    return
+        raise LimitError(f"{self.path} has archives nested past the limit of {MAX_NESTING}; unpack it first")
 
 
 def locate(path: Path, settings: ReadSettings, usual: ReadSettings | None = None) -> Source:
-    """Tell the format of a file or a folder, and list the files to read."""
+    """Tell the format of a file, a folder, an archive or a glob pattern, and list the files to read."""
     path, usual = path.expanduser(), usual or ReadSettings()
-    notes: list[str] = []
     try:
-        if path.is_dir():
-            texts, others = folder.walk(path)
-            data = _data_file(path, texts, others, settings.format)
-            if data is None:
-                if others:
-                    names = listing((other.relative_to(path).as_posix() for other in others), 3)
-                    notes.append(f"Skipped {counted(len(others), 'file')} of other kinds than text: {names}.")
-                return Source(path, "folder", texts, settings, usual, notes)
-            notes.append(f"Read the file {data.name} in the folder.")
-            path = data
-        if not path.is_file():
-            raise InputError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}")
-        format = settings.format or _format(path)
-        if format is None or format == "folder":
-            raise InputError(f"cannot tell the format of {path}: set format to jsonl, csv, tsv, vw or uci")
-        files = [path, uci.vocabulary_file(path)] if format == "uci" else [path]
+        if inventory.is_pattern(path):
+            if not (entries := inventory.matches(path)):
+                raise InputError(f"no file matches {path}")
+        elif path.is_dir():
+            entries = inventory.walk(path)
+        else:
+            return Source(path, _lone_file(path, settings), settings, usual, [])
+        choice = choose(path, entries, settings.format)
     except OSError as error:
         raise unreadable(error.filename or path, error) from None
-    return Source(path, format, files, settings, usual, notes)
+    return Source(path, choice, settings, usual, choice.notes())
 
 
-def _format(path: Path) -> Format | None:
-    name = plain_name(path)
-    if name.suffix in SUFFIXES:
-        return SUFFIXES[name.suffix]
-    if uci.DOCWORD in name.name:
-        return "uci"
-    return "vw" if "vw" in name.name.split(".") else None
+def _lone_file(path: Path, settings: ReadSettings) -> Choice:
+    if not path.is_file():
+        raise InputError(f"{path} {'is not a regular file' if path.exists() else 'does not exist'}")
+    kind = _lone_kind(path, settings)
+    vocabulary = vocabulary_of(path, kind, path.parent.iterdir()) if kind in WITH_VOCABULARY else None
+    return Choice(kind, [Part(inventory.portable(path.name), path, vocabulary)])
 
 
-def _data_file(root: Path, texts: list[Path], others: list[Path], format: Format | None) -> Path | None:
-    """The one file that a folder stands for, or None if the folder's text files are the documents."""
-    if format == "folder":
-        return None
-    found = {path: _format(path) for path in (*texts, *others) if path.parent == root and path.name[0] != "."}
-    if format is None and "uci" in found.values():
-        format = "uci"
-    about = all(path in found and plain_name(path).stem in ("readme", "license") for path in texts)
-    if format is None and texts and not (about and any(found.values())):
-        return None
-    files = [path for path, kind in found.items() if kind is not None and format in (None, kind)]
-    if len(files) > 1:
+def _lone_kind(file: File, settings: ReadSettings) -> Kind:
+    """The format of a file that is the whole input. Plain text is known by its first line."""
+    kind = kind_of(file)
+    if kind == "archive":
+        return kind
+    if settings.format:
+        return settings.format
+    if kind is None:
         raise InputError(
-            f"{root} holds several data files; name one of {listing(path.name for path in files)}"
+            f"cannot tell the format of {file}: set format to one of {', '.join(get_args(Format))}"
         )
-    if not files:
-        kinds = f", only {listing((path.name for path in others), 3)}" if others else ""
-        raise InputError(f"{root} holds no {format or 'text'} files{kinds}")
-    return files[0]
+    if kind != "folder" or not is_plain_text(file):
+        return kind
+    with closing(read_blocks(file, settings.encoding, [])) as blocks:
+        line = "".join(next(blocks).lstrip()[:2000].splitlines()[:1])
+    if _VOWPAL_WABBIT.match(line):
+        return "vw"
+    if settings.text or settings.id or settings.separator or _HEADER.fullmatch(line):
+        return "tsv"
+    return "folder" if settings.split_into else "lines"

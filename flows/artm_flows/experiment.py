@@ -14,6 +14,7 @@ from artm_engine import schema
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.settings import ModelSettings
+from artm_engine.text.inventory import is_pattern
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 from artm_flows.errors import one_line
@@ -30,7 +31,7 @@ class Experiment(schema.Settings):
     """
 
     input: Path
-    """The documents: a data file or a folder."""
+    """The documents: a data file, a folder, an archive or a glob pattern."""
     out: Path | None = None
     """Folder for the model and its tables; by default a new one in the home."""
     holdout: Annotated[float, Field(ge=0, lt=1)] = 0.1
@@ -95,8 +96,9 @@ class Experiment(schema.Settings):
 
     @property
     def dataset(self) -> str:
-        """The input's name without its extensions."""
-        name = self.input.name.encode(errors="replace").decode()
+        """The input's name without its extensions; for a pattern, that of its folder."""
+        path = next(path for path in (self.input, *self.input.parents) if not is_pattern(path))
+        name = path.name.encode(errors="replace").decode()
         return name.lstrip(".").partition(".")[0] or "documents"
 
     @property

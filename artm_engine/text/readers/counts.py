@@ -1,7 +1,9 @@
-"""What the bag-of-words formats share: their counts and the names of their modalities."""
+"""What the bag-of-words formats share: their counts, word lists and the names of their modalities."""
 
 import numpy as np
 
+from artm_engine.text.decoding import filled_lines
+from artm_engine.text.files import File, malformed
 from artm_engine.text.settings import MAIN_MODALITY
 
 MAX_COUNT = float(np.finfo(np.float32).max)
@@ -22,3 +24,19 @@ def modality_name(typed: str) -> str:
     """A modality as BigARTM's files write it, without the customary @."""
     name = typed.removeprefix("@")
     return MAIN_MODALITY if name in ("", "default_class") else name
+
+
+def word_list(file: File, encoding: str | None, notes: list[str]) -> list[tuple[str, str]]:
+    """The terms of a file that has a word on each line, which is that word's number."""
+    terms: list[tuple[str, str]] = []
+    for number, line in filled_lines(file, encoding, notes):
+        if number > len(terms) + 1:
+            raise malformed(
+                file, len(terms) + 1, "a blank line leaves the words' numbers in doubt; remove it"
+            )
+        terms.append((MAIN_MODALITY, line.strip()))
+    return terms
+
+
+def unnamed_words_note(file: File) -> str:
+    return f"Words are shown as numbers; to name them, list them in vocab.txt beside {file.name}."

@@ -1,118 +1,85 @@
-"""CSV and TSV. The header is the row that names the text column, which also settles the separator."""
+"""CSV and TSV. The separator is the one under which a header names the text column, or rows line up best."""
 
 import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
-from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, counted
-from artm_engine.text.files import malformed, read_lines
-from artm_engine.text.readers.records import MAX_COLUMNS, Columns, Record
+from artm_engine.errors import InputError
+from artm_engine.text.decoding import read_lines
+from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, grouped
+from artm_engine.text.files import File
+from artm_engine.text.readers import grid
+from artm_engine.text.readers.columns import Columns, Record
+from artm_engine.text.readers.grid import HEADER_ROWS, Header, Row
 
 SEPARATORS = ",;\t|"
 # In a file of one column, commas belong to the text.
 NO_SEPARATOR = "\x1f"
-HEADER_LINES = 50
+HEAD_LINES = 1000
+# The share of rows that must have the same number of cells for a character to pass as the separator.
+LINED_UP = 0.5
 
 
-def records(path: Path, columns: Columns, tabs_first: bool, notes: list[str]) -> Iterator[Record]:
+def records(file: File, columns: Columns, tabs_first: bool, notes: list[str]) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
     settings = columns.settings
-    lines = read_lines(path, settings.encoding, notes)
-    head = list(islice(lines, HEADER_LINES))
-    if not any(line.strip() for line in head) and not any(line.strip() for line in lines):
+    lines = read_lines(file, settings.encoding, notes)
+    head = next(grouped(islice(lines, HEAD_LINES), len), [])
+    separators = settings.separator or "\t" * tabs_first + SEPARATORS + NO_SEPARATOR
+    found = [option for each in dict.fromkeys(separators) if (option := _try(head, each, columns))]
+    if not found:
+        if any(map(str.strip, chain(head, lines))):
+            raise InputError(f"{file} has no table in its first {HEAD_LINES:,} lines")
         return
-    separator, above, header = _find_header(
-        head, settings.separator or "\t" * tabs_first + SEPARATORS, columns
-    )
-    if titles := sum(bool(line.strip(f"{SEPARATORS} \r\n")) for line in head[:above]):
-        notes.append(f"Skipped {counted(titles, 'line')} above the header.")
-    names = _names(header, columns, above + 1)
-    text_place = names.index(columns.roles(names).text or "")
-    if len(header) == 1 and not settings.separator:
+    _, separator, header = max(found, key=lambda option: option[0])
+    if header.width == 1 and len(header.cells or [""]) == 1 and not settings.separator:
         separator = NO_SEPARATOR
-
-    rows = _reader(chain(head[above:], lines), separator, settings.quotes, strict=True)
-    line = above + 1
-    skipped = short = 0
-    try:
-        next(rows)
-        line = above + rows.line_num + 1
-        for cells in rows:
-            size = sum(map(len, cells))
-            # A lone "" is how an empty text is written in a file of one column.
-            if (not any(map(str.strip, cells)) and (cells != [""] or len(header) > 1)) or (
-                cells == header and len(header) > 1
-            ):
-                skipped += 1
-            elif len(cells) <= text_place or any(map(str.strip, cells[len(names) :])):
-                problem = f"{counted(len(cells), 'cell')} where the header has {len(names)}"
-                raise malformed(
-                    path, line, f"{problem}; quote any text that holds {separator!r} or a line break"
-                )
-            else:
-                short += len(cells) < len(names)
-                cells += [""] * (len(names) - len(cells))
-                yield line, size, {name: cell or None for name, cell in zip(names, cells, strict=False)}
-            line = above + rows.line_num + 1
-    except csv.Error as error:
-        advice = "close the quote and double any inside it, or set quotes to false"
-        raise malformed(path, line, f"bad quoting ({error!s:.60}); {advice}".replace("\t", "\\t")) from None
-    if skipped:
-        notes.append(f"Skipped {counted(skipped, 'row')} with nothing in it but blanks or the header again.")
-    if short:
-        notes.append(f"Filled in empty cells at the end of {counted(short, 'short row')}.")
+    # Titles need not be quoted as a table is.
+    above = header.line - 1
+    titles = [(line, [text.strip(f'{SEPARATORS}" \r\n')]) for line, text in enumerate(head[:above], 1)]
+    rows = _rows(chain(head[above:], lines), separator, columns, header.line, strict=True)
+    advice = f"; quote any text that holds {separator!r} or a line break"
+    yield from grid.records(chain(titles, rows), header, columns, notes, advice)
 
 
-def _reader(lines: Iterable[str], separator: str, quotes: bool, *, strict: bool) -> Any:
-    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    return csv.reader(
+def _try(head: list[str], separator: str, columns: Columns) -> tuple[tuple[float, ...], str, Header] | None:
+    """How well a separator fits, and the header under it."""
+    rows: list[Row] = []
+    with suppress(InputError):
+        filled = (row for row in _rows(head, separator, columns, 1, strict=False) if any(row[1]))
+        rows.extend(islice(filled, HEADER_ROWS))
+    header = grid.find_header(rows, columns)
+    if header is None:
+        return None
+    if header.named:
+        roles = columns.roles(header.cells or [])
+        return (2, roles.id is not None, -header.line, header.width), separator, header
+    if separator == NO_SEPARATOR:
+        return (0.5,), separator, header
+    table = [cells for line, cells in rows if line >= header.line]
+    share = sum(len(cells) == len(table[0]) for cells in table) / len(table)
+    # Commas cut running text into rows of any length, and a space follows each.
+    is_prose = header.cells is None and all(f"{separator} " in line for line in head if separator in line)
+    is_table = header.width > 1 and (header.cells is not None or share > LINED_UP) and not is_prose
+    fits = is_table and (share > LINED_UP or header.line == rows[0][0])
+    return (fits, header.cells is not None, share, -header.line, header.width), separator, header
+
+
+def _rows(
+    lines: Iterable[str], separator: str, columns: Columns, first: int, *, strict: bool
+) -> Iterator[Row]:
+    quoting: Any = csv.QUOTE_MINIMAL if columns.settings.quotes else csv.QUOTE_NONE
+    rows = csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=separator != " ", strict=strict
     )
-
-
-def _find_header(head: list[str], separators: str, columns: Columns) -> tuple[str, int, list[str]]:
-    """The separator, the number of lines above the header, and its cells."""
-    candidates = []
-    for separator in dict.fromkeys(separators):
-        rows, above = _reader(head, separator, columns.settings.quotes, strict=False), 0
-        with suppress(csv.Error):
-            for cells in rows:
-                candidates.append((separator, above, cells))
-                above = rows.line_num
-
-    def rank(candidate: tuple[str, int, list[str]]) -> tuple[bool, bool, int, int]:
-        _, above, cells = candidate
-        roles = columns.roles(cells[:MAX_COLUMNS])
-        width = sum(bool(cell.strip()) for cell in cells)
-        if roles.text is not None:
-            return True, roles.id is not None, -above, width
-        # No row names the text column, so this only picks the row to list in the error.
-        names_like = all(len(cell) <= 60 for cell in cells)
-        return False, width > 1 and names_like, -above if width else -HEADER_LINES, width
-
-    separator, above, header = max(candidates, key=rank, default=(separators[0], 0, []))
-    columns.require_text([cell.strip() for cell in header if cell.strip()])
-    return separator, above, header
-
-
-def _names(header: list[str], columns: Columns, line: int) -> list[str]:
-    """A distinct name for each column."""
-    cells = [cell.strip() for cell in header]
-    while not cells[-1]:
-        cells.pop()
-    if len(cells) > MAX_COLUMNS:
-        raise malformed(columns.path, line, f"over the limit of {MAX_COLUMNS:,} columns")
-    roles = columns.roles(cells)
-    names: dict[str, None] = {}
-    for place, cell in enumerate(cells, 1):
-        if cell in names and cell in (roles.text, roles.id, *roles.modalities.values()):
-            raise malformed(columns.path, line, f"two columns are called {cell!r}; rename one")
-        name = cell or f"column_{place}"
-        while name in names:
-            name += f"_{place}"
-        names[name] = None
-    columns.require_others(list(names))
-    return list(names)
+    line = first
+    try:
+        for cells in rows:
+            yield line, cells
+            line = first + rows.line_num
+    except csv.Error as error:
+        advice = "close the quote and double any inside it, or set quotes to false"
+        problem = f"bad quoting ({error!s:.60}); {advice}"
+        raise columns.malformed(line, problem.replace("\t", "\\t").replace(NO_SEPARATOR, ",")) from None

@@ -1,35 +1,91 @@
-"""Strings that are already in memory."""
+"""Documents that are Python objects: strings, lists of tokens, records, or the rows of a frame."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, zip_longest
 from os import PathLike
 from typing import Any
 
 from artm_engine.errors import InputError
 from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, Chunk, grouped, too_long
+from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.readers.columns import Columns
+from artm_engine.text.readers.frames import as_records, frame_rows, is_frame, plain
+from artm_engine.text.readers.records import Document, as_bags, as_chunks, as_documents
+from artm_engine.text.settings import MAIN_MODALITY
+
+_END = object()
 
 
-def read_texts(texts: Iterable[Any], ids: Iterable[object] | None = None) -> Iterator[Chunk]:
-    if isinstance(texts, str | bytes | PathLike):
+def read_texts(
+    documents: Any,
+    ids: Iterable[object] | None = None,
+    settings: ReadSettings | None = None,
+    usual: ReadSettings | None = None,
+) -> Iterator[Chunk]:
+    """One pass over any iterable, whose first item tells what all are. Chunks are passed on as they are."""
+    if isinstance(documents, str | bytes | PathLike):
         raise InputError("expected a list of texts, not a single one; to read a file, use Corpus.read(path)")
-    if isinstance(texts, Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
-        raise InputError(f"expected a list or one column of texts, not a {type(texts).__name__}")
-    names = None if ids is None else (None if name is None else str(name) for name in ids)
-    for group in grouped((_text(value, row) for row, value in enumerate(texts)), len):
-        group_ids = None if names is None else list(islice(names, len(group)))
-        if group_ids is not None and len(group_ids) < len(group):
-            raise InputError("there are fewer ids than texts")
-        yield Chunk(len(group), group_ids, group)
-    if names is not None and list(islice(names, 1)):
-        raise InputError("there are more ids than texts")
+    if is_frame(documents):
+        documents = frame_rows(documents)
+    if isinstance(documents, Mapping) or not isinstance(documents, Iterable):
+        raise InputError(f"expected a list of texts or a frame, not a {type(documents).__name__}")
+    settings, notes = settings or ReadSettings(), list[str]()
+    first, items = _peek(map(plain, documents))
+    if isinstance(first, Chunk):
+        yield from items
+    elif isinstance(first, Mapping):
+        if ids is not None:
+            raise InputError("a table's ids are one of its columns: set id, not ids")
+        columns = Columns("the table", settings, usual or ReadSettings(), "row")
+        yield from as_chunks(as_documents(as_records(items, 0), columns, notes), settings, notes)
+    elif isinstance(first, list):
+        if settings.split_into:
+            raise InputError("lists of tokens have no text for split_into to split")
+        for group in grouped(_named(map(_terms, enumerate(items)), ids), lambda item: 8 * len(item[1])):
+            names, terms = map(list, zip(*group, strict=True))
+            yield Chunk(len(group), names, bags=as_bags(terms, in_order=True))
+    else:
+        texts = _named(map(_text, enumerate(items)), ids)
+        yield from as_chunks(
+            (Document(name, text, len(text), [], {}) for name, text in texts), settings, notes
+        )
+    if notes:
+        yield Chunk(notes=notes)
 
 
-def _text(value: Any, row: int) -> str:
-    if isinstance(value, str):
-        if len(value) > MAX_DOCUMENT_CHARACTERS:
-            raise too_long(f"document {row}")
-        return value
-    # These are how NaN and pandas' missing value print.
-    if value is None or str(value) in ("nan", "<NA>"):
-        return ""
-    raise InputError(f"document {row} is of type {type(value).__name__}, not a string")
+def _peek(items: Iterator[Any]) -> tuple[Any, Iterator[Any]]:
+    """The first item that is not missing, and all of them."""
+    head = []
+    for item in items:
+        head.append(item)
+        if item is not None:
+            break
+    return head[-1] if head else None, chain(head, items)
+
+
+def _named(items: Iterable[Any], ids: Iterable[object] | None) -> Iterator[tuple[str | None, Any]]:
+    if ids is None:
+        yield from ((None, item) for item in items)
+        return
+    for name, item in zip_longest(ids, items, fillvalue=_END):
+        if name is _END or item is _END:
+            raise InputError(f"there are {'fewer' if name is _END else 'more'} ids than texts")
+        yield None if plain(name) is None else str(name), item
+
+
+def _text(item: tuple[int, Any]) -> str:
+    row, value = item
+    if value is not None and not isinstance(value, str):
+        raise InputError(f"document {row} is of type {type(value).__name__}, not a string")
+    if value and len(value) > MAX_DOCUMENT_CHARACTERS:
+        raise too_long(f"document {row}")
+    return value or ""
+
+
+def _terms(item: tuple[int, Any]) -> list[tuple[str, str]]:
+    row, tokens = item
+    if tokens is None:
+        return []
+    if not isinstance(tokens, list) or not all(isinstance(token, str) for token in tokens):
+        raise InputError(f"document {row} is not a list of strings: {tokens!r:.40}")
+    return [(MAIN_MODALITY, token) for token in tokens if token]

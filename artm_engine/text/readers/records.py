@@ -1,125 +1,129 @@
-"""From the records of any table to documents: which column is the text, the id or a modality."""
+"""From the records of any table to documents, and from documents to chunks."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from artm_engine.errors import InputError
-from artm_engine.text.documents import Bags, Chunk, Numbering, counted, grouped, listing
-from artm_engine.text.files import malformed
+from artm_engine.text.documents import (
+    MAX_DOCUMENT_CHARACTERS,
+    Bags,
+    Chunk,
+    Numbering,
+    counted,
+    grouped,
+    too_long,
+)
 from artm_engine.text.metadata import as_text
+from artm_engine.text.notes import tally
+from artm_engine.text.pieces import pieces
 from artm_engine.text.read_settings import ReadSettings
-from artm_engine.text.settings import MAIN_MODALITY
+from artm_engine.text.readers.columns import MAX_COLUMNS, Record, Roles
+from artm_engine.text.readers.columns import Columns as Columns
 
-# The line where a record starts, its size in characters, and its values by column.
-Record = tuple[int, int, dict[str, Any]]
-
-MAX_COLUMNS = 2_000
+SAMPLE_RECORDS = 1000
+SOURCE_ID = "source_id"
 
 
-@dataclass(frozen=True)
-class Roles:
-    """The columns of a record that hold its text, its id and each modality."""
+class Document(NamedTuple):
+    """`size` is roughly its weight in characters, and `terms` are those of the extra modalities."""
 
-    text: str | None
     id: str | None
-    modalities: dict[str, str]
+    text: str
+    size: int
+    terms: list[tuple[str, str]]
+    metadata: dict[str, Any]
+    text_column: str | None = None
+
+    def tagged(self, column: str, value: str) -> Self:
+        """With one more column of metadata. One that had the same name gets an underscore."""
+        metadata, spare = dict(self.metadata), column
+        while spare in metadata:
+            spare += "_"
+        if spare != column:
+            metadata[spare] = metadata[column]
+        return self._replace(metadata=metadata | {column: value})
 
 
-class Columns:
-    """Finds the wanted columns in any letter case. Those in `settings` must exist; `usual` ones may not."""
-
-    def __init__(self, path: Path, settings: ReadSettings, usual: ReadSettings) -> None:
-        self.path, self.settings = path, settings
-        self.list_separator = settings.list_separator or usual.list_separator
-        self._text = [settings.text] if settings.text else [usual.text or "text", "text"]
-        self._id = [settings.id] if settings.id else [usual.id or "id", "id"]
-        self._modalities = list(
-            {_key(name): name for name in (*settings.modalities, *usual.modalities)}.values()
-        )
-        if MAIN_MODALITY in self._modalities:
-            raise InputError(
-                f"'{MAIN_MODALITY}' is the name of the main modality, and cannot be an extra one"
-            )
-
-    def roles(self, names: Sequence[str]) -> Roles:
-        modalities = {name: column for name in self._modalities if (column := _find([name], names))}
-        return Roles(_find(self._text, names), _find(self._id, names), modalities)
-
-    def require_text(self, names: Sequence[str]) -> None:
-        self._require(self._text, names, "text")
-
-    def require_others(self, names: Sequence[str]) -> None:
-        if self.settings.id:
-            self._require(self._id, names, "id")
-        for name in self.settings.modalities:
-            self._require([name], names, "modalities")
-
-    def _require(self, wanted: list[str], names: Sequence[str], setting: str) -> None:
-        if _find(wanted, names) is None:
-            raise InputError(
-                f"{self.path} has no column '{wanted[0]}'; set {setting} to one of {listing(names)}"
-            )
-
-
-def read_records(records: Iterable[Record], columns: Columns, notes: list[str]) -> Iterator[Chunk]:
+def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) -> Iterator[Document]:
     """Documents from records, which need not all have the same columns."""
+    sample = next(grouped(islice(records, SAMPLE_RECORDS), lambda record: record[1]), None)
+    if sample is None:
+        return
+    columns.find_text([values for _, _, values in sample], notes)
     seen: dict[str, None] = {}
+    roles_of: dict[tuple[str, ...], Roles] = {}
     textless = 0
-    for group in grouped(records, lambda record: record[1]):
-        roles_of: dict[tuple[str, ...], Roles] = {}
-        ids, texts, extras = [], [], []
-        metadata: dict[str, list[Any]] = {}
-        for row, (line, _, values) in enumerate(group):
-            if (roles := roles_of.get(names := tuple(values))) is None:
-                roles = roles_of[names] = columns.roles(names)
-                seen |= dict.fromkeys(names)
-                if len(seen) > MAX_COLUMNS:
-                    raise malformed(
-                        columns.path, line, f"over the limit of {MAX_COLUMNS:,} different columns"
-                    )
-            textless += roles.text is None
-            texts.append(_scalar(values, roles.text, columns.path, line) or "")
-            ids.append(_scalar(values, roles.id, columns.path, line) or None)
-            extras.append(_terms(values, roles, columns, line) if roles.modalities else [])
-            for name, value in values.items():
-                if name not in (roles.text, roles.id):
-                    if name not in metadata:
-                        metadata[name] = [None] * len(group)
-                    metadata[name][row] = value
-        columns.require_text(list(seen))
-        yield Chunk(len(group), ids, texts, _bags(extras) if any(extras) else None, metadata)
-    if seen:
-        columns.require_others(list(seen))
+    for line, size, values in chain(sample, records):
+        if (roles := roles_of.get(names := tuple(values))) is None:
+            if len(roles_of) > SAMPLE_RECORDS:
+                roles_of.clear()
+            roles = roles_of[names] = columns.roles(names)
+            seen |= dict.fromkeys(names)
+            if len(seen) > MAX_COLUMNS:
+                raise columns.malformed(line, f"over the limit of {MAX_COLUMNS:,} different columns")
+        textless += roles.text is None
+        name = None if roles.id is None else _scalar(values, roles.id, columns, line).strip()
+        text = "\n\n".join(filter(None, [_scalar(values, each, columns, line) for each in roles.text or ()]))
+        if len(text) > MAX_DOCUMENT_CHARACTERS:
+            raise too_long(f"{columns.path}, record {line}")
+        terms = _terms(values, roles, columns, line) if roles.modalities else []
+        for used in (roles.id, *(roles.text or ())):
+            values.pop(used, None)  # type: ignore[arg-type]
+        yield Document(name or None, text, max(size, len(text)), terms, values, columns.found_text)
+    columns.require_text(list(seen))
+    columns.require_others(list(seen))
     if textless:
-        notes.append(f"Kept {counted(textless, 'record')} with no text field as empty.")
+        notes.append(tally("Kept {} with no text field as empty.", textless, "record"))
 
 
-def _key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+def as_chunks(documents: Iterable[Document], settings: ReadSettings, notes: list[str]) -> Iterator[Chunk]:
+    if settings.split_into:
+        documents = _split(documents, settings.split_into, notes)
+    for group in grouped(documents, lambda document: document.size):
+        ids, texts, _, terms, rows, text_columns = map(list, zip(*group, strict=True))
+        metadata = {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain(*rows))}
+        bags = as_bags(terms) if any(terms) else None
+        yield Chunk(len(group), ids, texts, bags, metadata, text_column=text_columns[0])
 
 
-def _find(wanted: list[str], names: Sequence[str]) -> str | None:
-    for name in wanted:
-        if name in names:
-            return name
-        for column in names:
-            if _key(column) == _key(name):
-                return column
-    return None
+def as_bags(documents: list[list[tuple[str, str]]], *, in_order: bool = False) -> Bags:
+    """Each use of a term counts once."""
+    numbers = Numbering[tuple[str, str]]()
+    entries = np.fromiter(map(numbers.__getitem__, chain(*documents)), np.int32)
+    indptr = np.cumsum([0, *map(len, documents)], dtype=np.int64)
+    order = np.ones(len(numbers), bool) if in_order else None
+    return Bags(indptr, entries, np.ones(len(entries), np.float32), list(numbers), order)
 
 
-def _scalar(values: dict[str, Any], column: str | None, path: Path, line: int) -> str | None:
-    value = None if column is None else values[column]
+def _split(
+    documents: Iterable[Document], size: Literal["paragraphs"] | int, notes: list[str]
+) -> Iterator[Document]:
+    n_documents = n_pieces = 0
+    for document in documents:
+        name = document.id or str(n_documents)
+        whole = document.tagged(SOURCE_ID, name)
+        for number, text in enumerate(pieces(document.text, size), 1):
+            n_pieces += 1
+            yield whole._replace(id=f"{name}#{number}", text=text, size=len(text))
+        n_documents += 1
+    notes.append(f"Split {counted(n_documents, 'document')} into {counted(n_pieces, 'piece')}.")
+
+
+def _scalar(values: dict[str, Any], column: str, columns: Columns, line: int) -> str:
+    value = values[column]
     if value is None or isinstance(value, str):
-        return value
+        return value or ""
     if isinstance(value, list | dict):
         kind = "a list" if isinstance(value, list) else "an object"
-        raise malformed(path, line, f"'{column}' holds {kind}, not a string")
+        raise columns.malformed(line, f"{column!r} holds {kind}, not a string")
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeError:
+            raise columns.malformed(line, f"{column!r} holds bytes that are not UTF-8 text") from None
     return as_text(value)
 
 
@@ -131,14 +135,7 @@ def _terms(values: dict[str, Any], roles: Roles, columns: Columns, line: int) ->
             items = items.split(columns.list_separator)
         for item in items if isinstance(items, list) else [items]:
             if isinstance(item, list | dict):
-                raise malformed(columns.path, line, f"'{column}' must hold a value or a flat list of values")
+                raise columns.malformed(line, f"{column!r} must hold a value or a flat list of values")
             if item is not None and (token := " ".join(as_text(item).split())):
                 terms.append((modality, unicodedata.normalize("NFC", token)))
     return terms
-
-
-def _bags(documents: list[list[tuple[str, str]]]) -> Bags:
-    numbers = Numbering[tuple[str, str]]()
-    entries = np.array([numbers[term] for terms in documents for term in terms], np.int32)
-    indptr = np.cumsum([0, *map(len, documents)], dtype=np.int64)
-    return Bags(indptr, entries, np.ones(len(entries), np.float32), list(numbers))

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
+from artm_engine.text.decoding import filled_lines
 from artm_engine.text.documents import Bags, Chunk, grouped
-from artm_engine.text.files import malformed, read_lines
-from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.files import File, malformed
+from artm_engine.text.formats import Part
 from artm_engine.text.readers.counts import modality_name, parse_count
 
 _ID = re.compile(r"\s*([^\s|]*)")
@@ -33,13 +33,12 @@ class _Fields(dict[str, int]):
         return number
 
 
-def read(path: Path, settings: ReadSettings, notes: list[str]) -> Iterator[Chunk]:
-    lines = (item for item in enumerate(read_lines(path, settings.encoding, notes), 1) if item[1].strip())
-    for group in grouped(lines, lambda item: len(item[1])):
-        yield _chunk(path, group)
+def read(part: Part, encoding: str | None, notes: list[str]) -> Iterator[Chunk]:
+    for group in grouped(filled_lines(part.file, encoding, notes), lambda item: len(item[1])):
+        yield _chunk(part.file, group)
 
 
-def _chunk(path: Path, lines: list[tuple[int, str]]) -> Chunk:
+def _chunk(path: File, lines: list[tuple[int, str]]) -> Chunk:
     ids: list[str | None] = []
     entries: list[int] = []
     terms: list[tuple[str, str]] = []

@@ -1,0 +1,120 @@
+"""Rows of cells, from CSV or a workbook: finding the header, and making records of the rows under it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from artm_engine.text.documents import counted
+from artm_engine.text.notes import tally
+from artm_engine.text.readers.columns import MAX_COLUMNS, Columns, Record
+
+HEADER_ROWS = 50
+NAME_CHARACTERS, NAME_WORDS = 60, 5
+
+# The line where a row starts, and its cells.
+Row = tuple[int, list[str]]
+
+_NUMERIC = re.compile(r"[-+]?\d[\d\s.,:/T-]*")
+
+
+class Header(NamedTuple):
+    """Where a table starts. `cells` is None if its first row is data; `named` if it names the text column."""
+
+    line: int
+    cells: list[str] | None
+    width: int
+    named: bool = False
+
+
+def find_header(head: list[Row], columns: Columns) -> Header | None:
+    """The row that names the text column, or else the first that is about as full as any. None if blank."""
+    rows = [(line, cells) for line, cells in head if _filled(cells)]
+    if not rows:
+        return None
+    most = max(_filled(cells) for _, cells in rows)
+    line, first = next((line, cells) for line, cells in rows if _filled(cells) > most / 2)
+    naming = [
+        (roles.id is not None, _filled(cells) > 1, -at, cells)
+        for at, cells in rows
+        if (roles := columns.roles(cells[:MAX_COLUMNS])).text is not None
+    ]
+    if naming:
+        has_id, _, at, cells = max(naming)
+        # A cell of the data may say 'text' too.
+        if has_id or -at <= line or not _are_names(first) or (_are_names(cells) and _filled(cells) > 1):
+            return Header(-at, cells, _width(cells), named=True)
+    width = max(_width(cells) for _, cells in rows)
+    is_header = _are_names(first) or columns.roles(first[:MAX_COLUMNS]).id is not None
+    return Header(line, first, _width(first)) if is_header else Header(line, None, width)
+
+
+def records(
+    rows: Iterable[Row], header: Header, columns: Columns, notes: list[str], advice: str = ""
+) -> Iterator[Record]:
+    """`advice` follows the complaint about a row of the wrong length."""
+    names = _names(header, columns)
+    if header.cells is None:
+        notes.append("Found no header, so the columns are called column_1, column_2 and so on.")
+    # A short row is taken for one that leaves out empty cells only if it reaches the text.
+    needed = max(map(names.index, columns.roles(names).text or names[:2])) + 1
+    titles = skipped = short = 0
+    for line, cells in rows:
+        if line < header.line:
+            titles += _filled(cells) > 0
+        elif line == header.line and header.cells is not None:
+            continue
+        # A lone "" is how an empty text is written in a file of one column.
+        elif (not any(map(str.strip, cells)) and (cells != [""] or len(names) > 1)) or (
+            cells == header.cells and len(names) > 1
+        ):
+            skipped += 1
+        elif len(cells) < needed or any(map(str.strip, cells[len(names) :])):
+            problem = f"{counted(len(cells), 'cell')} where the header has {len(names)}"
+            raise columns.malformed(line, problem + advice)
+        else:
+            short += len(cells) < len(names)
+            cells = cells + [""] * (len(names) - len(cells))
+            values = {name: cell or None for name, cell in zip(names, cells, strict=False)}
+            yield line, sum(map(len, cells)), values
+    if titles:
+        notes.append(tally("Skipped {} above the table.", titles, "line"))
+    if skipped:
+        notes.append(tally("Skipped {} with nothing in it but blanks or the header again.", skipped, "row"))
+    if short:
+        notes.append(tally("Filled in empty cells at the end of {}.", short, "short row"))
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _width(cells: list[str]) -> int:
+    return max(place for place, cell in enumerate(cells, 1) if cell.strip())
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Whether a row looks like a header. A survey's has questions in it."""
+    return all(
+        cell.endswith(("?", ":"))
+        or (len(cell) <= NAME_CHARACTERS and len(cell.split()) <= NAME_WORDS and not _NUMERIC.fullmatch(cell))
+        for cell in map(str.strip, cells)
+    )
+
+
+def _names(header: Header, columns: Columns) -> list[str]:
+    """A distinct name for each column."""
+    if header.width > MAX_COLUMNS:
+        raise columns.malformed(header.line, f"over the limit of {MAX_COLUMNS:,} columns")
+    cells = [cell.strip() for cell in (header.cells or [""] * header.width)[: header.width]]
+    roles = columns.roles(cells)
+    names: dict[str, None] = {}
+    for place, cell in enumerate(cells, 1):
+        if cell in names and cell in (*(roles.text or ()), roles.id, *roles.modalities.values()):
+            raise columns.malformed(header.line, f"two columns are called {cell!r}; rename one")
+        name = cell or f"column_{place}"
+        while name in names:
+            name += f"_{place}"
+        names[name] = None
+    columns.require_text(list(names))
+    columns.require_others(list(names))
+    return list(names)
