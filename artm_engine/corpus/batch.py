@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from artm_engine.corpus.kernels import merge_repeats
+from artm_engine.corpus.kernels import keep_entries, look_up, merge_repeats
 
 MAX_NONZEROS = 1 << 22
 MAX_DOCUMENTS = 100_000
@@ -33,13 +33,13 @@ class TokenOrder:
 
     def renumber(self, new_ids: NDArray[np.int32]) -> "TokenOrder":
         """Replace word w by `new_ids[w]`, or drop it where that is negative."""
-        words = new_ids.take(self.words)
+        words = look_up(new_ids, self.words)
         return TokenOrder(self.indptr, words, *self.columns[1:]).where(words >= 0)
 
     def where(self, mask: NDArray[np.bool_]) -> "TokenOrder":
         """Only the marked tokens."""
-        kept = mask.nonzero()[0]
-        return TokenOrder(kept.searchsorted(self.indptr), *(column.take(kept) for column in self.columns))
+        indptr, columns = keep_entries(self.indptr, mask, self.columns)
+        return TokenOrder(indptr, *columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Batch:
 
     def renumber(self, new_ids: NDArray[np.int32], main: slice, n_words: int) -> "Batch":
         """Replace word w by `new_ids[w]`, or drop it where that is negative; `main` is the main modality."""
-        indptr, words, counts = merge_repeats(self.indptr, new_ids.take(self.words), self.counts, n_words)
+        indptr, words, counts = merge_repeats(self.indptr, look_up(new_ids, self.words), self.counts, n_words)
         order = self.order and self.order.renumber(np.where(new_ids < main.stop, new_ids, np.int32(-1)))
         # A ready-made token such as word:3 has a count but no places, which leaves the order incomplete.
         if order and order.starts is None and len(order.words) != counts[words < main.stop].sum(dtype=float):

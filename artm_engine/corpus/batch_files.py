@@ -1,6 +1,7 @@
 """Batches on disk: one file each, which holds the arrays end to end and is memory-mapped."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, overload
@@ -20,16 +21,24 @@ MAX_KEPT_OPEN = 32
 
 def write_batches(batches: Iterable[Batch], folder: Path) -> list[Layout]:
     """Write each batch as it comes. The layouts that this returns belong in the folder's manifest."""
-    layouts = []
-    for number, batch in enumerate(batches):
-        layout: Layout = []
-        with _path(folder, number).open("wb") as file:
-            for name, array in _arrays(batch).items():
-                file.write(bytes(-file.tell() % ALIGNMENT))
-                layout.append((name, array.dtype.str, file.tell(), len(array)))
-                file.write(array.data)
-        layouts.append(layout)
-    return layouts
+    with ThreadPoolExecutor(1) as pool:
+        jobs: list[Future[Layout]] = []
+        for number, batch in enumerate(batches):
+            # One batch is written while the next is made.
+            if jobs:
+                jobs[-1].result()
+            jobs.append(pool.submit(_write, batch, _path(folder, number)))
+        return [job.result() for job in jobs]
+
+
+def _write(batch: Batch, path: Path) -> Layout:
+    layout: Layout = []
+    with path.open("wb") as file:
+        for name, array in _arrays(batch).items():
+            file.write(bytes(-file.tell() % ALIGNMENT))
+            layout.append((name, array.dtype.str, file.tell(), len(array)))
+            file.write(array.data)
+    return layout
 
 
 class BatchFiles(Sequence[Batch]):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch, TokenOrder
-from artm_engine.corpus.kernels import hash_runs, merge_repeats, subtract_tokens
+from artm_engine.corpus.kernels import look_up, merge_repeats, sift_runs, subtract_tokens
 from artm_engine.corpus.tokens import Terms, Tokens
 
 RUN = 5
@@ -23,7 +23,7 @@ MIN_SHARE_OF_WORD = 0.2
 # With less of its own, a document is a copy of the others and not a carrier of their boilerplate.
 MIN_OWN_WORDS, MIN_OWN_SHARE = 3, 0.1
 # Runs are first counted in this many cells, which is faster than sorting them all.
-CELL_BITS = 20
+CELLS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Boilerplate:
 
     runs: Sequence[Sequence[str]] = ()
 
-    def remove(self, tokens: Tokens) -> Tokens:
+    def remove(self, tokens: Tokens, *, keep_order: bool = True) -> Tokens:
         """The same documents without these runs. A batch is cleaned when it is asked for."""
         if not self.runs:
             return tokens
@@ -45,7 +45,10 @@ class Boilerplate:
             counts = batch.counts.copy()
             scratch = np.zeros(n_terms, np.float32)
             subtract_tokens(batch.indptr, batch.words, counts, order.indptr, order.words, gone, scratch)
-            return Batch(*merge_repeats(batch.indptr, batch.words, counts, n_terms), order.where(~gone))
+            return Batch(
+                *merge_repeats(batch.indptr, batch.words, counts, n_terms),
+                order.where(~gone) if keep_order else None,
+            )
 
         return replace(tokens, batches=_Cleaned(tokens.batches, clean))
 
@@ -55,21 +58,18 @@ class Boilerplate:
         codes = np.fromiter(map(numbers.get, terms.tokens, repeat(-1)), np.int32)
 
         def covered(order: TokenOrder) -> NDArray[np.bool_]:
-            places, found = _runs(order.indptr, codes.take(order.words))
-            likely = cells.take(_cell(found))
-            places, found = places[likely], found[likely]
+            places, found = _runs(order.indptr, look_up(codes, order.words), cells, 1)
             return _cover(places[hashes.take(hashes.searchsorted(found), mode="clip") == found], order)
 
         return covered
 
     @cached_property
-    def _index(self) -> tuple[dict[str, int], NDArray[np.int64], NDArray[np.bool_]]:
+    def _index(self) -> tuple[dict[str, int], NDArray[np.int64], NDArray[np.uint8]]:
         numbers: dict[str, int] = {}
         codes = [numbers.setdefault(token, len(numbers)) for run in self.runs for token in run]
-        hashes = np.sort(_runs(np.arange(0, len(codes) + 1, RUN), np.array(codes, np.int32))[1])
-        cells = np.zeros(1 << CELL_BITS, bool)
-        cells[_cell(hashes)] = True
-        return numbers, hashes, cells
+        rows = np.arange(0, len(codes) + 1, RUN, dtype=np.int64), np.array(codes, np.int32)
+        cells = _count_runs(*rows)
+        return numbers, np.sort(_runs(*rows, cells, 1)[1]), cells
 
 
 def find_boilerplate(tokens: Tokens) -> Boilerplate:
@@ -79,10 +79,8 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
     enough = max(MIN_DOCUMENTS, round(n_documents**0.5 / 3))
     if n_documents < enough:
         return Boilerplate()
-    places, hashes = _runs(sample.indptr, sample.words)
-    cells = _cell(hashes)
-    likely = np.flatnonzero((np.bincount(cells) >= enough).take(cells))
-    places, hashes = places[likely], hashes[likely]
+    cells = _count_runs(sample.indptr, sample.words)
+    places, hashes = _runs(sample.indptr, sample.words, cells, min(enough, 255))
     _, first, run = np.unique(hashes, return_index=True, return_inverse=True)
     rows = sample.indptr.searchsorted(places, "right") - 1
     pair_run, pair_row = np.divmod(np.unique(run * n_documents + rows), n_documents)
@@ -90,7 +88,8 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
     repeated = frequency >= enough
 
     lengths = np.diff(sample.indptr)
-    own = lengths - np.add.reduceat(_cover(places[repeated[run]], sample), sample.indptr[:-1], dtype=np.int64)
+    shared = np.flatnonzero(_cover(places[repeated[run]], sample)).searchsorted(sample.indptr)
+    own = lengths - np.diff(shared)
     is_carrier = own >= np.maximum(MIN_OWN_WORDS, MIN_OWN_SHARE * lengths)
     carriers = np.bincount(pair_run, is_carrier[pair_row], len(first))
     chosen = np.flatnonzero((carriers >= enough) & (2 * carriers >= frequency))
@@ -98,8 +97,12 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
         return Boilerplate()
 
     words = sample.words[places[first[chosen], None] + np.arange(RUN)]
-    n_terms, ones = len(tokens.terms.tokens), np.ones(len(sample.words), np.float32)
-    word_frequency = np.bincount(merge_repeats(sample.indptr, sample.words, ones, n_terms)[1])
+    # Only the words of these runs are counted.
+    wanted = np.full(len(tokens.terms.tokens), -1, np.int32)
+    wanted[words] = words
+    rest = sample.renumber(wanted)
+    present = merge_repeats(rest.indptr, rest.words, np.ones(len(rest.words), np.float32), len(wanted))[1]
+    word_frequency = np.bincount(present)
     words = words[frequency[chosen] >= MIN_SHARE_OF_WORD * word_frequency[words].min(axis=1)]
     return Boilerplate(sorted([tokens.terms.tokens[w] for w in each] for each in words.tolist()))
 
@@ -119,15 +122,19 @@ def _sample(batches: Sequence[Batch]) -> TokenOrder:
     return TokenOrder(np.cumsum([0, *map(len, documents)], dtype=np.int64) // words.itemsize, words)
 
 
-def _runs(indptr: NDArray[np.int64], codes: NDArray[np.int32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Where each run without a negative code starts, and its hash."""
-    places, hashes = np.empty((2, len(codes)), np.int64)
-    size = hash_runs(indptr, codes, RUN, places, hashes)
+def _count_runs(indptr: NDArray[np.int64], codes: NDArray[np.int32]) -> NDArray[np.uint8]:
+    cells, nothing = np.zeros(CELLS, np.uint8), np.zeros(0, np.int64)
+    sift_runs(indptr, codes, RUN, cells, 0, nothing, nothing)
+    return cells
+
+
+def _runs(
+    indptr: NDArray[np.int64], codes: NDArray[np.int32], cells: NDArray[np.uint8], least: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The starts and the hashes of the runs whose cells count `least` or more."""
+    places, hashes = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
+    size = sift_runs(indptr, codes, RUN, cells, least, places, hashes)
     return places[:size], hashes[:size]
-
-
-def _cell(hashes: NDArray[np.int64]) -> NDArray[np.int64]:
-    return (hashes.view(np.uint64) >> np.uint64(64 - CELL_BITS)).view(np.int64)
 
 
 def _cover(places: NDArray[np.int64], order: TokenOrder) -> NDArray[np.bool_]:

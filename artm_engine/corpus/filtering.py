@@ -65,10 +65,9 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
             "Dropped boilerplate: passages that many different documents repeat. "
             "`artm inspect` lists them; set drop_boilerplate to false to keep them."
         )
-    tokens = boilerplate.remove(tokens)
     modality = np.array(terms.modality, np.int64)
     is_main = modality == terms.names.index(terms.main)
-    frequency, n_documents = document_frequencies(tokens, is_main)
+    frequency, n_documents = document_frequencies(boilerplate.remove(tokens, keep_order=False), is_main)
     if not n_documents:
         reason = "they are empty, or hold only stop words and numbers" if from_text else "every count is zero"
         raise InputError(f"the documents have no words: {reason}")
@@ -102,7 +101,7 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     new_ids[chosen] = np.arange(len(chosen))
     vocabulary = Vocabulary([terms.tokens[i] for i in chosen], [terms.labels[i] for i in chosen], spans)
     settings = settings.model_copy(update={"min_df": min_df, "max_df": max_df})
-    return Selection(vocabulary, settings, new_ids, tokens, boilerplate, from_text, notes)
+    return Selection(vocabulary, settings, new_ids, boilerplate.remove(tokens), boilerplate, from_text, notes)
 
 
 def document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int]:
@@ -111,8 +110,10 @@ def document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[ND
     n_documents = 0
     for batch in tokens.batches:
         frequency += np.bincount(batch.words, minlength=len(frequency))
-        main_indptr = np.flatnonzero(is_main.take(batch.words)).searchsorted(batch.indptr)
-        n_documents += int(np.count_nonzero(np.diff(main_indptr)))
+        indptr = batch.indptr
+        if not is_main.all():
+            indptr = np.flatnonzero(is_main.take(batch.words)).searchsorted(indptr)
+        n_documents += int(np.count_nonzero(np.diff(indptr)))
     return frequency, n_documents
 
 

@@ -15,7 +15,9 @@ def merge_repeats(
     # Arrays are made out here because numba takes longer to compile an allocation than the loop.
     merged = np.zeros_like(indptr), np.empty_like(words), np.empty_like(counts)
     size = _merge(indptr, words, counts, np.zeros(n_words, np.int64), *merged)
-    return merged[0], merged[1][:size].copy(), merged[2][:size].copy()
+    indptr, words, counts = merged[0], merged[1][:size], merged[2][:size]
+    # A view keeps the whole array alive, which matters only if much of it is unused.
+    return (indptr, words, counts) if 2 * size > len(merged[1]) else (indptr, words.copy(), counts.copy())
 
 
 @kernel
@@ -31,7 +33,7 @@ def _merge(
     size = 0
     for d in range(len(indptr) - 1):
         row_start = size
-        for i in range(indptr[d], indptr[d + 1]):
+        for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
             w = words[i]
             if w < 0 or counts[i] == 0:
                 continue
@@ -75,26 +77,77 @@ def add_counts(words: NDArray[np.int32], counts: NDArray[np.float32], total: NDA
         total[words[i]] += counts[i]
 
 
+def look_up(table: NDArray[np.int32], places: NDArray[np.int32]) -> NDArray[np.int32]:
+    """`table[places]`, without NumPy's 64-bit copy of the places."""
+    found = np.empty(len(places), np.int32)
+    _look_up(table, places, found)
+    return found
+
+
 @kernel
-def hash_runs(
+def _look_up(table: NDArray[np.int32], places: NDArray[np.int32], found: NDArray[np.int32]) -> None:
+    for i in range(len(places)):
+        found[i] = table[places[i]]
+
+
+def keep_entries(
+    indptr: NDArray[np.int64], mask: NDArray[np.bool_], columns: list[NDArray[np.int32]]
+) -> tuple[NDArray[np.int64], list[NDArray[np.int32]]]:
+    """The row pointers and the columns of the marked entries alone."""
+    size = np.count_nonzero(mask)
+    new_indptr, kept = np.zeros_like(indptr), [np.empty(size + 1, np.int32) for _ in columns]
+    for column, new_column in zip(columns, kept, strict=True):
+        _keep(indptr, mask, column, new_indptr, new_column)
+    return new_indptr, [column[:size] for column in kept]
+
+
+@kernel
+def _keep(
+    indptr: NDArray[np.int64],
+    mask: NDArray[np.bool_],
+    column: NDArray[np.int32],
+    new_indptr: NDArray[np.int64],
+    new_column: NDArray[np.int32],
+) -> None:
+    """Writes every entry and steps past the marked ones only, so `new_column` needs one place to spare."""
+    size = np.uint64(0)
+    for d in range(len(indptr) - 1):
+        for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
+            new_column[size] = column[i]
+            size += np.uint64(mask[i])
+        new_indptr[d + 1] = size
+
+
+@kernel
+def sift_runs(
     indptr: NDArray[np.int64],
     codes: NDArray[np.int32],
     length: int,
+    cells: NDArray[np.uint8],
+    least: int,
     places: NDArray[np.int64],
     hashes: NDArray[np.int64],
 ) -> int:
-    """The start and the hash of every `length` consecutive codes of a row, none of them negative."""
+    """Hash every `length` consecutive codes of a row, none of them negative, to one of 2^k `cells`.
+
+    With `least` at 0, count the runs there, up to 255. Otherwise give the start and the hash of those
+    whose cell holds that many.
+    """
     size = 0
     for d in range(len(indptr) - 1):
         usable = 0
         for i in range(indptr[d], indptr[d + 1]):
-            usable = usable + 1 if codes[i] >= 0 else 0
+            usable = (usable + 1) * (codes[np.uint64(i)] >= 0)
             if usable >= length:
                 mixed = 1
-                for j in range(i + 1 - length, i + 1):
-                    mixed = (mixed + codes[j]) * 0x2545F4914F6CDD1D
-                places[size], hashes[size] = i + 1 - length, mixed
-                size += 1
+                for j in range(length):
+                    mixed = (mixed + codes[np.uint64(i - j)]) * 0x2545F4914F6CDD1D
+                cell = np.uint64((mixed >> 36) & (len(cells) - 1))
+                if not least:
+                    cells[cell] += cells[cell] < 255
+                elif cells[cell] >= least:
+                    places[size], hashes[size] = i + 1 - length, mixed
+                    size += 1
     return size
 
 

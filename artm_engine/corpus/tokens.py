@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch, TokenOrder, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
-from artm_engine.corpus.kernels import merge_repeats
+from artm_engine.corpus.kernels import look_up, merge_repeats
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError, StorageError
 from artm_engine.storage import FolderFormat
@@ -90,7 +91,10 @@ class Counting:
         self.modalities = Numbering[str]()
         self.from_text = False
         self.lexicon = lexicon
-        self._terms = Numbering[tuple[int, str]]()
+        # Each term's modality and token, and the terms of each modality by token.
+        self._modality: list[int] = []
+        self._tokens: list[str] = []
+        self._terms: dict[str, dict[str, int]] = {}
         # The term of each of the lexicon's tokens.
         self._term_of = np.zeros(0, np.int32)
 
@@ -106,7 +110,7 @@ class Counting:
                 parts.append(self._ready_made(chunk.bags))
             whole = parts[0] if len(parts) == 1 else _side_by_side(*parts)
             yield Batch(
-                *merge_repeats(whole.indptr, whole.words, whole.counts, len(self._terms)), whole.order
+                *merge_repeats(whole.indptr, whole.words, whole.counts, len(self._tokens)), whole.order
             )
 
     def terms(self, main: str | None, *, labels: bool = True) -> Terms:
@@ -116,8 +120,8 @@ class Counting:
             main = MAIN_MODALITY if MAIN_MODALITY in names else names[0]
         elif main not in names:
             raise InputError(f"there is no modality '{main}'; the modalities are {listing(names)}")
-        tokens = [token for _, token in self._terms]
-        terms = Terms(names, main, [m for m, _ in self._terms], tokens, tokens)
+        tokens = self._tokens
+        terms = Terms(names, main, self._modality, tokens, tokens)
         if not (labels and self.from_text):
             return terms
         shown = tokens.copy()
@@ -125,13 +129,28 @@ class Counting:
             shown[term] = label
         return replace(terms, labels=shown, language=self.lexicon.language, dropped=self.lexicon.dropped())
 
+    def number(self, modality: str, tokens: list[str]) -> NDArray[np.int32]:
+        """The terms of some tokens of one modality. New ones are added."""
+        if modality not in self._terms:
+            earlier = self._term_of.tolist() if modality == MAIN_MODALITY else []
+            self._terms[modality] = {self._tokens[term]: term for term in earlier}
+        known = self._terms[modality]
+        fresh = list(dict.fromkeys(filterfalse(known.__contains__, tokens)))
+        known.update(zip(fresh, self._append(modality, fresh).tolist(), strict=True))
+        return np.fromiter(map(known.__getitem__, tokens), np.int32, len(tokens))
+
+    def _append(self, modality: str, tokens: list[str]) -> NDArray[np.int32]:
+        self._tokens += tokens
+        self._modality += [self.modalities[modality]] * len(tokens)
+        return np.arange(len(self._tokens) - len(tokens), len(self._tokens), dtype=np.int32)
+
     def _words(self, found: Scan) -> Batch:
         self.from_text = True
-        modality = self.modalities[MAIN_MODALITY]
-        numbers, terms = self.lexicon.number(found), self._terms
-        added = islice(self.lexicon.tokens, len(self._term_of), None)
-        new_terms = [terms.setdefault((modality, token), len(terms)) for token in added]
-        self._term_of = np.concatenate([self._term_of, np.array(new_terms, np.int32)])
+        numbers = self.lexicon.number(found)
+        added = list(islice(self.lexicon.tokens, len(self._term_of), None))
+        # The lexicon's tokens are distinct, so they need looking up only among ready-made ones.
+        add = self.number if MAIN_MODALITY in self._terms else self._append
+        self._term_of = np.concatenate([self._term_of, add(MAIN_MODALITY, added)])
         is_kept = numbers >= 0
         numbers[is_kept] = self._term_of[numbers[is_kept]]
         order = TokenOrder(found.indptr, found.form_ids, found.sentences, found.starts, found.ends)
@@ -139,11 +158,16 @@ class Counting:
         return Batch(order.indptr, order.words, np.ones(len(order.words), np.float32), order)
 
     def _ready_made(self, bags: Bags) -> Batch:
-        ids = np.array([self._terms[self.modalities[name], token] for name, token in bags.terms], np.int32)
+        places = defaultdict[str, list[int]](list)
+        for place, (name, _) in enumerate(bags.terms):
+            places[name].append(place)
+        ids = np.empty(len(bags.terms), np.int32)
+        for name, members in places.items():
+            ids[members] = self.number(name, [bags.terms[place][1] for place in members])
         order = None
         if bags.in_order is not None:
             order = TokenOrder(bags.indptr, bags.entries).renumber(np.where(bags.in_order, ids, np.int32(-1)))
-        return Batch(bags.indptr, ids.take(bags.entries), bags.weights, order)
+        return Batch(bags.indptr, look_up(ids, bags.entries), bags.weights, order)
 
 
 def _side_by_side(left: Batch, right: Batch) -> Batch:

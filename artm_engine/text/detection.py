@@ -56,11 +56,18 @@ class Evidence:
 def gather(forms: Sequence[str], uses: NDArray[Any]) -> dict[str, Evidence]:
     """The evidence for each script with rules, among the most used of the written forms."""
     found = defaultdict[str, Counter[str]](Counter)
-    commonest = np.argsort(-uses, kind="stable")[:COMMONEST]
+    commonest = most_used(uses, COMMONEST)
     for i, n in zip(commonest.tolist(), uses[commonest].tolist(), strict=True):
         if (word := fold(forms[i]))[:1].isalpha():
             found[script_of(word)][word] += n
     return {script: Evidence(script, words) for script, words in found.items() if script in BY_SCRIPT}
+
+
+def most_used(uses: NDArray[Any], limit: int) -> NDArray[np.int64]:
+    """The places of the largest values, largest first; of equals, the earlier."""
+    least = np.partition(uses, -limit)[-limit] if len(uses) > limit else 0
+    places = np.flatnonzero(uses >= least)
+    return places[np.argsort(-uses[places], kind="stable")[:limit]]
 
 
 @cache

@@ -21,7 +21,9 @@ _LISTED = {
     HAN: "chinese:zh",
 }
 BY_SCRIPT = {script: re.findall(r"(\w+):", listed) for script, listed in _LISTED.items()}
-_BY_CODE = {code: name for name, code in re.findall(r"(\w+):(\w+)", " ".join(_LISTED.values()))}
+_BY_CODE: dict[str, str] = {
+    code: name for name, code in re.findall(r"(\w+):(\w+)", " ".join(_LISTED.values()))
+}
 LANGUAGES = sorted(_BY_CODE.values())
 
 # Where each stretch of code points starts.
@@ -55,7 +57,8 @@ def script_of(word: str) -> str:
 
 def canonical(setting: str) -> str:
     """`RU, en` as `russian+english`."""
-    names = [_BY_CODE.get(name, name) for name in re.split(r"[\s+,]+", setting.strip().lower())]
+    written: list[str] = re.split(r"[\s+,]+", setting.strip().lower())
+    names = [_BY_CODE.get(name, name) for name in written]
     if names in ([AUTO], [NONE]):
         return names[0]
     for name in names:

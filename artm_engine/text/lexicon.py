@@ -1,9 +1,11 @@
 """The written forms met in one pass over an input: their tokens, their labels, and why some are dropped."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import compress, repeat
+from operator import itemgetter
 from typing import TypedDict
 
 import numpy as np
@@ -19,7 +21,10 @@ from artm_engine.text.tokenizers import tokenize
 
 EXAMPLES = 10
 NOTABLE_SHARE = 0.02
-_UNSPACED = ("\u0e00", "\u0f00"), ("\u1000", "\u10a0"), ("\u1780", "\u1800"), ("\u3040", "\u3100")
+MIN_SHOUTED = 100
+SAMPLING = 10
+# Thai, Lao, Burmese, Khmer and kana.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff]").match
 
 
 class Dropped(TypedDict):
@@ -54,7 +59,7 @@ class Lexicon:
 
     def number(self, found: Scan) -> NDArray[np.int32]:
         """The place in `tokens` of each of the scan's forms; negative for one that is dropped."""
-        uses = np.bincount(found.form_ids, minlength=len(found.forms))
+        uses = found.uses
         ids = np.fromiter(map(self._forms.get, found.forms, repeat(-1)), np.int64, len(uses))
         is_new = ids < 0
         forms = list(compress(found.forms, is_new.tolist()))
@@ -87,34 +92,24 @@ class Lexicon:
     def labels(self) -> list[str]:
         """Each token's most used spelling, in capitals if it is mostly written so, as AI and C++ are."""
         kept = np.flatnonzero(self._token_of >= 0)
-        owners, forms = self._token_of[kept], list(self._forms)
-        labels = [""] * len(self.tokens)
-        for i, token, _ in self._rows(kept):
-            labels[token] = self._spellings[i]
-        # Most tokens have one spelling; the uses of the others' are added up.
-        spelt = np.array([labels[token] == self._spellings[i] for i, token, _ in self._rows(kept)], bool)
-        disputed = np.zeros(len(labels), bool)
-        disputed[owners[~spelt]] = True
-        rivals = kept[disputed[owners]]
-        votes = Counter[tuple[int, str]]()
-        for i, token, n in self._rows(rivals):
-            votes[token, self._spellings[i]] += n
-        # The winner is written last; of equals, the first in the alphabet.
-        for token, spelling in sorted(sorted(votes, reverse=True), key=votes.__getitem__):
-            labels[token] = spelling
+        owners, uses = self._token_of[kept], self._uses[kept]
+        keys = np.fromiter(map(hash, self._spellings), np.int64, len(self._spellings))[kept] + owners
+        _, first, spelling = np.unique(keys, return_index=True, return_inverse=True)
+        # Token by token, the most used spelling comes first; of equals, the one met first.
+        ranked = first[np.lexsort((first, -np.bincount(spelling, uses), owners[first]))]
+        winners = kept[ranked[np.diff(owners[ranked], prepend=-1) > 0]]
+        labels = list(map(self._spellings.__getitem__, winners.tolist()))
 
-        totals = np.bincount(owners, self._uses[kept], len(labels))
-        shouted = 0
-        capitalised = {}
-        for i, token, n in self._rows(kept[2 * self._uses[kept] > totals[owners]]):
-            if not (form := forms[i]).islower() and not (form.istitle() and form.isalpha()):
-                shouted += n * form.isupper()
-                if form.lower() == labels[token]:
-                    capitalised[token] = form
+        leading = kept[2 * uses > np.bincount(owners, uses)[owners]]
+        forms = list(self._forms)
+        marked = [
+            i for i in leading.tolist() if not forms[i][1:].islower() and forms[i] != self._spellings[i]
+        ]
         # Capitals say nothing in a collection that is typed in them.
-        if shouted < 100 or 2 * shouted < totals.sum():
-            for token, form in capitalised.items():
-                labels[token] = form
+        if self._uses[marked].sum() < max(MIN_SHOUTED, uses.sum() / 2):
+            for i, token in zip(marked, self._token_of[marked].tolist(), strict=True):
+                if forms[i].lower() == labels[token]:
+                    labels[token] = forms[i]
         return labels
 
     def dropped(self) -> dict[str, Dropped]:
@@ -123,7 +118,7 @@ class Lexicon:
         for place, reason in enumerate(REASONS):
             members = np.flatnonzero(self._token_of == ~place)
             if len(members):
-                commonest = members[np.argsort(-self._uses[members], kind="stable")[: 3 * EXAMPLES]]
+                commonest = members[detection.most_used(self._uses[members], 3 * EXAMPLES)]
                 examples = list(dict.fromkeys(fold(forms[i])[:80] for i in commonest.tolist()))
                 found[reason] = Dropped(count=int(self._uses[members].sum()), examples=examples[:EXAMPLES])
         return found | {reason: Dropped(count=n, examples=[]) for reason, n in self._skipped.items() if n}
@@ -150,22 +145,18 @@ class Lexicon:
                 )
         if sure:
             notes.insert(0, f"Detected the language: {', '.join(dict.fromkeys(sure))}.")
-        initials = np.array(forms, "U1")
-        unspaced = sum(self._uses[(low <= initials) & (initials < high)].sum() for low, high in _UNSPACED)
+        sample = zip(forms[::SAMPLING], self._uses[::SAMPLING].tolist(), strict=True)
+        unspaced = SAMPLING * sum(n for form, n in sample if _UNSPACED(form))
         if unspaced > 5 * NOTABLE_SHARE * self._uses.sum():
             notes.append("Some of the text has no spaces, as Japanese and Thai do: it needs a tokenizer.")
         return notes
 
-    def _rows(self, forms: NDArray[np.int64]) -> "zip[tuple[int, int, int]]":
-        """Each of the forms with its token and its uses."""
-        return zip(forms.tolist(), self._token_of[forms].tolist(), self._uses[forms].tolist(), strict=True)
-
-    def _detect(self, forms: list[str], uses: NDArray[np.int64]) -> None:
-        initials = np.array(forms, "U1")
-        letters = {letter: fold(letter) for letter in np.unique(initials.view(np.uint32)).view("U1").tolist()}
+    def _detect(self, forms: list[str], uses: NDArray[np.int32]) -> None:
+        letters = {letter: fold(letter) for letter in set(map(itemgetter(0), forms))}
         scripts = {letter: script_of(plain) for letter, plain in letters.items() if plain.isalpha()}
         for script in (name for name in BY_SCRIPT if name not in self._detected and name in scripts.values()):
-            members = np.isin(initials, [letter for letter in scripts if scripts[letter] == script])
-            evidence = detection.gather(list(compress(forms, members.tolist())), uses[members]).get(script)
+            initials = {letter for letter in scripts if scripts[letter] == script}
+            members = list(map(initials.__contains__, map(itemgetter(0), forms)))
+            evidence = detection.gather(list(compress(forms, members)), uses[members]).get(script)
             self._detected[script] = (evidence and evidence.language()) or BY_SCRIPT[script][0]
             self._judge = Normaliser(self._settings.model_copy(update={"language": self.language})).judge

@@ -3,12 +3,12 @@
 import re
 import threading
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
-from typing import Any
+from functools import partial
 
-from artm_engine.text import languages
+from artm_engine.text import languages, russian
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold as fold
+from artm_engine.text.spelling import is_unusual
 from artm_engine.text.stop_words import function_words
 
 # A token, and how this form of it would be shown.
@@ -28,7 +28,6 @@ MAX_WORD_CHARACTERS = 64
 # In capitals these are names, though some language has each as a function word.
 ACRONYMS = frozenset({"AI", "EU", "IT", "UN", "US", "WHO"})
 
-_RUSSIAN = re.compile("[а-я][а-я-]*").fullmatch
 # What an apostrophe attaches to a word without being part of it.
 _CLITICS = {
     "english": re.compile("'s$"),
@@ -54,6 +53,7 @@ class Normaliser:
         chosen = {} if self._as_given else languages.by_script(settings.language)
         self._reducers = {script: _reducer(names[0]) for script, names in chosen.items()}
         self._latin = self._reducers.get(languages.LATIN, _unchanged)
+        self._cyrillic = self._reducers.get(languages.CYRILLIC, _unchanged)
         self._turkish = chosen.get(languages.LATIN, [""])[0] == "turkish"
         dropped = chosen.values() if settings.drop_function_words is not False else ()
         self._function_words = frozenset[str]().union(
@@ -62,6 +62,8 @@ class Normaliser:
         self._kept_forms = set(map(self._fold, settings.keep_words))
         self.kept_tokens = {self._reduce(form)[0] for form in self._kept_forms}
         self._dropped_tokens = {self._reduce(self._fold(word))[0] for word in settings.stop_words}
+        self._listed = self._function_words | self._kept_forms
+        self._is_usual = not (self._as_given or self._turkish)
 
     def __call__(self, form: str) -> Word | None:
         verdict = self.judge(form)
@@ -69,6 +71,17 @@ class Normaliser:
 
     def judge(self, written: str) -> Verdict:
         """The word, or the reason to drop it."""
+        # Most forms need no rule but reduction, and a collection has hundreds of thousands of them.
+        form = written.lower()
+        if self._is_usual and form.isalnum() and 1 < len(form) <= MAX_WORD_CHARACTERS:
+            reduce = self._latin if form.isascii() and form >= "a" else None
+            if reduce is None and not is_unusual(form):
+                reduce = self._cyrillic
+            if reduce and form not in self._listed and (word := reduce(form))[1] not in self._listed:
+                return word if word[0] not in self._dropped_tokens else self._judge_fully(written)
+        return self._judge_fully(written)
+
+    def _judge_fully(self, written: str) -> Verdict:
         if self._as_given:
             unwanted = written in self._dropped_tokens and written not in self.kept_tokens
             return STOP_WORD if unwanted else (written, written)
@@ -116,7 +129,7 @@ def _unchanged(form: str) -> Word:
 
 
 def _lemmatised(form: str) -> Word:
-    lemma = _lemma(form) if _RUSSIAN(form) else form
+    lemma = russian.lemma(form)
     return lemma, lemma
 
 
@@ -131,24 +144,3 @@ def _stemmed(language: str, form: str) -> Word:
         stem = Stemmer.Stemmer(language, 0).stemWord
         setattr(_stemmers, language, stem)
     return stem(form) or form, form
-
-
-@lru_cache(maxsize=1 << 18)
-def _lemma(form: str) -> str:
-    analyser = _morphology()
-    dictionary = analyser.dictionary
-    lemmas = {
-        dictionary.build_normal_form(paradigm, place, spelling)
-        for spelling, parses in dictionary.words.similar_items(form, analyser.char_substitutes)
-        for paradigm, place in parses
-    }
-    # Most of a full parse goes on ranking the readings, which is needless when they share one lemma.
-    lemma: str = lemmas.pop() if len(lemmas) == 1 else analyser.parse(form)[0][2]
-    return lemma.replace("ё", "е")
-
-
-@cache
-def _morphology() -> Any:
-    import pymorphy3
-
-    return pymorphy3.MorphAnalyzer(result_type=None)

@@ -20,7 +20,7 @@ from artm_engine.text.spelling import APOSTROPHES, HYPHENS, INVISIBLE
 OTHER, SPACE, NEWLINE, STOP, APOSTROPHE, HYPHEN, UNDERSCORE, ENCLOSER, HAN = range(9)
 MARK, DIGIT, LETTER, CYRILLIC = range(9, 13)
 
-AT, BRACKET, COLON, DOT, ESCAPE, HASH, MINUS, PLUS, SEMICOLON, SLASH = b"@[:.\x1b#-+;/"
+AT, BLANK, BRACKET, COLON, DOT, ESCAPE, HASH, MINUS, PLUS, SEMICOLON, SLASH = b"@ [:.\x1b#-+;/"
 UPPER_A, UPPER_Z, LOWER_A, LOWER_Z = b"AZaz"
 LOWER_CASE = 0x20
 IDEOGRAPHIC = 0x3000
@@ -36,11 +36,15 @@ PADDING = "   "
 
 @dataclass(frozen=True)
 class Scan:
-    """Text d has the words `indptr[d]:indptr[d + 1]`; word i is written `forms[form_ids[i]]`."""
+    """Text d has the words `indptr[d]:indptr[d + 1]`; word i is written `forms[form_ids[i]]`.
+
+    `uses` counts each form.
+    """
 
     indptr: NDArray[np.int64]
     forms: list[str]
     form_ids: NDArray[np.int32]
+    uses: NDArray[np.int32]
     sentences: NDArray[np.int32]
     starts: NDArray[np.int32]
     ends: NDArray[np.int32]
@@ -55,7 +59,7 @@ def scan(texts: list[str]) -> Scan:
     points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     bounds = np.array([0, *accumulate(len(text) + len(PADDING) for text in texts)], np.int64)
     indptr = np.zeros(len(bounds), np.int64)
-    sentences, starts, ends = np.empty((3, len(points)), np.int32)
+    sentences, starts, ends = (np.empty(len(points), np.int32) for _ in range(3))
     tally = np.zeros(2, np.int64)
     size = _find_words(points, _kinds(), bounds, indptr, sentences, starts, ends, tally)
     sentences, starts, ends = sentences[:size], starts[:size], ends[:size]
@@ -64,15 +68,14 @@ def scan(texts: list[str]) -> Scan:
         source, starts, ends = _segment(joined, _kinds()[points[starts]] == HAN, starts, ends)
         indptr, sentences, size = source.searchsorted(indptr), sentences[source], len(source)
 
-    form_ids, first_uses = np.empty((2, size), np.int32)
-    slots = np.zeros(1 << (size + size // 4).bit_length(), np.int32)
-    first_uses = first_uses[: _number_forms(points, starts, ends, slots, form_ids, first_uses)]
-    spans = zip(starts[first_uses].tolist(), ends[first_uses].tolist(), strict=True)
-    forms = [joined[start:end] for start, end in spans]
+    form_ids, uses, spelt = _distinct(points, starts, ends)
+    forms = spelt.tobytes().decode("utf-32-le").split()
 
     text_starts = bounds[:-1].astype(np.int32).repeat(indptr[1:] - indptr[:-1])
     skipped = {"URLs and e-mail addresses": addresses, "markup": sum(pieces for _, pieces in blanked)}
-    return Scan(indptr, forms, form_ids, sentences, starts - text_starts, ends - text_starts, skipped)
+    starts -= text_starts
+    ends -= text_starts
+    return Scan(indptr, forms, form_ids, uses, sentences, starts, ends, skipped)
 
 
 def scan_chunks(
@@ -91,6 +94,23 @@ def scan_chunks(
             waiting = chunk, job
         if waiting is not None:
             yield waiting
+
+
+def _distinct(
+    points: NDArray[np.uint32], starts: NDArray[np.int32], ends: NDArray[np.int32]
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.uint32]]:
+    """Each word's form, each form's uses, and the forms' characters with a space after each."""
+    size = len(starts)
+    form_ids, spelt = np.empty(size, np.int32), np.empty(len(points) + size, np.uint32)
+    uses, places = np.empty(size, np.int32), np.zeros(size + 1, np.int32)
+    # A table that fits the processor's cache is usually enough.
+    bits, n_forms = min(size.bit_length() + 1, 18), -1
+    while n_forms < 0:
+        n_forms = _number_forms(
+            points, starts, ends, np.zeros(1 << bits, np.int32), form_ids, uses, spelt, places
+        )
+        bits += 2
+    return form_ids, uses[:n_forms], spelt[: places[n_forms]]
 
 
 def _segment(
@@ -213,7 +233,7 @@ def _word_end(points: NDArray[np.uint32], kinds: NDArray[np.uint8], start: int) 
     i = start
     while True:
         piece = i
-        while kinds[points[i]] >= MARK:
+        while kinds[points[np.uint64(i)]] >= MARK:
             i += 1
         joiner, before, after = kinds[points[i]], kinds[points[i - 1]], kinds[points[i + 1]]
         if after < DIGIT:
@@ -280,28 +300,40 @@ def _number_forms(
     ends: NDArray[np.int32],
     slots: NDArray[np.int32],
     form_ids: NDArray[np.int32],
-    first_uses: NDArray[np.int32],
+    uses: NDArray[np.int32],
+    spelt: NDArray[np.uint32],
+    places: NDArray[np.int32],
 ) -> int:
-    """Number the distinct words. `slots` is an empty hash table, of a size that is a power of two."""
-    n_forms = 0
+    """Number the distinct words, or give -1 if they fill half of `slots`, a hash table of 2^k zeros."""
+    n_forms, last = 0, np.uint64(len(slots) - 1)
+    # Unsigned indices spare numba's test for negative ones.
+    one = np.uint64(1)
     for i in range(len(starts)):
-        start, length = starts[i], ends[i] - starts[i]
-        code = 0
+        start, length = np.uint64(starts[i]), np.uint64(ends[i] - starts[i])
+        code = length
         for j in range(length):
-            code = (code + points[start + j]) * 0x2545F4914F6CDD1D
-        slot = (code >> 32) & (len(slots) - 1)
+            code = (code + points[start + j]) * np.uint64(0x2545F4914F6CDD1D)
+        slot = (code >> np.uint64(32)) & last
         while slots[slot]:
-            other = first_uses[slots[slot] - 1]
-            if ends[other] - starts[other] == length:
-                j = 0
-                while j < length and points[start + j] == points[starts[other] + j]:
-                    j += 1
-                if j == length:
+            form = np.uint64(slots[slot]) - one
+            place = np.uint64(places[form])
+            if np.uint64(places[form + one]) == place + length + one:
+                k = np.uint64(0)
+                while k < length and points[start + k] == spelt[place + k]:
+                    k += one
+                if k == length:
                     break
-            slot = (slot + 1) & (len(slots) - 1)
+            slot = (slot + one) & last
         if not slots[slot]:
-            first_uses[n_forms] = i
+            if 2 * n_forms >= len(slots):
+                return -1
+            place = np.uint64(places[n_forms])
+            for j in range(length):
+                spelt[place + j] = points[start + j]
+            spelt[place + length] = BLANK
+            uses[n_forms] = 0
             n_forms += 1
-            slots[slot] = n_forms
+            slots[slot], places[n_forms] = n_forms, place + length + one
         form_ids[i] = slots[slot] - 1
+        uses[np.uint64(form_ids[i])] += 1
     return n_forms

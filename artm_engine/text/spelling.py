@@ -15,12 +15,12 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(HYPHENS, "-")
     | dict.fromkeys(INVISIBLE + OPTIONAL_MARKS, "")
 )
-_UNUSUAL = re.compile("[^а-я]").search
+is_unusual = re.compile("[^а-я]").search
 
 
 def fold(form: str) -> str:
     """Lower case, with one way to write each accent, apostrophe and hyphen, and with е for ё."""
     form = form.lower()
-    if form.isascii() or not _UNUSUAL(form):
+    if form.isascii() or not is_unusual(form):
         return form
     return unicodedata.normalize("NFKC", form).lower().translate(_PLAIN)

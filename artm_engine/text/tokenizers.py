@@ -82,7 +82,8 @@ def tokenize(name: str, texts: list[str]) -> Scan:
             rows.append((forms[token], sentence, start, end))
         indptr.append(len(rows))
     form_ids, sentences, starts, ends = np.array(rows, np.int32).reshape(-1, 4).T.copy()
-    return Scan(np.array(indptr, np.int64), list(forms), form_ids, sentences, starts, ends)
+    uses = np.bincount(form_ids).astype(np.int32)
+    return Scan(np.array(indptr, np.int64), list(forms), form_ids, uses, sentences, starts, ends)
 
 
 def _tokens(name: str, function: Tokenizer, text: str) -> list[str]:

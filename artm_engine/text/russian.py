@@ -1,0 +1,81 @@
+"""Russian lemmas: the one that pymorphy3 ranks first, found without making and ranking all the others."""
+
+import re
+from functools import cache, lru_cache
+from typing import Any
+
+_RUSSIAN = re.compile("[а-я][а-я-]*").fullmatch
+
+
+@lru_cache(maxsize=1 << 18)
+def lemma(form: str) -> str:
+    """For a form in lower case with е for ё. One that is not Russian is given back."""
+    if not _RUSSIAN(form):
+        return form
+    analyser = _analyser()
+    readings = analyser.dictionary.words.similar_item_values(form, analyser.char_substitutes)
+    if not readings:
+        return _guess(form).replace("ё", "е")
+    places = readings[0] if len(readings) == 1 else [place for some in readings for place in some]
+    changes = list(map(_change, places))
+    start, end, prefix, suffix = changes[0]
+    if changes.count(changes[0]) < len(changes) and (odds := _odds(form)):
+        scores = [odds.get(f"{form}:{_tag(place)}", 0) for place in places]
+        start, end, prefix, suffix = changes[scores.index(max(scores))]
+    return prefix + form[start:end] + suffix
+
+
+def _guess(form: str) -> str:
+    if "-" not in form and not _odds(form):
+        # With no corpus counts to rank them, the first reading of the first guesser is the winner.
+        for guesser in _guessers():
+            if readings := guesser.parse(form, form, set()):
+                return str(readings[0][2])
+        return form
+    return str(_analyser().parse(form)[0][2])
+
+
+def _odds(form: str) -> dict[str, int]:
+    """How often the corpus has each `form:tag`."""
+    return dict(_analyser().prob_estimator.p_t_given_w.items(f"{form}:"))
+
+
+@cache
+def _change(place: tuple[int, int]) -> tuple[int, int | None, str, str]:
+    """What to cut from a form at this place of a paradigm, and what to add, to get its lemma."""
+    paradigm, index = place
+    forms = _paradigm(paradigm)
+    (prefix, _, suffix), (new_prefix, _, new_suffix) = forms[index], forms[0]
+    return len(prefix), -len(suffix) or None, new_prefix, new_suffix.replace("ё", "е")
+
+
+@cache
+def _tag(place: tuple[int, int]) -> str:
+    return str(_analyser().dictionary.build_tag_info(*place))
+
+
+@cache
+def _paradigm(number: int) -> list[tuple[str, Any, str]]:
+    return list(_analyser().dictionary.build_paradigm_info(number))
+
+
+@cache
+def _guessers() -> list[Any]:
+    from pymorphy3 import units
+    from pymorphy3.lang.ru import KNOWN_PREFIXES
+
+    guessers = [
+        units.KnownPrefixAnalyzer(known_prefixes=KNOWN_PREFIXES),
+        units.UnknownPrefixAnalyzer(),
+        units.KnownSuffixAnalyzer(),
+    ]
+    for guesser in guessers:
+        guesser.init(_analyser())
+    return guessers
+
+
+@cache
+def _analyser() -> Any:
+    import pymorphy3
+
+    return pymorphy3.MorphAnalyzer(result_type=None)
