@@ -11,7 +11,5 @@ FOLDER = Path(__file__).with_name("function_words")
 @cache
 def function_words(language: str) -> frozenset[str]:
     """The words of a language's file, in every form that is to be dropped."""
-    if not (FOLDER / f"{language}.txt").exists():
-        return frozenset()
     lines = (FOLDER / f"{language}.txt").read_text("utf-8").splitlines()
     return frozenset(fold(word) for line in lines if not line.startswith("#") for word in line.split())
