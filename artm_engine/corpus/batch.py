@@ -1,7 +1,8 @@
 """Consecutive documents as sparse rows of word counts, with their token order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +11,7 @@ from artm_engine.corpus.kernels import keep_entries, look_up, merge_repeats
 
 MAX_NONZEROS = 1 << 22
 MAX_DOCUMENTS = 100_000
+JOINT_BITS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +43,25 @@ class TokenOrder:
         indptr, columns = keep_entries(self.indptr, mask, self.columns)
         return TokenOrder(indptr, *columns)
 
+    def take(self, rows: ArrayLike | slice) -> "TokenOrder":
+        """Only the given documents."""
+        indptr, tokens = _entries(self.indptr, rows)
+        return TokenOrder(indptr, *(column[tokens] for column in self.columns))
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Documents × words in CSR form. Counts are positive; a row holds a word once, in any order."""
+    """Documents × words in CSR form. Counts are positive; a row holds a word once, in any order.
+
+    `wording` is there only while phrases are to be found. It has every word of the raw text, dropped ones
+    too, as the number of its written form followed by `JOINT_BITS` bits for the joint before it.
+    """
 
     indptr: NDArray[np.int64]
     words: NDArray[np.int32]
     counts: NDArray[np.float32]
     order: TokenOrder | None = None
+    wording: TokenOrder | None = None
 
     @property
     def n_documents(self) -> int:
@@ -58,11 +70,8 @@ class Batch:
     def take(self, rows: ArrayLike | slice) -> "Batch":
         """The given documents, in the given order. A slice of consecutive rows copies no words."""
         indptr, entries = _entries(self.indptr, rows)
-        order = None
-        if self.order is not None:
-            token_indptr, tokens = _entries(self.order.indptr, rows)
-            order = TokenOrder(token_indptr, *(column[tokens] for column in self.order.columns))
-        return Batch(indptr, self.words[entries], self.counts[entries], order)
+        order, wording = (each and each.take(rows) for each in (self.order, self.wording))
+        return Batch(indptr, self.words[entries], self.counts[entries], order, wording)
 
     def renumber(self, new_ids: NDArray[np.int32], main: slice, n_words: int) -> "Batch":
         """Replace word w by `new_ids[w]`, or drop it where that is negative; `main` is the main modality."""
@@ -74,21 +83,43 @@ class Batch:
         return Batch(indptr, words, counts, order)
 
 
+@dataclass(frozen=True)
+class Derived(Sequence[Batch]):
+    """A batch for each of `sources`, made when it is asked for."""
+
+    sources: Sequence[Any]
+    make: Callable[[Any], Batch]
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    @overload
+    def __getitem__(self, index: int) -> Batch: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Batch]: ...
+    def __getitem__(self, index: Any) -> Any:
+        found = self.sources[index]
+        return Derived(found, self.make) if isinstance(index, slice) else self.make(found)
+
+
 def concatenate(batches: Sequence[Batch]) -> Batch:
     """One batch with the documents of all."""
     if len(batches) == 1:
         return batches[0]
-    orders = [batch.order for batch in batches if batch.order is not None]
-    order = None
-    if len(orders) == len(batches):
-        columns = zip(*(part.columns for part in orders), strict=True)
-        order = TokenOrder(_chain([part.indptr for part in orders]), *map(np.concatenate, columns))
     return Batch(
         _chain([batch.indptr for batch in batches]),
         np.concatenate([batch.words for batch in batches]),
         np.concatenate([batch.counts for batch in batches]),
-        order,
+        _in_turn([batch.order for batch in batches]),
+        _in_turn([batch.wording for batch in batches]),
     )
+
+
+def side_by_side(left: Batch, right: Batch) -> Batch:
+    """Each row of `left` followed by the same row of `right`."""
+    places = np.repeat(left.indptr[1:], np.diff(right.indptr))
+    words, counts = np.insert(left.words, places, right.words), np.insert(left.counts, places, right.counts)
+    return Batch(left.indptr + right.indptr, words, counts, left.order, left.wording)
 
 
 def recut(
@@ -140,6 +171,14 @@ def _entries(
     lengths = indptr[1:][index] - starts
     pointers = np.concatenate([[0], lengths.cumsum()])
     return pointers, np.repeat(starts - pointers[:-1], lengths) + np.arange(pointers[-1])
+
+
+def _in_turn(orders: Sequence[TokenOrder | None]) -> TokenOrder | None:
+    parts = list(filter(None, orders))
+    if len(parts) < len(orders):
+        return None
+    columns = zip(*(part.columns for part in parts), strict=True)
+    return TokenOrder(_chain([part.indptr for part in parts]), *map(np.concatenate, columns))
 
 
 def _chain(pointers: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]:

@@ -14,6 +14,7 @@ from artm_engine.errors import StorageError
 # For each array: its name, type, first byte and length.
 Layout = list[tuple[str, str, int, int]]
 
+ORDERS = "order", "wording"
 ALIGNMENT = 64
 # Every mapping holds a file open, and macOS allows a process 256.
 MAX_KEPT_OPEN = 32
@@ -78,14 +79,19 @@ class BatchFiles(Sequence[Batch]):
             name: np.frombuffer(data, dtype, length, start)
             for name, dtype, start, length in self._layouts[number]
         }
-        order = {name[6:]: arrays.pop(name) for name in list(arrays) if name.startswith("order.")}
-        return Batch(**arrays, order=TokenOrder(**order) if order else None)
+        orders = {
+            part: TokenOrder(*(arrays.pop(name) for name in list(arrays) if name.startswith(f"{part}.")))
+            for part in ORDERS
+            if f"{part}.indptr" in arrays
+        }
+        return Batch(arrays["indptr"], arrays["words"], arrays["counts"], **orders)
 
 
 def _arrays(batch: Batch) -> dict[str, np.ndarray]:
     arrays: dict[str, Any] = {"indptr": batch.indptr, "words": batch.words, "counts": batch.counts}
-    if batch.order is not None:
-        arrays |= {f"order.{field.name}": getattr(batch.order, field.name) for field in fields(TokenOrder)}
+    for part in ORDERS:
+        if (order := getattr(batch, part)) is not None:
+            arrays |= {f"{part}.{field.name}": getattr(order, field.name) for field in fields(TokenOrder)}
     return {name: array for name, array in arrays.items() if array is not None}
 
 

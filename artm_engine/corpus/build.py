@@ -13,20 +13,22 @@ from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.corpus import CORPUS, Corpus
 from artm_engine.corpus.filtering import select
 from artm_engine.corpus.tokens import TOKENS, Counting, Terms, Tokens, open_tokens, write_terms
-from artm_engine.errors import InputError, StorageError
+from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.schema import validate
 from artm_engine.storage import FolderFormat
-from artm_engine.text import tokenizers
+from artm_engine.text import recognisers, tokenizers
 from artm_engine.text.documents import Chunk, listing
 from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.metadata import DOCUMENTS_FILE
+from artm_engine.text.phrase_keys import listed_phrases
+from artm_engine.text.phrase_settings import PhraseSettings
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.source import locate
 
 LIBRARIES = ("chardet", "pymorphy3", "pymorphy3-dicts-ru", "pystemmer", "rjieba")
 # These settings act after tokenising, so changing them reuses the cached tokens.
-LATER_SETTINGS = {"min_df", "max_df", "drop_boilerplate"}
+LATER_SETTINGS = {"min_df", "max_df", "drop_boilerplate", *PhraseSettings.model_fields}
 
 
 def preprocess(
@@ -38,11 +40,12 @@ def preprocess(
     on_hit: Callable[[], object] | None = None,
 ) -> Path:
     """Read and tokenise an input into a folder under `cache`; `on_hit` is called if it was there already."""
+    _accept(read, text)
     source = locate(path, read)
     content = source.digest()
 
     def fill(draft: Path, manifest: dict[str, Any]) -> None:
-        counting = Counting(Lexicon(text))
+        counting = Counting(Lexicon(text), text)
         manifest["batches"] = write_batches(counting.batches(source.chunks()), draft)
         if source.digest() != content:
             raise InputError(f"{path} changed while it was being read; try again")
@@ -55,6 +58,10 @@ def preprocess(
         }
 
     rules = {name: value for name, value in _own(text, TextSettings).items() if name not in LATER_SETTINGS}
+    rules |= {
+        "wording": text.needs_order,
+        "entities": text.entities and recognisers.fingerprint(text.entities),
+    }
     key = _key(content, _own(read, ReadSettings), rules, tokenizers.version(text.tokenizer))
     return _cached(TOKENS, cache / f"tokens-{key}", fill, on_hit)
 
@@ -63,7 +70,7 @@ def make_batches(
     tokens: Path, text: TextSettings, cache: Path, *, on_hit: Callable[[], object] | None = None
 ) -> Path:
     """Choose the vocabulary and write a folder for `Corpus.open`; `on_hit` as in `preprocess`."""
-    key = _key(tokens.name, _own(text, TextSettings))
+    key = _key(tokens.name, _own(text, TextSettings), listed_phrases(text))
     folder = cache / f"corpus-{key}"
 
     def fill(draft: Path, manifest: dict[str, Any]) -> None:
@@ -81,7 +88,8 @@ def make_batches(
 
 def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -> Corpus:
     """Both steps, with nothing written."""
-    counting = Counting(Lexicon(text))
+    _accept(read, text)
+    counting = Counting(Lexicon(text), text)
     counted = list(counting.batches(chunks))
     tokens = Tokens(_terms(counting, read), counted)
     selection = select(tokens, text, counting.from_text)
@@ -93,6 +101,15 @@ def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -
         notes=counting.notes,
         unfiltered=partial(Tokens, tokens.terms, counted),
     )
+
+
+def _accept(read: ReadSettings, text: TextSettings) -> None:
+    """Take the settings as the user's own, and fail before a long reading if they cannot work."""
+    if name := next(filter(text.adds_modality, read.modalities), None):
+        raise SettingsError(f"the modality '{name}' is made from the text, so no column can have that name")
+    listed_phrases(text)
+    if text.entities:
+        recognisers.allow(text.entities)
 
 
 def _terms(counting: Counting, read: ReadSettings) -> Terms:

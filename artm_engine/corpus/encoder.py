@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +13,17 @@ import numpy as np
 
 from artm_engine.corpus.batch import Batch, recut
 from artm_engine.corpus.boilerplate import Boilerplate
+from artm_engine.corpus.enrichment import enrich
+from artm_engine.corpus.phrasebook import Phrasebook
 from artm_engine.corpus.tokens import Counting, Terms, Tokens
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
-from artm_engine.errors import InputError, StorageError
+from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.schema import validate
+from artm_engine.text import recognisers
 from artm_engine.text.documents import Chunk
 from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import UNKNOWN, Normaliser, Verdict
+from artm_engine.text.phrase_keys import Keys, token_of
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.memory import read_texts
 from artm_engine.text.settings import TextSettings
@@ -45,12 +50,14 @@ class Encoder:
         *,
         from_text: bool = False,
         boilerplate: Boilerplate | None = None,
+        phrasebook: Phrasebook | None = None,
     ) -> None:
         self.vocabulary = vocabulary
         self.read_settings = read_settings or ReadSettings()
         self.text_settings = text_settings or TextSettings()
         self.from_text = from_text
         self.boilerplate = boilerplate or Boilerplate()
+        self.phrasebook = phrasebook or Phrasebook()
 
     def encode(self, X: Iterable[str | None] | Corpus) -> Corpus:
         """Count strings, or another corpus, over this vocabulary. Unknown words are left out."""
@@ -70,15 +77,26 @@ class Encoder:
         self._require_words()
         tokens, theirs = X.unfiltered, X.encoder
         terms, batches = (tokens.terms, tokens.batches) if tokens else (Terms.of(X.vocabulary), X.batches)
+        if theirs.from_text:
+            self._require_the_text(terms, theirs.text_settings)
         alike = theirs.from_text == self.from_text
         alike &= theirs.text_settings.language == self.text_settings.language
         alike &= theirs.text_settings.tokenizer == self.text_settings.tokenizer
         return X.recoded(self._translate(batches, terms, theirs.from_text, alike), self)
 
-    def read(self, path: str | Path, **read_options: Any) -> Corpus:
+    def read(self, path: str | Path, *, entities: str | Path | None = None, **read_options: Any) -> Corpus:
         """Read a file or a folder over this vocabulary. The training columns are used where they exist."""
+        if entities is not None:
+            self.use_entities(entities)
         source = locate(Path(path), validate(ReadSettings, read_options), self._usual_columns())
         return self._encode_chunks(source.chunks())
+
+    def use_entities(self, pipeline: str | Path) -> None:
+        """Name the spaCy pipeline again, or say where it is now. Loading a model never loads one."""
+        if not self.text_settings.entities:
+            raise SettingsError(f"entities={str(pipeline)!r}: this model was trained without entities")
+        recognisers.allow(str(pipeline))
+        self.text_settings = self.text_settings.model_copy(update={"entities": str(pipeline)})
 
     def save(self, folder: str | Path) -> None:
         """Write `encoder.json` into an existing folder."""
@@ -88,6 +106,7 @@ class Encoder:
             "text": self.text_settings.model_dump(mode="json"),
             "from_text": self.from_text,
             "boilerplate": self.boilerplate.runs,
+            "phrasebook": self.phrasebook.state(),
             "modalities": {name: [ids.start, ids.stop] for name, ids in words.modalities.items()},
             "size": len(words),
             "tokens": list(words.tokens) if words.named else None,
@@ -107,34 +126,45 @@ class Encoder:
                 validate(TextSettings, state["text"]),
                 from_text=state["from_text"],
                 boilerplate=Boilerplate(state.get("boilerplate", ())),
+                phrasebook=Phrasebook.from_state(state["phrasebook"]) if "phrasebook" in state else None,
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise StorageError(f"{path} is missing or damaged: {error}") from None
 
     def word_id(self, word: str) -> int | None:
-        """The id of a word of the main modality, given in any of its forms."""
+        """The id of a word or a phrase of the main modality, given in any of its forms."""
         found = self._judge(word)
         ids = self.vocabulary.ids[self.vocabulary.main]
+        if self.phrasebook.phrases and not word.isalpha():
+            [gram] = self._keys.grams([word])
+            if gram in self.phrasebook.phrases:
+                return ids.get(token_of(gram))
         return ids.get(word if isinstance(found, str) else found[0], ids.get(word))
 
     def _encode_chunks(self, chunks: Iterable[Chunk]) -> Corpus:
         from artm_engine.corpus.corpus import Corpus
 
         self._require_words()
-        counting = Counting(Lexicon(self.text_settings, self._judge))
+        counting = Counting(Lexicon(self.text_settings, self._judge), self.text_settings)
         batches = list(counting.batches(chunks))
         terms = counting.terms(None, labels=False)
         alike = counting.from_text or not self.from_text
-        batches = self._translate(batches, terms, counting.from_text, alike)
+        normalised = counting.from_text and self.from_text
+        batches = self._translate(batches, terms, counting.from_text, alike, normalised=normalised)
         return Corpus(batches, self, counting.table.frame, notes=counting.notes)
 
-    def _translate(self, batches: Sequence[Batch], terms: Terms, raw: bool, alike: bool) -> list[Batch]:
+    def _translate(
+        self, batches: Sequence[Batch], terms: Terms, raw: bool, alike: bool, *, normalised: bool = False
+    ) -> list[Batch]:
         """Renumber batches over `terms`, which came from `raw` text or were ready-made.
 
-        Unless they were normalised `alike`, words are matched by label.
+        Unless they were normalised `alike`, words are matched by label. `normalised` is as in `RunningText`.
         """
-        if raw:
-            batches = self.boilerplate.remove(Tokens(terms, batches)).batches
+        boilerplate, book = self.boilerplate if raw else Boilerplate(), self.phrasebook
+        tokens = enrich(
+            Tokens(terms, batches), self.text_settings, boilerplate, lambda _: book, normalised=normalised
+        ).tokens
+        terms, batches = tokens.terms, tokens.batches
         words, names = self.vocabulary, list(terms.names)
         if raw or (words.main not in names and terms.main not in words.modalities):
             names[names.index(terms.main)] = words.main
@@ -148,7 +178,17 @@ class Encoder:
         return list(recut(batch.renumber(new_ids, main, len(words)) for batch in batches))
 
     def _usual_columns(self) -> ReadSettings:
-        return self.read_settings.model_copy(update={"modalities": tuple(self.vocabulary.modalities)[1:]})
+        columns = filterfalse(self.text_settings.adds_modality, list(self.vocabulary.modalities)[1:])
+        return self.read_settings.model_copy(update={"modalities": tuple(columns)})
+
+    def _require_the_text(self, terms: Terms, theirs: TextSettings) -> None:
+        """Another corpus of raw text may have kept too little of it."""
+        ours = self.text_settings
+        if (ours.needs_order and terms.forms is None) or ours.entities not in (None, theirs.entities):
+            raise InputError(
+                "this corpus was read without the model's phrases, ngrams or entities: "
+                "give the texts themselves, or read them with model.encoder_.read(path)"
+            )
 
     def _require_words(self) -> None:
         if not self.vocabulary.named:
@@ -167,6 +207,10 @@ class Encoder:
         if token is None and (word := self._normaliser(form)):
             token = self._by_spelling.get(word[0])
         return UNKNOWN if token is None else (token, token)
+
+    @cached_property
+    def _keys(self) -> Keys:
+        return Keys(self.text_settings)
 
     @cached_property
     def _normaliser(self) -> Normaliser:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch, recut
 from artm_engine.corpus.boilerplate import Boilerplate, find_boilerplate
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.enrichment import enrich
+from artm_engine.corpus.phrasebook import Phrasebook, learn
 from artm_engine.corpus.ready_made import screen
 from artm_engine.corpus.tokens import Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
@@ -26,7 +29,7 @@ USUAL_MAX_DF, DOCUMENTS_FOR_MAX_DF = 0.5, 20
 class Selection:
     """A vocabulary, the settings with their defaults resolved, and each term's word id or -1.
 
-    `tokens` are the documents without their boilerplate.
+    `tokens` are the documents without their boilerplate, and with their phrases and n-grams.
     """
 
     vocabulary: Vocabulary
@@ -34,12 +37,18 @@ class Selection:
     new_ids: NDArray[np.int32]
     tokens: Tokens
     boilerplate: Boilerplate
+    phrasebook: Phrasebook
     from_text: bool
     notes: list[str]
 
     def encoder(self, read: ReadSettings) -> Encoder:
         return Encoder(
-            self.vocabulary, read, self.settings, from_text=self.from_text, boilerplate=self.boilerplate
+            self.vocabulary,
+            read,
+            self.settings,
+            from_text=self.from_text,
+            boilerplate=self.boilerplate,
+            phrasebook=self.phrasebook,
         )
 
     def batches(self, notes: list[str]) -> Iterator[Batch]:
@@ -56,8 +65,8 @@ class Selection:
 
 
 def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection:
-    """Apply the frequency limits to the main modality; the others are kept whole."""
-    terms, notes = tokens.terms, []
+    """Apply the frequency limits to the main modality and those made from it; the others are kept whole."""
+    terms, notes = tokens.terms, list[str]()
     settings = settings.model_copy(update={"language": terms.language or settings.language})
     boilerplate = find_boilerplate(tokens) if from_text and settings.drop_boilerplate else Boilerplate()
     if boilerplate.runs:
@@ -65,6 +74,8 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
             "Dropped boilerplate: passages that many different documents repeat. "
             "`artm inspect` lists them; set drop_boilerplate to false to keep them."
         )
+    if settings.entities and not from_text:
+        raise InputError("entities are found in raw text, and this input is ready-made tokens")
     modality = np.array(terms.modality, np.int64)
     is_main = modality == terms.names.index(terms.main)
     frequency, n_documents = document_frequencies(boilerplate.remove(tokens, keep_order=False), is_main)
@@ -72,19 +83,33 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
         reason = "they are empty, or hold only stop words and numbers" if from_text else "every count is zero"
         raise InputError(f"the documents have no words: {reason}")
 
+    text_min_df = settings.min_df or min(USUAL_MIN_DF, 1 + n_documents // DOCUMENTS_PER_MIN_DF)
+    phrasebook = partial(learn, settings=settings, min_df=text_min_df, notes=notes)
+    enriched = enrich(tokens, settings, boilerplate, phrasebook, normalised=from_text)
+    if enriched.tokens.terms is not terms:
+        terms = enriched.tokens.terms
+        modality = np.array(terms.modality, np.int64)
+        is_main = modality == terms.names.index(terms.main)
+        frequency, _ = document_frequencies(enriched.tokens, is_main)
+    is_added = np.array(list(map(settings.adds_modality, terms.names)))[modality]
+
     min_df, max_df = 1, 1.0
     if from_text:
-        min_df = min(USUAL_MIN_DF, 1 + n_documents // DOCUMENTS_PER_MIN_DF)
+        min_df = text_min_df
         max_df = USUAL_MAX_DF if n_documents >= DOCUMENTS_FOR_MAX_DF else 1.0
     # Unless asked, a bag of words keeps even the words that it lists and never uses.
     rare = frequency < (settings.min_df or (min_df if from_text else 0))
     min_df, max_df = settings.min_df or min_df, settings.max_df or max_df
     common = frequency / n_documents > max_df
+    rare[is_added] = frequency[is_added] < text_min_df
+    # A phrase has taken its words' places, so to drop it as rare would lose them.
+    rare[list(enriched.phrases)] = common[list(enriched.listed)] = False
     kept = ~(rare | common)
     if not from_text:
-        kept, notes = screen(
+        kept, remarks = screen(
             terms, np.where(is_main, frequency / n_documents, 0), n_documents, kept, settings
         )
+        notes += remarks
     elif settings.keep_words:
         wanted = Normaliser(settings).kept_tokens
         kept |= np.array([token in wanted for token in terms.tokens])
@@ -94,14 +119,25 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     chosen: list[int] = []
     spans = {}
     for name in dict.fromkeys([terms.main, *terms.names]):
-        members = np.flatnonzero((modality == terms.names.index(name)) & (kept | ~is_main)).tolist()
+        members = np.flatnonzero(
+            (modality == terms.names.index(name)) & (kept | ~(is_main | is_added))
+        ).tolist()
+        if not members and settings.adds_modality(name):
+            continue
         spans[name] = slice(len(chosen), len(chosen) + len(members))
         chosen += sorted(members, key=terms.tokens.__getitem__) if from_text else members
+    notes += [
+        f"Nothing was found often enough for the modality {name}, so there is none."
+        for name in settings.modalities_asked
+        if name not in spans
+    ]
     new_ids = np.full(len(modality), -1, np.int32)
     new_ids[chosen] = np.arange(len(chosen))
     vocabulary = Vocabulary([terms.tokens[i] for i in chosen], [terms.labels[i] for i in chosen], spans)
     settings = settings.model_copy(update={"min_df": min_df, "max_df": max_df})
-    return Selection(vocabulary, settings, new_ids, boilerplate.remove(tokens), boilerplate, from_text, notes)
+    return Selection(
+        vocabulary, settings, new_ids, enriched.tokens, boilerplate, enriched.book, from_text, notes
+    )
 
 
 def document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int]:

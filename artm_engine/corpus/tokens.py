@@ -6,6 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
@@ -13,15 +14,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.batch import Batch, TokenOrder, take_rows
+from artm_engine.corpus.batch import JOINT_BITS, Batch, TokenOrder, side_by_side, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.kernels import look_up, merge_repeats
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError, StorageError
 from artm_engine.storage import FolderFormat
 from artm_engine.text.documents import Bags, Chunk, Numbering, listing
+from artm_engine.text.entities import Entities
+from artm_engine.text.joints import find_joints
 from artm_engine.text.lexicon import Dropped, Lexicon
 from artm_engine.text.metadata import DocumentTable
+from artm_engine.text.phrase_settings import ENTITY_MODALITY, PhraseSettings
 from artm_engine.text.scanner import Scan, scan_chunks
 from artm_engine.text.settings import MAIN_MODALITY
 
@@ -34,6 +38,7 @@ class Terms:
     """Term i is `tokens[i]` of the modality `names[modality[i]]`.
 
     For raw text, `language` is the one that was set or detected, and `dropped` is what the rules left out.
+    Where batches have `wording`, `forms` are its written forms and `form_terms` their terms, or negative.
     """
 
     names: list[str]
@@ -43,6 +48,8 @@ class Terms:
     labels: Sequence[str]
     language: str | None = None
     dropped: dict[str, Dropped] = field(default_factory=dict)
+    forms: list[str] | None = None
+    form_terms: list[int] = field(default_factory=list)
 
     @classmethod
     def of(cls, words: Vocabulary) -> Terms:
@@ -85,7 +92,7 @@ def open_tokens(folder: Path) -> Tokens | None:
 class Counting:
     """One pass over an input: numbers its terms, and gathers its ids, metadata and notes."""
 
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, settings: PhraseSettings) -> None:
         self.table = DocumentTable()
         self.notes: list[str] = []
         self.modalities = Numbering[str]()
@@ -97,6 +104,9 @@ class Counting:
         self._terms: dict[str, dict[str, int]] = {}
         # The term of each of the lexicon's tokens.
         self._term_of = np.zeros(0, np.int32)
+        self._forms = Numbering[str]() if settings.needs_order else None
+        self._form_terms: list[int] = []
+        self._entities = Entities(settings.entities) if settings.entities else None
 
     def batches(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
         """A batch for each chunk."""
@@ -105,13 +115,14 @@ class Counting:
             self.notes += chunk.notes
             if not chunk.size:
                 continue
-            parts = [] if chunk.texts is None else [self._words(scan())]
+            parts = [] if chunk.texts is None else [self._words(chunk.texts, scan())]
+            if self._entities and chunk.texts is not None:
+                parts.append(self._ready_made(self._entities.bags(chunk.texts)))
             if chunk.bags is not None:
                 parts.append(self._ready_made(chunk.bags))
-            whole = parts[0] if len(parts) == 1 else _side_by_side(*parts)
-            yield Batch(
-                *merge_repeats(whole.indptr, whole.words, whole.counts, len(self._tokens)), whole.order
-            )
+            whole = reduce(side_by_side, parts)
+            rows = merge_repeats(whole.indptr, whole.words, whole.counts, len(self._tokens))
+            yield Batch(*rows, whole.order, whole.wording)
 
     def terms(self, main: str | None, *, labels: bool = True) -> Terms:
         """Every term met. `main` names the main modality of a bag of words."""
@@ -122,11 +133,16 @@ class Counting:
             raise InputError(f"there is no modality '{main}'; the modalities are {listing(names)}")
         tokens = self._tokens
         terms = Terms(names, main, self._modality, tokens, tokens)
+        if self.from_text and self._forms is not None:
+            terms = replace(terms, forms=list(self._forms), form_terms=self._form_terms)
         if not (labels and self.from_text):
             return terms
         shown = tokens.copy()
         for term, label in zip(self._term_of.tolist(), self.lexicon.labels(), strict=True):
             shown[term] = label
+        if self._entities:
+            for token, term in self._terms.get(ENTITY_MODALITY, {}).items():
+                shown[term] = self._entities.label(token)
         return replace(terms, labels=shown, language=self.lexicon.language, dropped=self.lexicon.dropped())
 
     def number(self, modality: str, tokens: list[str]) -> NDArray[np.int32]:
@@ -144,7 +160,7 @@ class Counting:
         self._modality += [self.modalities[modality]] * len(tokens)
         return np.arange(len(self._tokens) - len(tokens), len(self._tokens), dtype=np.int32)
 
-    def _words(self, found: Scan) -> Batch:
+    def _words(self, texts: list[str], found: Scan) -> Batch:
         self.from_text = True
         numbers = self.lexicon.number(found)
         added = list(islice(self.lexicon.tokens, len(self._term_of), None))
@@ -154,8 +170,14 @@ class Counting:
         is_kept = numbers >= 0
         numbers[is_kept] = self._term_of[numbers[is_kept]]
         order = TokenOrder(found.indptr, found.form_ids, found.sentences, found.starts, found.ends)
+        wording = None
+        if self._forms is not None:
+            forms = np.fromiter(map(self._forms.__getitem__, found.forms), np.int32, len(found.forms))
+            self._form_terms += numbers[forms >= len(self._form_terms)].tolist()
+            words = look_up(forms << JOINT_BITS, found.form_ids) | find_joints(texts, found)
+            wording = replace(order, words=words)
         order = order.renumber(numbers)
-        return Batch(order.indptr, order.words, np.ones(len(order.words), np.float32), order)
+        return Batch(order.indptr, order.words, np.ones(len(order.words), np.float32), order, wording)
 
     def _ready_made(self, bags: Bags) -> Batch:
         places = defaultdict[str, list[int]](list)
@@ -168,10 +190,3 @@ class Counting:
         if bags.in_order is not None:
             order = TokenOrder(bags.indptr, bags.entries).renumber(np.where(bags.in_order, ids, np.int32(-1)))
         return Batch(bags.indptr, look_up(ids, bags.entries), bags.weights, order)
-
-
-def _side_by_side(left: Batch, right: Batch) -> Batch:
-    """Each row of `left` followed by the same row of `right`."""
-    places = np.repeat(left.indptr[1:], np.diff(right.indptr))
-    words, counts = np.insert(left.words, places, right.words), np.insert(left.counts, places, right.counts)
-    return Batch(left.indptr + right.indptr, words, counts, left.order)

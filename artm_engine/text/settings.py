@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from artm_engine.schema import Settings
 from artm_engine.text import languages
+from artm_engine.text.phrase_settings import PhraseSettings
 
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
@@ -14,7 +15,7 @@ Names = Annotated[
 MAIN_MODALITY = "text"
 
 
-class TextSettings(Settings):
+class WordSettings(Settings):
     """Which words are kept, and in what form."""
 
     language: str = languages.AUTO
@@ -49,3 +50,7 @@ class TextSettings(Settings):
         from artm_engine.text.tokenizers import name_of
 
         return name_of(value)
+
+
+class TextSettings(PhraseSettings, WordSettings):
+    """How text becomes words, and what is counted besides them."""
