@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Generator, Iterator
 from functools import partial
+from typing import Any
 
 from artm_engine.errors import InputError
 from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, too_long
@@ -11,17 +12,24 @@ from artm_engine.text.files import File, open_bytes
 from artm_engine.text.notes import tally
 
 BLOCK_BYTES = 1 << 20
-SAMPLE_BYTES = 1 << 16
+SAMPLE_BYTES, CONTEXT_BYTES = 1 << 16, 200
 BOM = "\ufeff"
 # With more undecodable bytes than both of these, a file is not damaged but in another encoding.
 FEW_BAD_BYTES, BAD_SHARE = 16, 0.01
 # chardet rules an encoding out for one invalid byte, and then names another with next to no confidence.
 LEAST_CONFIDENCE = 0.02
 
+_ASCII = bytes(range(128))
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 # No decoder yields half a surrogate pair, so these can be counted afterwards.
 _BAD = "\udcff"
-codecs.register_error("artm.mark", lambda error: (_BAD * (error.end - error.start), error.end))  # type: ignore[attr-defined]
+
+
+def _mark(error: Any) -> tuple[str, int]:
+    return _BAD * (error.end - error.start), error.end
+
+
+codecs.register_error("artm.mark", _mark)
 
 
 def read_blocks(file: File, encoding: str | None, notes: list[str]) -> Generator[str, None, None]:
@@ -64,25 +72,32 @@ def read_text(file: File, encoding: str | None, notes: list[str]) -> str:
     return text
 
 
+def line_blocks(file: File, encoding: str | None, notes: list[str]) -> Iterator[tuple[int, str]]:
+    """The text in pieces of whole lines, each with the number of its first line."""
+    number, held = 1, ""
+    for block in read_blocks(file, encoding, notes):
+        # A last CR may be half of a line end.
+        cut = block.rfind("\n") + 1 or block.rfind("\r", 0, -1) + 1
+        if cut:
+            text, held = held + block[:cut], block[cut:]
+            yield number, text
+            number += count_line_ends(text)
+        else:
+            held += block
+            if len(held) > MAX_DOCUMENT_CHARACTERS:
+                raise too_long(f"{file}, line {number}")
+    if held:
+        yield number, held
+
+
+def count_line_ends(text: str) -> int:
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+
+
 def read_lines(file: File, encoding: str | None, notes: list[str]) -> Iterator[str]:
     """The lines of a file, with their ends."""
-    number = size = 0
-    held: list[str] = []
-    for block in read_blocks(file, encoding, notes):
-        if "\n" in block or "\r" in block:
-            # The last line may go on in the next block, if only with the second half of its end.
-            *lines, last = io.StringIO("".join([*held, block]), newline="")
-            if lines and len(lines[0]) > MAX_DOCUMENT_CHARACTERS:
-                raise too_long(f"{file}, line {number + 1}")
-            yield from lines
-            number, held, size = number + len(lines), [last], len(last)
-        else:
-            held.append(block)
-            size += len(block)
-            if size > MAX_DOCUMENT_CHARACTERS:
-                number += held[0].endswith(("\n", "\r"))
-                raise too_long(f"{file}, line {number + 1}")
-    yield from io.StringIO("".join(held), newline="")
+    for _, text in line_blocks(file, encoding, notes):
+        yield from io.StringIO(text, newline="")
 
 
 def filled_lines(file: File, encoding: str | None, notes: list[str]) -> Iterator[tuple[int, str]]:
@@ -133,10 +148,11 @@ def _telling_lines(file: File) -> list[bytes]:
     lines: list[bytes] = []
     size = 0
     with open_bytes(file) as content:
-        for line in iter(partial(content.readline, SAMPLE_BYTES), b""):
+        for line in iter(partial(content.readline, MAX_DOCUMENT_CHARACTERS), b""):
             if not line.isascii():
-                lines.append(line.rstrip())
-                size += len(line)
+                start = max(0, len(line) - len(line.lstrip(_ASCII)) - CONTEXT_BYTES)
+                lines.append(line[start : start + SAMPLE_BYTES].rstrip(b"\r\n"))
+                size += len(lines[-1])
                 if size > SAMPLE_BYTES:
                     break
     return lines

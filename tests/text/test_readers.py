@@ -122,7 +122,7 @@ def test_folder_is_read_recursively_and_strays_are_counted(read, tmp_path):
         "c.txt.gz": "packed",
         "sub/a.TXT": RUSSIAN,
     }
-    assert [note[:16] for note in last.notes] == ["Skipped 2 files ", "Skipped 1 binary", "Detected the enc"]
+    assert [note[:16] for note in last.notes] == ["Skipped 2 other ", "Skipped 1 unread", "Detected the enc"]
 
 
 def test_a_readme_does_not_hide_the_data_file(read, tmp_path):
@@ -139,7 +139,8 @@ def test_a_readme_does_not_hide_the_data_file(read, tmp_path):
         ("a.bin", "x", {}, "set format"),
         ("a.csv", "", {}, "holds no documents"),
         ("a.csv", "id,text\n", {}, "holds no documents"),
-        ("a.csv", "Report\nid;body\n1;a, b, c\n", {}, "no column 'text'; set text to one of 'id', 'body'$"),
+        ("a.csv", "Report\nid;q;a\n1;a, b, c;d e\n", {}, "set text to one or more of 'q', 'a'$"),
+        ("a.csv", "id;body\n1;a b\n", {"text": "txt"}, "no column 'txt'; set text to one of 'id', 'body'$"),
         ("a.csv", CLEAN, {"id": "key"}, "no column 'key'.*'year'"),
         ("a.csv", "text,text\na,b\n", {}, "two columns"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,c,d\n', {}, "line 4: 3 cells"),
@@ -149,10 +150,10 @@ def test_a_readme_does_not_hide_the_data_file(read, tmp_path):
         ("a.csv.xz", lzma.compress(CLEAN.encode())[:-20], {}, "cannot read"),
         ("a.csv.gz", CLEAN, {}, "cannot read"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', {}, "a.jsonl, line 2"),
-        ("a.jsonl", '["text"]', {}, "line 1: expected one JSON object"),
+        ("a.jsonl", '[["text"]]', {}, "line 1: expected a JSON object"),
         ("a.jsonl", '{"text": ["a"]}', {}, "line 1: 'text' holds a list"),
         ("a.jsonl", '{"text": ' + "[" * 50_000, {}, "nested too deeply"),
-        ("a.jsonl", '{"body": "a"}', {}, "no column 'text'.*'body'"),
+        ("a.jsonl", '{"body": 1}', {}, "no column 'text'.*'body'"),
         ("a.jsonl", '{"text": "a"}', {"modalities": "who"}, "no column 'who'"),
         ("a.vw", "d a\nd a:-1", {}, "line 2: the count -1 is negative"),
         ("a.vw", "d a:nan", {}, "not a finite"),

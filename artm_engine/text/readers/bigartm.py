@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from artm_engine.errors import InputError
-from artm_engine.text.documents import Bags, Chunk
+from artm_engine.text.documents import Chunk
 from artm_engine.text.files import open_bytes
 from artm_engine.text.formats import Part
-from artm_engine.text.readers.counts import MAX_COUNT, modality_name
+from artm_engine.text.readers.counts import MAX_COUNT, modality_name, ordered_bags
 
 # The fields of BigARTM's messages.proto that hold documents: name, number, type, and whether repeated.
 # Before version 0.8 an item kept its tokens in fields.
@@ -74,9 +74,7 @@ def _chunk(batch: Any, encoding: str) -> Chunk:
         raise ValueError(
             f"document {number} has an unlisted token, or a count that is negative or not finite"
         )
-    in_order = np.ones(len(terms), bool)
-    in_order[entries[weights != 1]] = False
-    return Chunk(len(ids), ids, bags=Bags(np.array(indptr, np.int64), entries, weights, terms, in_order))
+    return Chunk(len(ids), ids, bags=ordered_bags(np.array(indptr, np.int64), entries, weights, terms))
 
 
 @cache

@@ -1,8 +1,10 @@
 """What the bag-of-words formats share: their counts, word lists and the names of their modalities."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.text.decoding import filled_lines
+from artm_engine.text.documents import Bags
 from artm_engine.text.files import File, malformed
 from artm_engine.text.settings import MAIN_MODALITY
 
@@ -24,6 +26,18 @@ def modality_name(typed: str) -> str:
     """A modality as BigARTM's files write it, without the customary @."""
     name = typed.removeprefix("@")
     return MAIN_MODALITY if name in ("", "default_class") else name
+
+
+def ordered_bags(
+    indptr: NDArray[np.int64],
+    entries: NDArray[np.int32],
+    weights: NDArray[np.float32],
+    terms: list[tuple[str, str]],
+) -> Bags:
+    """Entries are running text, except those of a term that ever comes with a count."""
+    in_order = np.ones(len(terms), bool)
+    in_order[entries[weights != 1]] = False
+    return Bags(indptr, entries, weights, terms, in_order)
 
 
 def word_list(file: File, encoding: str | None, notes: list[str]) -> list[tuple[str, str]]:

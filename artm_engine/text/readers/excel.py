@@ -23,7 +23,7 @@ def records(file: File, columns: Columns, notes: list[str]) -> Iterator[Record]:
             if not names:
                 raise InputError(f"{file} has no sheet {wanted!r}, only {listing(workbook.sheet_names)}")
         tables: list[tuple[Any, Header]] = []
-        for sheet in map(workbook.get_sheet_by_name, names):
+        for sheet in (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names):
             head = list(islice((row for row in _rows(sheet) if row[1]), HEADER_ROWS))
             if header := grid.find_header(head, columns):
                 tables.append((sheet, header))

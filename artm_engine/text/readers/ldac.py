@@ -33,10 +33,11 @@ def read(part: Part, encoding: str | None, notes: list[str]) -> Iterator[Chunk]:
             indptr.append(len(rows))
         words, named = np.array(pairs.words, np.int32), terms
         if named is None:
-            used, words = np.unique(words, return_inverse=True)
+            used = np.unique(words)
+            words = used.searchsorted(words).astype(np.int32)
             named = [(MAIN_MODALITY, str(word)) for word in used]
         counts = np.array(pairs.counts, np.float32)
-        bags = Bags(np.array(indptr, np.int64), words[rows].astype(np.int32), counts[rows], named)
+        bags = Bags(np.array(indptr, np.int64), words[rows], counts[rows], named)
         yield Chunk(len(group), bags=bags)
 
 

@@ -4,65 +4,96 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
-from artm_engine.text.decoding import filled_lines
-from artm_engine.text.documents import Bags, Chunk, grouped
-from artm_engine.text.files import File, malformed
+from artm_engine.text.decoding import count_line_ends, line_blocks
+from artm_engine.text.documents import Chunk
+from artm_engine.text.files import malformed
 from artm_engine.text.formats import Part
-from artm_engine.text.readers.counts import modality_name, parse_count
+from artm_engine.text.readers.counts import MAX_COUNT, modality_name, ordered_bags, parse_count
+from artm_engine.text.readers.vowpal_wabbit_kernel import DEFAULT, HEADING, cut_fields
 
-_ID = re.compile(r"\s*([^\s|]*)")
-# A bar inside a token starts no modality.
-_SECTION = re.compile(r"\|(?<!\S\|)(\S*)")
+# Every chunk costs a look-up of each of its distinct tokens, so these are larger than those of raw text.
+CHUNK_BYTES = 1 << 24
+USUAL_FORMS = 1 << 17
+
+_FIELD = re.compile(rb"[^\0- ]*")
 
 
-class _Fields(dict[str, int]):
-    """Numbers the distinct fields of one modality in a chunk, so that each is parsed once."""
-
-    def __init__(self, heading: str, terms: list[tuple[str, str]], weights: list[float]) -> None:
-        name, self._scale = _weighted(heading)
-        self._modality, self._terms, self._weights = modality_name(name), terms, weights
-
-    def __missing__(self, field: str) -> int:
-        token, weight = _weighted(field)
-        if not token:
-            raise ValueError(f"{field[:40]!r} has a count but no token")
-        self[field] = number = len(self._terms)
-        self._terms.append((self._modality, token))
-        self._weights.append(weight if self._scale == 1 else parse_count(str(weight * self._scale)))
-        return number
+class _FieldError(Exception):
+    """Holds the place of a bad field in its chunk, and what is wrong with it."""
 
 
 def read(part: Part, encoding: str | None, notes: list[str]) -> Iterator[Chunk]:
-    for group in grouped(filled_lines(part.file, encoding, notes), lambda item: len(item[1])):
-        yield _chunk(part.file, group)
-
-
-def _chunk(path: File, lines: list[tuple[int, str]]) -> Chunk:
-    ids: list[str | None] = []
-    entries: list[int] = []
-    terms: list[tuple[str, str]] = []
-    weights: list[float] = []
-    indptr = [0]
-    fields: dict[str, _Fields] = {}
-    for number, line in lines:
-        _, name, rest = _ID.split(line.replace("\0", " "), maxsplit=1)
-        ids.append(name or None)
-        sections = ["", *_SECTION.split(rest)]
+    for first_line, data in _stretches(line_blocks(part.file, encoding, notes)):
         try:
-            for heading, body in zip(sections[::2], sections[1::2], strict=True):
-                if heading not in fields:
-                    fields[heading] = _Fields(heading, terms, weights)
-                entries += map(fields[heading].__getitem__, body.split())
-        except ValueError as error:
-            raise malformed(path, number, f"{error}; a field is token or token:count") from None
-        indptr.append(len(entries))
-    places, counts = np.array(entries, np.int32), np.array(weights, np.float32)
-    return Chunk(
-        len(ids), ids, bags=Bags(np.array(indptr, np.int64), places, counts[places], terms, counts == 1)
-    )
+            chunk = _chunk(data)
+        except _FieldError as error:
+            place, problem = error.args
+            line = first_line + count_line_ends(data[:place].decode())
+            raise malformed(part.file, line, f"{problem}; a field is token or token:count") from None
+        if chunk.size:
+            yield chunk
 
 
-def _weighted(field: str) -> tuple[str, float]:
-    name, colon, weight = field.rpartition(":")
-    return (name, parse_count(weight)) if colon else (field, 1.0)
+def _stretches(blocks: Iterator[tuple[int, str]]) -> Iterator[tuple[int, bytearray]]:
+    """Whole lines in UTF-8, with the number of the first."""
+    for first_line, text in blocks:
+        data = bytearray(text.encode())
+        while len(data) < CHUNK_BYTES and (block := next(blocks, None)):
+            data += block[1].encode()
+        data += b"\n"
+        yield first_line, data
+
+
+def _chunk(data: bytearray) -> Chunk:
+    forms, lines, entries, weights = _cut(data)
+    ids = [data[start:end].decode() or None for start, end in lines[:, :2].tolist()]
+    for entry in np.flatnonzero(weights < 0).tolist():
+        start = int(-weights[entry])
+        weights[entry] = _count(_FIELD.match(data, start)[0].decode(), start)  # type: ignore[index]
+
+    is_token = forms[:, 2] != HEADING
+    modalities, scales = {DEFAULT: modality_name("")}, np.ones(len(forms) + 1)
+    for form in np.flatnonzero(~is_token).tolist():
+        start, end, _ = forms[form].tolist()
+        heading = data[start + 1 : end].decode()
+        name, scale = heading.rsplit(":", 1) if ":" in heading else (heading, "1")
+        modalities[form], scales[form] = modality_name(name), _count(scale, start)
+    if (scales != 1).any():
+        weights *= scales[forms[entries, 2]]
+        if weights.max(initial=0) > MAX_COUNT:
+            line = lines[:, 2].searchsorted(weights.argmax(), "right")
+            raise _FieldError(lines[line, 0], "a count times its modality's weight is not a finite number")
+
+    starts, ends, sections = forms[is_token].T
+    if (starts == ends).any():
+        raise _FieldError(starts[starts == ends][0], "there is a count with no token")
+    spans = zip(starts.tolist(), ends.tolist(), sections.tolist(), strict=True)
+    terms = [(modalities[section], data[start:end].decode()) for start, end, section in spans]
+    places = (is_token.cumsum(dtype=np.int32) - 1).take(entries)
+    indptr = np.concatenate([[0], lines[:, 2]], dtype=np.int64)
+    return Chunk(len(ids), ids, bags=ordered_bags(indptr, places, weights.astype(np.float32), terms))
+
+
+def _cut(
+    data: bytearray,
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]:
+    """The kernel's forms, lines, entries and weights. Pages that it does not fill take no memory."""
+    most = len(data) // 2 + 1
+    lines, entries, weights = np.empty((most, 3), np.int32), np.empty(most, np.int32), np.empty(most)
+    room = USUAL_FORMS
+    while True:
+        forms, slots = np.empty((room, 3), np.int32), np.zeros(2 * room, np.int32)
+        n_lines, n_forms = cut_fields(np.frombuffer(data, np.uint8), slots, forms, lines, entries, weights)
+        if n_forms >= 0:
+            size = lines[n_lines - 1, 2] if n_lines else 0
+            return forms[:n_forms], lines[:n_lines], entries[:size], weights[:size]
+        room *= 4
+
+
+def _count(typed: str, place: int) -> float:
+    try:
+        return parse_count(typed)
+    except ValueError as error:
+        raise _FieldError(place, str(error)) from None
