@@ -109,7 +109,9 @@ def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
 
 def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
     if not chosen["n_background"] and "regularizers" not in given:
-        chosen["regularizers"] = [each for each in chosen["regularizers"] if each.topics != "background"]
+        # A recipe that is about nothing but the background stays whole, and is refused.
+        others = [each for each in chosen["regularizers"] if each.topics != "background"]
+        chosen["regularizers"] = others or chosen["regularizers"]
     if chosen["n_background"] and not any(each.topics == "background" for each in chosen["regularizers"]):
         chosen["regularizers"] = [*chosen["regularizers"], *BACKGROUND]
     regularizers = chosen["regularizers"]
