@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from artm_engine.corpus.corpus import Corpus
     from artm_engine.corpus.export import export
+    from artm_engine.corpus.inspection import inspect_corpus
     from artm_engine.errors import ArtmError
     from artm_engine.models.artm import ARTM
     from artm_engine.models.concepts import match_concepts, match_labels
@@ -25,6 +26,7 @@ _HOMES = {
     "Corpus": "corpus.corpus",
     "ArtmError": "errors",
     "score_topics": "models.foreign",
+    "inspect_corpus": "corpus.inspection",
     "register_tokenizer": "text.tokenizers",
     "export": "corpus.export",
     "fit_consensus": "models.consensus",
@@ -42,6 +44,7 @@ __all__ = [
     "Corpus",
     "export",
     "fit_consensus",
+    "inspect_corpus",
     "intrusion_tasks",
     "match_concepts",
     "match_labels",

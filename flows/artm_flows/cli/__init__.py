@@ -18,6 +18,7 @@ from artm_flows.errors import one_line
 # Each module has `configure(parser, command)`, which sets `action` to a function of the parsed arguments.
 COMMANDS = {
     "run": ("run", "Find the topics in documents, and track the run."),
+    "inspect": ("inspect", "Show what is read, detected and dropped, before any training."),
     "transform": ("transform", "Write the topics of new documents with a trained model."),
     "compare": ("compare", "Match the topics of two models."),
     "stability": ("compare", "Measure how far several models find the same topics."),
