@@ -22,6 +22,8 @@ MIN_DOCUMENTS = 5
 MIN_SHARE_OF_WORD = 0.2
 # With less of its own, a document is a copy of the others and not a carrier of their boilerplate.
 MIN_OWN_WORDS, MIN_OWN_SHARE = 3, 0.1
+# A shorter passage amid a sentence is a long name or a term, such as a treaty's title.
+MIN_INLINE_WORDS = 12
 # Runs are first counted in this many cells, which is faster than sorting them all.
 CELLS = 1 << 20
 
@@ -80,18 +82,22 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
     if n_documents < enough:
         return Boilerplate()
     cells = _count_runs(sample.indptr, sample.words)
-    places, hashes = _runs(sample.indptr, sample.words, cells, min(enough, 255))
+    often = max(MIN_DOCUMENTS, enough // 2)
+    places, hashes = _runs(sample.indptr, sample.words, cells, min(often, 255))
     _, first, run = np.unique(hashes, return_index=True, return_inverse=True)
     rows = sample.indptr.searchsorted(places, "right") - 1
-    pair_run, pair_row = np.divmod(np.unique(run * n_documents + rows), n_documents)
-    frequency = np.bincount(pair_run, minlength=len(first))
-    repeated = frequency >= enough
+    # A run counts once in a document.
+    once = np.unique(run * n_documents + rows, return_index=True)[1]
+    frequency = np.bincount(run[once], minlength=len(first))
 
     lengths = np.diff(sample.indptr)
-    shared = np.flatnonzero(_cover(places[repeated[run]], sample)).searchsorted(sample.indptr)
-    own = lengths - np.diff(shared)
+    shared = np.flatnonzero(_cover(places[frequency[run] >= often], sample))
+    own = lengths - np.diff(shared.searchsorted(sample.indptr))
     is_carrier = own >= np.maximum(MIN_OWN_WORDS, MIN_OWN_SHARE * lengths)
-    carriers = np.bincount(pair_run, is_carrier[pair_row], len(first))
+    repeated = frequency[run] >= enough
+    is_carried = repeated & is_carrier[rows]
+    is_carried[repeated] &= _stands_apart(places[repeated], rows[repeated], sample)
+    carriers = np.bincount(run[once], is_carried[once], len(first))
     chosen = np.flatnonzero((carriers >= enough) & (2 * carriers >= frequency))
     if not len(chosen):
         return Boilerplate()
@@ -100,26 +106,45 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
     # Only the words of these runs are counted.
     wanted = np.full(len(tokens.terms.tokens), -1, np.int32)
     wanted[words] = words
-    rest = sample.renumber(wanted)
+    rest = TokenOrder(sample.indptr, sample.words).renumber(wanted)
     present = merge_repeats(rest.indptr, rest.words, np.ones(len(rest.words), np.float32), len(wanted))[1]
     word_frequency = np.bincount(present)
     words = words[frequency[chosen] >= MIN_SHARE_OF_WORD * word_frequency[words].min(axis=1)]
     return Boilerplate(sorted([tokens.terms.tokens[w] for w in each] for each in words.tolist()))
 
 
+def _stands_apart(
+    places: NDArray[np.int64], rows: NDArray[np.int64], sample: TokenOrder
+) -> NDArray[np.bool_]:
+    """Whether each run's passage is long, or is whole sentences, or ends its document."""
+    assert sample.sentences is not None
+    opens = (np.diff(places, prepend=-RUN - 1) > RUN) | (np.diff(rows, prepend=-1) > 0)
+    starts, stops, row = places[opens], places[np.roll(opens, -1)] + RUN, rows[opens]
+    sentence = sample.sentences
+    begins_sentence = (starts == sample.indptr[row]) | (sentence[starts - 1] != sentence[starts])
+    ends_sentence = sentence[stops - 1] != sentence.take(stops, mode="clip")
+    ends_document = stops == sample.indptr[row + 1]
+    apart = (stops - starts >= MIN_INLINE_WORDS) | (begins_sentence & ends_sentence) | ends_document
+    return np.asarray(apart[opens.cumsum() - 1])
+
+
 def _sample(batches: Sequence[Batch]) -> TokenOrder:
     """About `SAMPLE_TOKENS` tokens at most, in whole documents, each once however many copies it has."""
     total = sum(len(batch.order.words) for batch in batches if batch.order)
     random = np.random.default_rng(0)
-    documents: dict[bytes, None] = {}
+    documents: dict[bytes, NDArray[np.int32]] = {}
     for order in (batch.order for batch in batches if batch.order):
+        sentences = np.zeros_like(order.words) if order.sentences is None else order.sentences
         drawn = (random.random(len(order.indptr) - 1) * total < SAMPLE_TOKENS) & (
             np.diff(order.indptr) >= RUN
         )
         spans = zip(order.indptr[:-1][drawn].tolist(), order.indptr[1:][drawn].tolist(), strict=True)
-        documents.update((order.words[start:stop].tobytes(), None) for start, stop in spans)
+        documents.update(
+            (order.words[start:stop].tobytes(), sentences[start:stop].copy()) for start, stop in spans
+        )
     words = np.frombuffer(bytearray().join(documents), np.int32)
-    return TokenOrder(np.cumsum([0, *map(len, documents)], dtype=np.int64) // words.itemsize, words)
+    indptr = np.cumsum([0, *map(len, documents.values())], dtype=np.int64)
+    return TokenOrder(indptr, words, np.concatenate([words[:0], *documents.values()]))
 
 
 def _count_runs(indptr: NDArray[np.int64], codes: NDArray[np.int32]) -> NDArray[np.uint8]:

@@ -1,5 +1,6 @@
 """Telling the language of each script in a collection, by its function words."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,13 @@ COMMONEST = 3000
 MIN_SHARE, MIN_DISTINCT = 0.06, 3
 # In a collection, a second language has many function words of its own.
 MIN_SECOND_SHARE, MIN_SECOND_DISTINCT = 0.02, 15
+# Ukrainian or Bulgarian would pass for Russian or Serbian but for their letters.
+MAX_FOREIGN_SHARE, MIN_FOREIGN = 0.15, 10
+_FOREIGN = {
+    "english": re.compile(r"[^\0-\x7f]"),
+    "russian": re.compile(r"[ѐ-ԯ]"),
+    "serbian": re.compile(r"[йщъыьэюяєіїѓќў]"),
+}
 
 
 @dataclass(frozen=True)
@@ -31,11 +39,27 @@ class Evidence:
         """The language whose function words are most used, if enough of them are."""
         return self._best(self.uses, MIN_SHARE, MIN_DISTINCT)
 
+    def choice(self) -> str | None:
+        """The language to apply: the one that shows, or else the script's usual one if that is plausible."""
+        shown = self.language()
+        # Most text in Hebrew letters is not Yiddish.
+        if shown is None and self.script == "Hebrew":
+            return None
+        language = shown or BY_SCRIPT[self.script][0]
+        return None if self._is_foreign_to(language) else language
+
     def besides(self, languages: Sequence[str]) -> str | None:
         """A language whose function words are common once those of `languages` are set aside."""
         known = frozenset[str]().union(*map(function_words, languages))
         rest = Counter({word: n for word, n in self.uses.items() if word not in known})
-        return self._best(rest, MIN_SECOND_SHARE, MIN_SECOND_DISTINCT)
+        other = self._best(rest, MIN_SECOND_SHARE, MIN_SECOND_DISTINCT)
+        return None if other is None or (not languages and self._is_foreign_to(other)) else other
+
+    def _is_foreign_to(self, language: str) -> bool:
+        if language not in _FOREIGN:
+            return False
+        foreign = sum(n for word, n in self.uses.items() if _FOREIGN[language].search(word))
+        return foreign > max(MAX_FOREIGN_SHARE * self.uses.total(), MIN_FOREIGN)
 
     def _best(self, uses: Counter[str], min_share: float, min_distinct: int) -> str | None:
         owners, total = _owners(self.script), self.uses.total()

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.text import detection, languages
-from artm_engine.text.languages import AUTO, BY_SCRIPT, NONE, script_of
-from artm_engine.text.normaliser import REASONS, Normaliser, Verdict
+from artm_engine.text.languages import AUTO, BY_SCRIPT, HAN, NONE, script_of
+from artm_engine.text.normaliser import REASONS, Normaliser, Verdict, columns
 from artm_engine.text.scanner import Scan, scan
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
@@ -47,9 +47,10 @@ class Lexicon:
         )
         self.tokens: dict[str, int] = {}
         self._settings = settings
-        self._judge = judge or Normaliser(settings).judge
+        self._judge = partial(columns, judge) if judge else Normaliser(settings).judge_all
         self._detects = judge is None and settings.language == AUTO and settings.tokenizer is None
-        self._detected: dict[str, str] = {}
+        # For each script met, the uses that decided it, and its language if there are rules for that.
+        self._detected: dict[str, tuple[int, str | None]] = {}
         self._skipped = Counter[str]()
         self._forms: dict[str, int] = {}
         # For each form. A dropped one has no spelling, and its reason's place in REASONS, inverted, as token.
@@ -68,14 +69,10 @@ class Lexicon:
         first = len(self._forms)
         ids[is_new] = np.arange(first, first + len(forms))
         self._forms.update(zip(forms, range(first, first + len(forms)), strict=True))
-        tokens, numbers = self.tokens, list[int]()
-        for verdict in map(self._judge, forms):
-            if isinstance(verdict, str):
-                numbers.append(~REASONS.index(verdict))
-                self._spellings.append("")
-            else:
-                numbers.append(tokens.setdefault(verdict[0], len(tokens)))
-                self._spellings.append(verdict[1])
+        tokens, (verdicts, spellings) = self.tokens, self._judge(forms)
+        number = tokens.setdefault
+        numbers = [number(token, len(tokens)) if isinstance(token, str) else token for token in verdicts]
+        self._spellings += spellings
         self._token_of = np.concatenate([self._token_of, np.array(numbers, np.int32)])
         self._uses = np.concatenate([self._uses, np.zeros(len(forms), np.int64)])
         self._uses[ids] += uses
@@ -87,7 +84,8 @@ class Lexicon:
         """The setting, with what was detected in place of `auto`."""
         if not self._detects:
             return self._settings.language
-        return "+".join(dict.fromkeys(self._detected.values())) or NONE
+        ranked = sorted(self._detected.values(), key=itemgetter(0), reverse=True)
+        return "+".join(dict.fromkeys(language for _, language in ranked if language)) or NONE
 
     def labels(self) -> list[str]:
         """Each token's most used spelling, in capitals if it is mostly written so, as AI and C++ are."""
@@ -119,7 +117,7 @@ class Lexicon:
             members = np.flatnonzero(self._token_of == ~place)
             if len(members):
                 commonest = members[detection.most_used(self._uses[members], 3 * EXAMPLES)]
-                examples = list(dict.fromkeys(fold(forms[i])[:80] for i in commonest.tolist()))
+                examples = list(dict.fromkeys(fold(forms[i])[:30] for i in commonest.tolist()))
                 found[reason] = Dropped(count=int(self._uses[members].sum()), examples=examples[:EXAMPLES])
         return found | {reason: Dropped(count=n, examples=[]) for reason, n in self._skipped.items() if n}
 
@@ -130,6 +128,7 @@ class Lexicon:
         forms, chosen = list(self._forms), languages.by_script(self.language)
         evidence = detection.gather(forms, self._uses).values()
         total = sum(each.uses.total() for each in evidence)
+        in_use = [name for name in self.language.split("+") if name != NONE]
         sure, notes = [], []
         for each in sorted(evidence, key=lambda each: -each.uses.total()):
             names = chosen.get(each.script, [])
@@ -138,10 +137,16 @@ class Lexicon:
             if self._detects and names:
                 guessed = each.language() is None and len(BY_SCRIPT[each.script]) > 1
                 sure.append(names[0] + " (assumed)" * guessed)
-            if other := each.besides(names):
+            other = each.besides(names)
+            if self._detects and not names and not other:
+                notes.append(
+                    f"There are no rules for the language of the {each.script} text, so its words are only "
+                    "lower-cased: list its function words in stop_words, or set language."
+                )
+            if other:
                 notes.append(
                     f"Some of the text looks {other.title()}, whose function words were kept: "
-                    f"set language to {'+'.join([*self.language.split('+'), other])} to drop them."
+                    f"set language to {'+'.join([*in_use, other])} to drop them."
                 )
         if sure:
             notes.insert(0, f"Detected the language: {', '.join(dict.fromkeys(sure))}.")
@@ -152,11 +157,15 @@ class Lexicon:
         return notes
 
     def _detect(self, forms: list[str], uses: NDArray[np.int32]) -> None:
+        known = set(self._detected)
         letters = {letter: fold(letter) for letter in set(map(itemgetter(0), forms))}
         scripts = {letter: script_of(plain) for letter, plain in letters.items() if plain.isalpha()}
         for script in (name for name in BY_SCRIPT if name not in self._detected and name in scripts.values()):
             initials = {letter for letter in scripts if scripts[letter] == script}
             members = list(map(initials.__contains__, map(itemgetter(0), forms)))
             evidence = detection.gather(list(compress(forms, members)), uses[members]).get(script)
-            self._detected[script] = (evidence and evidence.language()) or BY_SCRIPT[script][0]
-            self._judge = Normaliser(self._settings.model_copy(update={"language": self.language})).judge
+            # Greek letters in a formula are not Greek text.
+            if evidence and (script == HAN or max(map(len, evidence.uses)) > 1):
+                self._detected[script] = evidence.uses.total(), evidence.choice()
+        if self._detected.keys() - known:
+            self._judge = Normaliser(self._settings.model_copy(update={"language": self.language})).judge_all

@@ -47,7 +47,7 @@ def blank_markup(text: str) -> tuple[str, int]:
     pieces = 0
     if "&" in text:
         text, pieces = _ENTITY.subn(_character, text)
-    if "<" in text:
+    if "<" in text and _TAG.search(text):
         # A bare <name> may be a ticker or a type. It is a tag if HTML has it, or if the text closes it.
         closed = set(_CLOSING.findall(text))
         text, n = _TAG.subn(_tag_spaces, text)

@@ -4,6 +4,9 @@ import re
 import threading
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
+from operator import and_
+from typing import Any
 
 from artm_engine.text import languages, russian
 from artm_engine.text.settings import TextSettings
@@ -53,8 +56,8 @@ class Normaliser:
         chosen = {} if self._as_given else languages.by_script(settings.language)
         self._reducers = {script: _reducer(names[0]) for script, names in chosen.items()}
         self._latin = self._reducers.get(languages.LATIN, _unchanged)
-        self._cyrillic = self._reducers.get(languages.CYRILLIC, _unchanged)
-        self._turkish = chosen.get(languages.LATIN, [""])[0] == "turkish"
+        self._stemmed = chosen.get(languages.LATIN, [""])[0]
+        self._turkish = self._stemmed == "turkish"
         dropped = chosen.values() if settings.drop_function_words is not False else ()
         self._function_words = frozenset[str]().union(
             *(function_words(n) for names in dropped for n in names)
@@ -62,29 +65,41 @@ class Normaliser:
         self._kept_forms = set(map(self._fold, settings.keep_words))
         self.kept_tokens = {self._reduce(form)[0] for form in self._kept_forms}
         self._dropped_tokens = {self._reduce(self._fold(word))[0] for word in settings.stop_words}
-        self._listed = self._function_words | self._kept_forms
-        self._is_usual = not (self._as_given or self._turkish)
 
     def __call__(self, form: str) -> Word | None:
         verdict = self.judge(form)
         return None if isinstance(verdict, str) else verdict
 
+    def judge_all(self, forms: list[str]) -> tuple[list[str | int], list[str]]:
+        """`columns` of the forms' verdicts. Those that need no rule but reduction are reduced in bulk."""
+        if self._as_given or self._turkish:
+            return columns(self.judge, forms)
+        spellings, listed = list(map(str.lower, forms)), self._function_words | self._kept_forms
+        usual = [
+            form.isalnum() and form >= "a" and 1 < len(form) <= MAX_WORD_CHARACTERS and form not in listed
+            for form in spellings
+        ]
+        is_latin = list(map(and_, usual, map(str.isascii, spellings)))
+        stems = list(compress(spellings, is_latin))
+        stems = _stemmer(self._stemmed).stemWords(stems) if self._stemmed else stems
+        following = iter(stems).__next__
+        tokens: list[str | int] = [following() if latin else "" for latin in is_latin]
+        cyrillic, dropped = self._reducers.get(languages.CYRILLIC, _unchanged), self._dropped_tokens
+        for i in [i for i, token in enumerate(tokens) if not token or token in dropped]:
+            if usual[i] and not is_unusual(spellings[i]):
+                tokens[i], spellings[i] = token, label = cyrillic(spellings[i])
+                if len(label) > 1 and label not in listed and token not in dropped:
+                    continue
+            tokens[i], spellings[i] = _row(self.judge(forms[i]))
+        return tokens, spellings
+
     def judge(self, written: str) -> Verdict:
         """The word, or the reason to drop it."""
-        # Most forms need no rule but reduction, and a collection has hundreds of thousands of them.
-        form = written.lower()
-        if self._is_usual and form.isalnum() and 1 < len(form) <= MAX_WORD_CHARACTERS:
-            reduce = self._latin if form.isascii() and form >= "a" else None
-            if reduce is None and not is_unusual(form):
-                reduce = self._cyrillic
-            if reduce and form not in self._listed and (word := reduce(form))[1] not in self._listed:
-                return word if word[0] not in self._dropped_tokens else self._judge_fully(written)
-        return self._judge_fully(written)
-
-    def _judge_fully(self, written: str) -> Verdict:
         if self._as_given:
             unwanted = written in self._dropped_tokens and written not in self.kept_tokens
             return STOP_WORD if unwanted else (written, written)
+        if written.isdecimal() and not self._kept_forms:
+            return NUMBER
         if dotted := "." in written and written.isupper():
             written = written.replace(".", "")
         form = self._fold(written)
@@ -120,6 +135,16 @@ class Normaliser:
         return self._reducers.get(languages.script_of(form), _unchanged)(form)
 
 
+def columns(judge: Callable[[str], Verdict], forms: list[str]) -> tuple[list[str | int], list[str]]:
+    """The forms' tokens and spellings. A dropped form has its reason's place, inverted, and no spelling."""
+    rows = [_row(judge(form)) for form in forms]
+    return [token for token, _ in rows], [spelling for _, spelling in rows]
+
+
+def _row(verdict: Verdict) -> tuple[str | int, str]:
+    return (~REASONS.index(verdict), "") if isinstance(verdict, str) else verdict
+
+
 def _reducer(language: str) -> Callable[[str], Word]:
     return {"russian": _lemmatised, "chinese": _unchanged}.get(language) or partial(_stemmed, language)
 
@@ -136,11 +161,13 @@ def _lemmatised(form: str) -> Word:
 def _stemmed(language: str, form: str) -> Word:
     if "'" in form and language in _CLITICS:
         form = _CLITICS[language].sub("", form)
+    return _stemmer(language).stemWord(form) or form, form
+
+
+def _stemmer(language: str) -> Any:
     # A stemmer has state, so each thread needs its own.
-    stem = getattr(_stemmers, language, None)
-    if stem is None:
+    if not hasattr(_stemmers, language):
         import Stemmer
 
-        stem = Stemmer.Stemmer(language, 0).stemWord
-        setattr(_stemmers, language, stem)
-    return stem(form) or form, form
+        setattr(_stemmers, language, Stemmer.Stemmer(language, 0))
+    return getattr(_stemmers, language)

@@ -10,7 +10,7 @@ HYPHENS = "-‐‑"
 OPTIONAL_MARKS = "\u0300\u0301\u0307\u0640\u064b\u064c\u064d\u064e\u064f\u0650\u0651\u0652"
 
 _PLAIN = str.maketrans(
-    {"ё": "е"}
+    {"ё": "е", "װ": "וו", "ױ": "וי", "ײ": "יי"}
     | dict.fromkeys(APOSTROPHES, "'")
     | dict.fromkeys(HYPHENS, "-")
     | dict.fromkeys(INVISIBLE + OPTIONAL_MARKS, "")

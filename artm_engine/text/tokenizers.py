@@ -58,7 +58,7 @@ def version(name: str | None) -> str:
     if inspect.isfunction(function) and not function.__closure__ and name in _registered:
         source = Path(function.__code__.co_filename)
         if source.is_file():
-            place = str(function.__code__.co_firstlineno).encode()
+            place = ascii((function.__code__.co_firstlineno, function.__defaults__)).encode()
             return hashlib.sha256(source.read_bytes() + place).hexdigest()
     return uuid.uuid4().hex
 

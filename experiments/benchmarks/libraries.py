@@ -23,6 +23,8 @@ PYPI = {
     "tomotopy": ["tomotopy==0.14.*"],
     "topica": ["topica==0.62.*"],
     "gensim": ["gensim==4.4.*"],
+    # pymorphy3 as it comes, without the `fast` extra that the product installs.
+    "sklearn": ["scikit-learn", "pystemmer", "pymorphy3"],
 }
 CONDA_FORGE = {"mallet": ["mallet=2.0.8"]}
 
@@ -38,21 +40,27 @@ def score(library: str, documents: Documents, **options: Any) -> Result:
 
 
 def run(library: str, module: str, documents: Documents, options: dict[str, Any]) -> Result:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        documents.save(folder / "documents.npz")
+        (folder / "options.json").write_text(json.dumps(options))
+        execute(library, module, folder)
+        return Result.load(folder / "result.npz")
+
+
+def execute(library: str, module: str, folder: Path, *arguments: str) -> str:
+    """Run a module of `fitters` in the library's environment, and give what it prints."""
     programs = install(library)
     python = programs / "python" if library in PYPI else Path(sys.executable)
     environment = os.environ | {
         "PYTHONPATH": str(ROOT),
         "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
     }
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        documents.save(folder / "documents.npz")
-        (folder / "options.json").write_text(json.dumps(options))
-        command = [str(python), "-m", f"experiments.benchmarks.fitters.{module}"]
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        if done.returncode:
-            raise RuntimeError(f"{library} failed:\n{done.stderr[-3000:]}")
-        return Result.load(folder / "result.npz")
+    command = [str(python), "-m", f"experiments.benchmarks.fitters.{module}", *arguments]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{library} failed:\n{done.stderr[-3000:]}")
+    return done.stdout
 
 
 def install(library: str) -> Path:

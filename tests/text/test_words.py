@@ -1,4 +1,8 @@
+import json
+import lzma
+import re
 import unicodedata
+from itertools import islice
 
 import pymorphy3
 import pytest
@@ -7,10 +11,12 @@ from hypothesis import strategies as st
 
 from artm_engine.errors import SettingsError
 from artm_engine.schema import validate
-from artm_engine.text.normaliser import Normaliser
+from artm_engine.text.normaliser import Normaliser, columns
 from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.russian import lemma
 from artm_engine.text.scanner import scan
 from artm_engine.text.settings import TextSettings
+from artm_engine.text.spelling import fold
 
 
 def forms(text):
@@ -93,3 +99,97 @@ def test_lemmas_are_those_of_a_full_parse():
 def test_bad_read_settings_are_named(values):
     with pytest.raises(SettingsError, match=next(iter(values))):
         validate(ReadSettings, values)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("at example.com, my-site.org/a/b?c=d or bit.ly/3xYz now", "at or now"),
+        ("Node.js/React, file.txt and/or end.Next", "Node js React file txt and or end Next"),
+        ("write mailto:ann@x.org?subject=Hi soon", "write soon"),
+        ('<p class="x">Hot<br/>tea</p><a href="/menu" hidden>menu</a>', "Hot tea menu"),
+        ("<style>p {color: red}</style>a<script>if (x<y) go()</script>b<!-- note -->c", "a b c"),
+        ("use the <script> tag, List<String> and x <y and z> w", "use the tag List String and x y and z w"),
+        ("<recipe>soup</recipe> of <Standard Oil Co>", "soup of Standard Oil Co"),
+        ("salt&nbsp;&amp; pepper &lt;br /&gt; &amp;quot;R&D;", "salt pepper R D"),
+        ("**bold** [a link](docs/page.md) ![cat](img/cat_(1).png) [b]yes[/b]", "bold a link cat yes"),
+        ("# Title\n```python\ncode\n```\n[text][ref] [it](a/b.md) [url=x]up[/url]", "Title code text it up"),
+        ("the U.S. and U.S.A., J. Smith", "the U.S and U.S.A J Smith"),
+        ("我们学习COVID-19疫苗。见http://a.cn/x然后", "我们 学习 COVID-19 疫苗 见 然后"),
+    ],
+)
+def test_markup_and_bare_addresses_are_not_words(text, expected):
+    assert forms(text) == expected.split()
+
+
+def test_entities_are_the_letters_that_they_stand_for():
+    assert tokens("caf&eacute;s &Eacute;cole don&#39;t &#1082;&#x43e;т") == tokens("cafés école кот")
+
+
+WORDS = st.text("abcxyzЖдя", min_size=2, max_size=8)
+NOISE = st.sampled_from(
+    [
+        "https://a.org/b?c=d&e",
+        "www.site.net",
+        "some-host.com/path",
+        "a.b+c@d-e.org",
+        '<div id="a b" data-x=y>',
+        "</span>",
+        "<!-- c -->",
+        "&nbsp;",
+        "&#8212;",
+        "\x1b[0m",
+        "[b]",
+    ]
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.lists(st.tuples(WORDS, st.lists(NOISE, max_size=3), st.sampled_from([" ", "\n", " , "])), max_size=8)
+)
+def test_noise_between_words_changes_nothing(parts):
+    text = "".join(gap.join([word, *noise, ""]) for word, noise, gap in parts)
+    assert forms(text) == [word for word, _, _ in parts]
+
+
+PIECES = ["<", ">", "</", "p", "script", "&", "#", ";", "amp", "39", "](", ")", "[", "=", '"', " ", "."]
+PIECES += ["com", "www", "@", "://", "-", "U", "中", "国人", "。", "é", "\ud800", "\0", "<!--", "```"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=3))
+def test_any_text_gives_ordered_spans_inside_it(texts):
+    found = scan(texts)
+    assert found.uses.tolist() == [found.form_ids.tolist().count(i) for i in range(len(found.forms))]
+    for d, text in enumerate(texts):
+        own = range(found.indptr[d], found.indptr[d + 1])
+        edges = [0, *(edge for i in own for edge in (found.starts[i], found.ends[i])), len(text)]
+        assert edges == sorted(edges)
+        assert [found.ends[i] - found.starts[i] for i in own] == list(map(len, forms(text)))
+
+
+def test_more_forms_than_the_first_table_holds():
+    words = [f"w{i}" for i in range(140_000)]
+    assert scan([" ".join(words * 2)]).forms == words
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(
+    st.lists(
+        st.text("aIsT1'-.éёкот", min_size=1, max_size=4) | st.sampled_from(["cats", "US", "Ими", "коты"])
+    ),
+    st.sampled_from(["auto", "none", "french", "russian", "turkish"]),
+)
+def test_forms_are_judged_in_bulk_as_they_are_one_by_one(written, language):
+    normaliser = Normaliser(
+        TextSettings(language=language, stop_words=["cat", "кот"], keep_words=["as", "1"])
+    )
+    assert normaliser.judge_all(written) == columns(normaliser.judge, written)
+
+
+def test_lemmas_of_real_headlines_are_those_of_a_full_parse(corpora):
+    with lzma.open(corpora / "ru_lenta_titles/ru_lenta_titles.jsonl.xz", "rt", encoding="utf-8") as lines:
+        text = " ".join(json.loads(line)["text"] for line in islice(lines, 3000))
+    words, analyser = sorted(set(re.findall("[а-я]{2,}", fold(text)))), pymorphy3.MorphAnalyzer()
+    assert list(map(lemma, words)) == [fold(analyser.parse(word)[0].normal_form) for word in words]

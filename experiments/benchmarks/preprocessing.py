@@ -1,0 +1,95 @@
+"""Raw text to batches, against scikit-learn and by size: `python -m experiments.benchmarks.preprocessing`.
+
+Each run is a new process that reads the same uncompressed JSONL file. Imports are not timed; loading the
+Russian dictionary is. We also write the batches, with the order of the words, to disk.
+"""
+
+import json
+import lzma
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from experiments.benchmarks import libraries
+from experiments.benchmarks.corpora import FILES, SHARED
+
+# The corpus, its language, and how many runs each side gets. The fastest counts.
+CASES = [("20ng", "english", 3), ("nips", "english", 2), ("reuters", "english", 2), ("ru_rt", "russian", 2)]
+
+Facts = dict[str, float]
+
+
+def texts(name: str) -> list[str]:
+    with lzma.open(SHARED / FILES[name], "rt", encoding="utf-8") as lines:
+        return [json.loads(line)["text"] for line in lines]
+
+
+def write(path: Path, documents: Iterable[str]) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in documents)
+    return path
+
+
+def measure(path: Path, peer_language: str | None = None) -> Facts:
+    job = ("sklearn", "count_vectorizer") if peer_language else ("artm", "our_reading")
+    facts: Facts = json.loads(libraries.execute(*job, path.parent, path.name, *filter(None, [peer_language])))
+    return facts
+
+
+def fastest(runs: Iterable[Facts]) -> Facts:
+    return min(runs, key=lambda facts: facts["wall"])
+
+
+def print_row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    print()
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
+
+
+def against_the_peer(folder: Path) -> None:
+    print_header("Corpus", "Documents", "scikit-learn, s", "Ours, s", "Times faster", "The same in CPU time")
+    for name, language, repeats in CASES:
+        path = write(folder / f"{name}.jsonl", texts(name))
+        pairs = [(measure(path, language), measure(path)) for _ in range(repeats)]
+        theirs, ours = map(fastest, zip(*pairs, strict=True))
+        times = (f"{facts['wall']:.2f}" for facts in (theirs, ours))
+        ratios = (f"{theirs[clock] / ours[clock]:.1f}" for clock in ("wall", "cpu"))
+        print_row(f"{name}, {language}", f"{ours['documents']:,}", *times, *ratios)
+
+
+def by_size(folder: Path) -> None:
+    print_header(
+        "Ten times the text", "Documents", "Vocabulary", "Seconds", "Time grows", "MB", "Memory grows"
+    )
+    posts = texts("20ng")
+    # Each copy starts at another place, so that no two are duplicates.
+    cuts = ((text, text.find(" ", len(text) * k // 10)) for k in range(10) for text in posts)
+    copies = (f"{text[cut:]} {text[:cut]}" for text, cut in cuts)
+    sizes = {"tenth": posts[::10], "whole": posts, "tenfold": copies}
+    tenth, whole, tenfold = (measure(write(folder / f"{name}.jsonl", each)) for name, each in sizes.items())
+    for title, small, large in (
+        ("a tenth of 20ng, then all", tenth, whole),
+        ("20ng, then ten copies", whole, tenfold),
+    ):
+        print_row(
+            title,
+            *(f"{small[fact]:,} to {large[fact]:,}" for fact in ("documents", "words")),
+            f"{small['wall']:.2f} to {large['wall']:.2f}",
+            f"{large['wall'] / small['wall']:.1f}",
+            f"{small['memory'] / 1e6:.0f} to {large['memory'] / 1e6:.0f}",
+            f"{large['memory'] / small['memory']:.1f}",
+        )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        against_the_peer(Path(name))
+        by_size(Path(name))
+
+
+if __name__ == "__main__":
+    main()
