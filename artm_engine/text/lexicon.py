@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from itertools import compress, repeat
+from itertools import compress
 from operator import itemgetter
 from typing import TypedDict
 
@@ -52,7 +52,9 @@ class Lexicon:
         # For each script met, the uses that decided it, and its language if there are rules for that.
         self._detected: dict[str, tuple[int, str | None]] = {}
         self._skipped = Counter[str]()
-        self._forms: dict[str, int] = {}
+        self._forms: list[str] = []
+        # The forms' 64-bit hashes in order, and whose they are: far faster to search than a dict this large.
+        self._hashes, self._owners = np.zeros((2, 0), np.int64)
         # For each form. A dropped one has no spelling, and its reason's place in REASONS, inverted, as token.
         self._spellings: list[str] = []
         self._token_of = np.zeros(0, np.int32)
@@ -60,15 +62,12 @@ class Lexicon:
 
     def number(self, found: Scan) -> NDArray[np.int32]:
         """The place in `tokens` of each of the scan's forms; negative for one that is dropped."""
-        uses = found.uses
-        ids = np.fromiter(map(self._forms.get, found.forms, repeat(-1)), np.int64, len(uses))
-        is_new = ids < 0
-        forms = list(compress(found.forms, is_new.tolist()))
+        uses, first = found.uses, len(self._forms)
+        ids = self._identify(found.forms)
+        is_new = ids >= first
+        forms = self._forms[first:]
         if self._detects:
             self._detect(forms, uses[is_new])
-        first = len(self._forms)
-        ids[is_new] = np.arange(first, first + len(forms))
-        self._forms.update(zip(forms, range(first, first + len(forms)), strict=True))
         tokens, (verdicts, spellings) = self.tokens, self._judge(forms)
         number = tokens.setdefault
         numbers = [number(token, len(tokens)) if isinstance(token, str) else token for token in verdicts]
@@ -99,7 +98,7 @@ class Lexicon:
         labels = list(map(self._spellings.__getitem__, winners.tolist()))
 
         leading = kept[2 * uses > np.bincount(owners, uses)[owners]]
-        forms = list(self._forms)
+        forms = self._forms
         marked = [
             i for i in leading.tolist() if not forms[i][1:].islower() and forms[i] != self._spellings[i]
         ]
@@ -112,7 +111,7 @@ class Lexicon:
 
     def dropped(self) -> dict[str, Dropped]:
         """What the rules left out, by reason."""
-        forms, found = list(self._forms), dict[str, Dropped]()
+        forms, found = self._forms, dict[str, Dropped]()
         for place, reason in enumerate(REASONS):
             members = np.flatnonzero(self._token_of == ~place)
             if len(members):
@@ -125,7 +124,7 @@ class Lexicon:
         """The languages that were detected, and any that the rules in use do not suit."""
         if self._settings.tokenizer is not None or self._settings.language == NONE:
             return []
-        forms, chosen = list(self._forms), languages.by_script(self.language)
+        forms, chosen = self._forms, languages.by_script(self.language)
         evidence = detection.gather(forms, self._uses).values()
         total = sum(each.uses.total() for each in evidence)
         in_use = [name for name in self.language.split("+") if name != NONE]
@@ -155,6 +154,28 @@ class Lexicon:
         if unspaced > 5 * NOTABLE_SHARE * self._uses.sum():
             notes.append("Some of the text has no spaces, as Japanese and Thai do: it needs a tokenizer.")
         return notes
+
+    def _identify(self, forms: list[str]) -> NDArray[np.int64]:
+        """The places of some distinct forms in `_forms`. New ones are added in the order given."""
+        first = len(self._forms)
+        hashes = np.fromiter(map(hash, forms), np.int64, len(forms))
+        # Python hashes a string's bytes, so "ab" and the one character U+6261 differ only in length.
+        hashes += np.fromiter(map(len, forms), np.int64, len(forms))
+        order = hashes.argsort()
+        hashes = hashes[order]
+        if not first:
+            self._forms, self._hashes, self._owners = list(forms), hashes, order
+            return np.arange(len(forms))
+        places = self._hashes.searchsorted(hashes)
+        unknown = self._hashes.take(places, mode="clip") != hashes
+        ids = np.empty(len(forms), np.int64)
+        ids[order] = np.where(unknown, -1, self._owners.take(places, mode="clip"))
+        is_new = ids < 0
+        self._forms += compress(forms, is_new.tolist())
+        ids[is_new] = np.arange(first, len(self._forms))
+        self._hashes = np.insert(self._hashes, places[unknown], hashes[unknown])
+        self._owners = np.insert(self._owners, places[unknown], ids[order[unknown]])
+        return ids
 
     def _detect(self, forms: list[str], uses: NDArray[np.int32]) -> None:
         known = set(self._detected)

@@ -43,20 +43,19 @@ def _odds(form: str) -> dict[str, int]:
 @cache
 def _change(place: tuple[int, int]) -> tuple[int, int | None, str, str]:
     """What to cut from a form at this place of a paradigm, and what to add, to get its lemma."""
-    paradigm, index = place
-    forms = _paradigm(paradigm)
-    (prefix, _, suffix), (new_prefix, _, new_suffix) = forms[index], forms[0]
+    dictionary, (number, index) = _analyser().dictionary, place
+    # A paradigm lists its forms' suffixes, then their tags, then their prefixes.
+    paradigm = dictionary.paradigms[number]
+    suffix, new_suffix = (dictionary.suffixes[paradigm[i]] for i in (index, 0))
+    prefix, new_prefix = (
+        dictionary.paradigm_prefixes[paradigm[len(paradigm) // 3 * 2 + i]] for i in (index, 0)
+    )
     return len(prefix), -len(suffix) or None, new_prefix, new_suffix.replace("ё", "е")
 
 
 @cache
 def _tag(place: tuple[int, int]) -> str:
     return str(_analyser().dictionary.build_tag_info(*place))
-
-
-@cache
-def _paradigm(number: int) -> list[tuple[str, Any, str]]:
-    return list(_analyser().dictionary.build_paradigm_info(number))
 
 
 @cache

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from artm_engine.errors import SettingsError
 from artm_engine.schema import validate
+from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import Normaliser, columns
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.russian import lemma
@@ -193,3 +194,11 @@ def test_lemmas_of_real_headlines_are_those_of_a_full_parse(corpora):
         text = " ".join(json.loads(line)["text"] for line in islice(lines, 3000))
     words, analyser = sorted(set(re.findall("[а-я]{2,}", fold(text)))), pymorphy3.MorphAnalyzer()
     assert list(map(lemma, words)) == [fold(analyser.parse(word)[0].normal_form) for word in words]
+
+
+def test_forms_keep_their_tokens_from_chunk_to_chunk():
+    lexicon = Lexicon(TextSettings(language="none"))
+    for text in ("ab cd", "扡 CD ef ab", "ef 扡 gh cd"):
+        found = scan([text])
+        numbers = lexicon.number(found)
+        assert [list(lexicon.tokens)[i] for i in numbers] == text.lower().split()
