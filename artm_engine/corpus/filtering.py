@@ -102,6 +102,8 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     min_df, max_df = settings.min_df or min_df, settings.max_df or max_df
     common = frequency / n_documents > max_df
     rare[is_added] = frequency[is_added] < text_min_df
+    if enriched.phrases:
+        rare |= frequency == 0
     # A phrase has taken its words' places, so to drop it as rare would lose them.
     rare[list(enriched.phrases)] = common[list(enriched.listed)] = False
     kept = ~(rare | common)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from artm_engine.corpus.frequent_grams import WORD, count_grams
+from artm_engine.corpus.frequent_grams import WORD, Stream, count_grams
 from artm_engine.corpus.gram_tree import spell
 from artm_engine.corpus.running_text import RunningText
 from artm_engine.corpus.topmine import mine
@@ -48,22 +50,30 @@ def learn(text: RunningText, settings: TextSettings, min_df: int, notes: list[st
     return Phrasebook(phrases, list(ngram_labels), phrase_labels, ngram_labels)
 
 
+def collocations(
+    streams: Iterable[Stream], roles: NDArray[np.uint8], settings: TextSettings, min_df: int
+) -> dict[tuple[int, ...], int]:
+    """TopMine's phrases of the length wanted, with their uses."""
+    mined = mine(
+        streams,
+        roles,
+        max_words=settings.phrase_length + OVERSHOOT,
+        significance=settings.phrase_significance,
+        strength=settings.phrase_strength,
+        min_documents=min_df,
+    )
+    is_word = (roles == WORD).tolist()
+    return {gram: n for gram, n in mined.items() if sum(is_word[s] for s in gram) <= settings.phrase_length}
+
+
 def _phrases(
     text: RunningText, settings: TextSettings, min_df: int, notes: list[str]
 ) -> tuple[dict[Gram, int], dict[Gram, str]]:
     worth: dict[Gram, int] = {}
     if settings.phrases:
-        mined = mine(
-            text,
-            text.roles,
-            max_words=settings.phrase_length + OVERSHOOT,
-            significance=settings.phrase_significance,
-            strength=settings.phrase_strength,
-            min_documents=min_df,
-        )
-        for symbols, uses in mined.items():
-            if length_of(gram := text.gram(symbols)) <= settings.phrase_length:
-                worth[gram] = JOIN_WORTH * (length_of(gram) - 1) + (uses**4).bit_length()
+        for symbols, uses in collocations(text, text.roles, settings, min_df).items():
+            gram = text.gram(symbols)
+            worth[gram] = JOIN_WORTH * (length_of(gram) - 1) + (uses**4).bit_length()
     typed = listed_phrases(settings)
     listed = dict(zip(Keys(settings).grams(typed)[::-1], typed[::-1], strict=True))
     if single := [listed.pop(gram) for gram in list(listed) if len(gram) < 2][::-1]:

@@ -1,6 +1,6 @@
 """Documents word by word, function words and punctuation included, as phrases are sought in them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -50,7 +50,8 @@ class RunningText:
         self._symbol_of = self._term_of.copy()
         others = np.flatnonzero(self._term_of < 0) if normalised else np.arange(len(self._forms))
         first_other = len(self.keys)
-        self._symbol_of[others] = [self._number(key_of(self._forms[i])) for i in others.tolist()]
+        key = key_of.dropped if normalised else key_of
+        self._symbol_of[others] = [self._number(key(self._forms[i])) for i in others.tolist()]
         self._blank = self._number(DROPPED)
 
         self.roles = np.full(len(self.keys), WORD, np.uint8)
@@ -103,17 +104,21 @@ class RunningText:
     def labels(self, matches: Iterator[Matches]) -> dict[int, str]:
         """How to show each gram that occurs, given the matches in every batch."""
         spelt: dict[int, tuple[int, str]] = {}
-        uses = Counter[int]()
+        uses: dict[int, int] = {}
         for batch, found in zip(self.batches, matches, strict=True):
             words = self._wording(batch).words
             codes, first, counts = np.unique(_hashes(words, found), return_index=True, return_counts=True)
-            uses.update(dict(zip(codes.tolist(), counts.tolist(), strict=True)))
-            for code, k in zip(codes.tolist(), first.tolist(), strict=True):
-                if code not in spelt:
-                    spelt[code] = found.grams.item(k), self._spell(words[found.starts[k] : found.ends[k]])
-        spellings = defaultdict[int, Counter[str]](Counter)
+            rows = zip(
+                codes.tolist(), counts.tolist(), *(part[first].tolist() for part in found), strict=True
+            )
+            for code, count, gram, start, end in rows:
+                if code in uses:
+                    uses[code] += count
+                else:
+                    uses[code], spelt[code] = count, (gram, self._spell(words[start:end]))
+        spellings = defaultdict[int, dict[str, int]](dict)
         for code, (gram, spelling) in spelt.items():
-            spellings[gram][spelling] += uses[code]
+            spellings[gram][spelling] = spellings[gram].get(spelling, 0) + uses[code]
         return {gram: headword(each) for gram, each in spellings.items()}
 
     def _spell(self, words: NDArray[np.int32]) -> str:

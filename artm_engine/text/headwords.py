@@ -14,6 +14,7 @@ Readings = list[tuple[str, str, str]]
 MODIFIERS = "ADJF", "PRTF"
 # A form this much rarer than the usual one is likely to be two words that merely met.
 MIN_SHARE = 0.03
+NO, MAYBE, SURELY = range(3)
 
 
 def headword(uses: Mapping[str, int]) -> str:
@@ -22,13 +23,15 @@ def headword(uses: Mapping[str, int]) -> str:
     words = _RUSSIAN_WORDS(fold(usual)) if others and _CYRILLIC(usual) else []
     if not words or _readings(words[0])[0][0] not in ("NOUN", *MODIFIERS):
         return usual
+    if _nominative(usual) == SURELY:
+        return usual
     best = max([usual, *(each for each in others if uses[each] >= MIN_SHARE * uses[usual])], key=_nominative)
     # The nominative often opens a sentence, which says nothing about its capital.
     return best[0].lower() + best[1:] if usual[0].islower() and best[1:2].islower() else best
 
 
 def _nominative(spelling: str) -> int:
-    """2 if the first noun and the adjectives before it are surely nominative, 1 if they may be, else 0."""
+    """Whether the first noun and the adjectives before it are nominative."""
     numbers = {"sing", "plur"}
     agreeing = False
     for word in _RUSSIAN_WORDS(fold(spelling)):
@@ -39,11 +42,11 @@ def _nominative(spelling: str) -> int:
             continue
         fitting = numbers & {number for part, case, number in readings if part == "NOUN" and case == "nomn"}
         if not fitting:
-            return 0
+            return NO
         # Alone, a plural such as "точки" is as likely to be a singular genitive.
         singular_too = any(number == "sing" and case == "gent" for _, case, number in readings)
-        return 2 if agreeing or not singular_too or "sing" in fitting else 1
-    return 2 if agreeing and numbers else 0
+        return SURELY if agreeing or not singular_too or "sing" in fitting else MAYBE
+    return SURELY if agreeing and numbers else NO
 
 
 @lru_cache(maxsize=1 << 16)

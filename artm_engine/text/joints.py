@@ -47,6 +47,8 @@ def _classify(
                 joints[i] = PUNCTUATION
             elif starts[i] == ends[i] or starts[i - 1] == ends[i - 1]:
                 joints[i] = SPACE  # A user's tokenizer rewrote the word, so its place is unknown.
+            elif width == 1 and points[start] == 0x20:
+                joints[i] = SPACE
             elif width == 0:
                 joints[i] = NOTHING
             elif width == 1 and (points[start] == 0x2D or 0x2010 <= points[start] <= 0x2011):

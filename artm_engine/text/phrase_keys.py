@@ -41,9 +41,12 @@ class Keys:
         self._any = Normaliser(settings.model_copy(update={"drop_function_words": False, "stop_words": ()}))
 
     def __call__(self, form: str) -> str:
-        if word := self._kept(form):
-            return word[0]
-        word = self._any(form)
+        word = self._kept(form)
+        return word[0] if word else self.dropped(form)
+
+    def dropped(self, form: str) -> str:
+        """The key of a word that is known to be dropped."""
+        word = None if form[:1].isdigit() else self._any(form)
         return DROPPED + (word[0] if word else fold(form))
 
     def links(self) -> tuple[set[str], set[str]]:

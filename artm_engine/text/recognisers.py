@@ -66,13 +66,13 @@ def _by_spacy(pipeline: Any, texts: list[str]) -> Iterator[list[str]]:
 
 @cache
 def _natasha() -> Any:
-    natasha = _extra(NATASHA)
+    natasha = require_extra(NATASHA)
     return natasha.NewsNERTagger(natasha.NewsEmbedding())
 
 
 @cache
 def _spacy(name: str, fingerprint: str) -> Any:
-    spacy = _extra("spacy")
+    spacy = require_extra("spacy")
     try:
         return spacy.load(Path(name).expanduser() if name.startswith("~") else name)
     except (OSError, ValueError, AttributeError, ImportError, TypeError) as error:
@@ -83,7 +83,8 @@ def _spacy(name: str, fingerprint: str) -> Any:
         ) from None
 
 
-def _extra(name: str) -> Any:
+def require_extra(name: str) -> Any:
+    """Import the library that the extra of this name installs."""
     try:
         return importlib.import_module(name)
     except ImportError:
