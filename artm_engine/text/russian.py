@@ -1,7 +1,7 @@
 """Russian lemmas: the one that pymorphy3 ranks first, found without making and ranking all the others."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 _RUSSIAN = re.compile("[а-я][а-я-]*").fullmatch
@@ -17,11 +17,13 @@ def lemma(form: str) -> str:
     if not readings:
         return _guess(form).replace("ё", "е")
     places = readings[0] if len(readings) == 1 else [place for some in readings for place in some]
-    changes = list(map(_change, places))
-    start, end, prefix, suffix = changes[0]
-    if changes.count(changes[0]) < len(changes) and (odds := _odds(form)):
-        scores = [odds.get(f"{form}:{_tag(place)}", 0) for place in places]
-        start, end, prefix, suffix = changes[scores.index(max(scores))]
+    start, end, prefix, suffix = change = _change(places[0])
+    for place in places[1:]:
+        if _change(place) != change:
+            odds = _odds(form)
+            best = max(places, key=partial(_odds_of, odds, form)) if odds else places[0]
+            start, end, prefix, suffix = _change(best)
+            break
     return prefix + form[start:end] + suffix
 
 
@@ -38,6 +40,10 @@ def _guess(form: str) -> str:
 def _odds(form: str) -> dict[str, int]:
     """How often the corpus has each `form:tag`."""
     return dict(_analyser().prob_estimator.p_t_given_w.items(f"{form}:"))
+
+
+def _odds_of(odds: dict[str, int], form: str, place: tuple[int, int]) -> int:
+    return odds.get(f"{form}:{_tag(place)}", 0)
 
 
 @cache

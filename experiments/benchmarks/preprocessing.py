@@ -7,14 +7,16 @@ Russian dictionary is. We also write the batches, with the order of the words, t
 import json
 import lzma
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, product
 from pathlib import Path
 
 from experiments.benchmarks import libraries
 from experiments.benchmarks.corpora import FILES, SHARED
 
 # The corpus, its language, and how many runs each side gets. The fastest counts.
-CASES = [("20ng", "english", 3), ("nips", "english", 2), ("reuters", "english", 2), ("ru_rt", "russian", 2)]
+CASES = [("20ng", "english", 3), ("nips", "english", 2), ("reuters", "english", 2), ("ru_rt", "russian", 1)]
+READERS = {"sklearn": "count_vectorizer", "artm": "our_reading"}
 
 Facts = dict[str, float]
 
@@ -30,9 +32,10 @@ def write(path: Path, documents: Iterable[str]) -> Path:
     return path
 
 
-def measure(path: Path, peer_language: str | None = None) -> Facts:
-    job = ("sklearn", "count_vectorizer") if peer_language else ("artm", "our_reading")
-    facts: Facts = json.loads(libraries.execute(*job, path.parent, path.name, *filter(None, [peer_language])))
+def measure(library: str, path: Path, *arguments: str) -> Facts:
+    facts: Facts = json.loads(
+        libraries.execute(library, READERS[library], path.parent, path.name, *arguments)
+    )
     return facts
 
 
@@ -54,29 +57,28 @@ def against_the_peer(folder: Path) -> None:
     print_header("Corpus", "Documents", "scikit-learn, s", "Ours, s", "Times faster", "The same in CPU time")
     for name, language, repeats in CASES:
         path = write(folder / f"{name}.jsonl", texts(name))
-        pairs = [(measure(path, language), measure(path)) for _ in range(repeats)]
+        pairs = [(measure("sklearn", path, language), measure("artm", path)) for _ in range(repeats)]
         theirs, ours = map(fastest, zip(*pairs, strict=True))
         times = (f"{facts['wall']:.2f}" for facts in (theirs, ours))
         ratios = (f"{theirs[clock] / ours[clock]:.1f}" for clock in ("wall", "cpu"))
         print_row(f"{name}, {language}", f"{ours['documents']:,}", *times, *ratios)
 
 
+def copies(posts: list[str], n: int) -> Iterator[str]:
+    """Each copy starts at another place, so that it is not a duplicate."""
+    for k, text in product(range(n), posts):
+        cut = text.find(" ", len(text) * k // n)
+        yield f"{text[cut:]} {text[:cut]}"
+
+
 def by_size(folder: Path) -> None:
-    print_header(
-        "Ten times the text", "Documents", "Vocabulary", "Seconds", "Time grows", "MB", "Memory grows"
-    )
+    print_header("20ng, copies", "Documents", "Vocabulary", "Seconds", "Time grows", "MB", "Memory grows")
     posts = texts("20ng")
-    # Each copy starts at another place, so that no two are duplicates.
-    cuts = ((text, text.find(" ", len(text) * k // 10)) for k in range(10) for text in posts)
-    copies = (f"{text[cut:]} {text[:cut]}" for text, cut in cuts)
-    sizes = {"tenth": posts[::10], "whole": posts, "tenfold": copies}
-    tenth, whole, tenfold = (measure(write(folder / f"{name}.jsonl", each)) for name, each in sizes.items())
-    for title, small, large in (
-        ("a tenth of 20ng, then all", tenth, whole),
-        ("20ng, then ten copies", whole, tenfold),
-    ):
+    sizes = {"0.1": posts[::10], "1": posts, "10": copies(posts, 10), "20": copies(posts, 20)}
+    runs = {name: measure("artm", write(folder / "in.jsonl", each), "memory") for name, each in sizes.items()}
+    for (first, small), (second, large) in pairwise(runs.items()):
         print_row(
-            title,
+            f"{first} to {second}",
             *(f"{small[fact]:,} to {large[fact]:,}" for fact in ("documents", "words")),
             f"{small['wall']:.2f} to {large['wall']:.2f}",
             f"{large['wall'] / small['wall']:.1f}",

@@ -1,4 +1,4 @@
-"""Raw text to batches on disk, with the default settings: `FILE`."""
+"""Raw text to batches on disk, with the default settings: `FILE [memory]`."""
 
 import sys
 import tempfile
@@ -25,7 +25,9 @@ def read(cache: Path) -> dict[str, float]:
         while not done.wait(0.05):
             seen.append(own_memory())
 
-    threading.Thread(target=watch, daemon=True).start()
+    # Watching competes for the interpreter, so the race against the peer does without.
+    if "memory" in sys.argv[2:]:
+        threading.Thread(target=watch, daemon=True).start()
     corpus = Corpus.read(sys.argv[1], cache=cache)
     done.set()
     return {"documents": len(corpus), "words": len(corpus.vocabulary), "memory": max(seen) - before}
