@@ -78,6 +78,7 @@ def trials(name: str, cases: int, seed: int, folder: Path) -> Iterator[tuple[Pat
     rng, content = random.Random(f"{seed} {name}"), samples()[name]
     (folder / "vocab.txt").write_text("cat\ndog\n")
     for _ in range(cases):
+        (folder / name).unlink(missing_ok=True)  # Some file systems flush a file that is overwritten.
         (folder / name).write_bytes(damaged(content, rng))
         yield folder / name, ReadSettings.model_validate(rng.choice(SETTINGS))
 

@@ -123,7 +123,11 @@ def samples() -> dict[str, bytes]:
     texts = ["Cats chase mice, at night", 'Кошки ловят "мышей"\nпо ночам']
     table = 'id,text,tags\n007,"Cats chase mice, at night",a\n2,"Кошки ловят ""мышей""\nпо ночам",b\n'
     records = [{"id": i, "text": text, "tags": ["a", 1.5], "by": {"n": None}} for i, text in enumerate(texts)]
-    folder = {"top/a/1.txt": texts[0], "top/b/2.txt": texts[1].encode("cp1251"), "top/.DS_Store": b"\0"}
+    folder: Files = {
+        "top/a/1.txt": texts[0],
+        "top/b/2.txt": texts[1].encode("cp1251"),
+        "top/.DS_Store": b"\0",
+    }
     files: Files = {
         "a.csv": table,
         "guessed.csv": f"Report\n\nkey;body\n1;{texts[0]}\n2;Dogs bark at the moon\n".encode("utf-16"),

@@ -124,7 +124,9 @@ def _detect(file: File, block: bytes, *, at_start: bool) -> str:
         found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
         if found["encoding"] is None:
             raise InputError(f"{file} is not a text file; if it is, set encoding")
-        if found["confidence"] >= LEAST_CONFIDENCE:
+        # A few odd bytes, such as a pound sign, never give confidence, and the guess concerns only them.
+        is_slight = sample is samples[0] and len(sample.translate(None, _ASCII)) <= FEW_BAD_BYTES
+        if found["confidence"] >= LEAST_CONFIDENCE or is_slight:
             return found["encoding"]
     raise InputError(f"cannot tell the encoding of {file}, which may have damaged bytes; set encoding")
 

@@ -1,6 +1,6 @@
 """Vowpal Wabbit to batches on disk, here and in BigARTM: `python -m experiments.benchmarks.vowpal_wabbit`.
 
-Each run is a new process that reads the same uncompressed file. Imports are not timed; the fastest run counts.
+Each run is a new process that reads the same uncompressed file. Imports are not timed; the fastest counts.
 """
 
 import json

@@ -114,6 +114,9 @@ def test_the_gbk_folder_loads_with_its_damage_named(corpora):
     assert len(corpus) == 215 and corpus.documents["folder"].null_count() == 0
     (damage,) = [note for note in corpus.notes if "undecodable" in note]
     assert "5 undecodable bytes" in damage and "'C3-Art/C3-Art1212.txt'" in damage
+    # The fourth faulty file is sound GB18030, a superset of GBK.
+    strict = list(locate(corpora / "zh_fudan_gbk", ReadSettings(encoding="gbk")).chunks())
+    assert "In 4 files" in strict[-1].notes[-1]
     assert any("GB18030" in note and "In 215 files" in note for note in corpus.notes)
 
 

@@ -17,6 +17,7 @@ CHINESE = "今天在北京举行了一场大型的现代艺术展览，吸引了
         ),
         ("Привет всем друзьям", "cp1251"),
         (FRENCH, "cp1252"),
+        ("Price £5", "cp1252"),
         ("It’s a “quoted” word", "cp1252"),
         (CHINESE, "gbk"),
         (CHINESE, "utf-16"),

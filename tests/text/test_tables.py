@@ -73,6 +73,11 @@ def test_one_document_a_line(load):
         ("a.csv", "Export, 2024\n;;\nN;Автор;Отзыв\n1;Ann;{}\n2;Bob;{}\n", "Отзыв"),
         ("a.csv", ",stars,body\n0,5,{}\n1,4,{}\n", "body"),
         ("a.csv", "Answer\n{}\n{}\n", "Answer"),
+        (
+            "a.csv",
+            "When,Tell us what you liked the most\n2024-01-02,{}\n2024-01-03,{}\n",
+            "Tell us what you liked the most",
+        ),
         ("a.tsv", "1\t{}\n0\t{}\n", "column_2"),
         ("a.csv", "{}\n{}\n", "column_1"),
         ("a.jsonl", '{{"n": 1, "body": "{}"}}\n{{"body": "{}", "who": "Ann Lee"}}', "body"),
@@ -85,6 +90,11 @@ def test_an_obvious_text_column_is_found_and_named(load, name, content, column, 
     table = load(name, content.format(*texts))
     assert table.texts == texts
     assert f"Took the column {column!r} for the text" in table.notes
+
+
+def test_commas_in_a_lone_column_of_any_name_are_text(load):
+    texts = ["Hello there, my friend", "I am fine, thanks"]
+    assert load("a.csv", "\n".join(["review", *texts])).texts == texts
 
 
 @pytest.mark.parametrize("text", [["Title", "body"], "title,body", "title+body"])

@@ -61,7 +61,8 @@ def _try(head: list[str], separator: str, columns: Columns) -> tuple[tuple[float
     table = [cells for line, cells in rows if line >= header.line]
     share = sum(len(cells) == len(table[0]) for cells in table) / len(table)
     # Commas cut running text into rows of any length, and a space follows each.
-    is_prose = header.cells is None and all(f"{separator} " in line for line in head if separator in line)
+    is_plain_table = header.cells is not None and header.line == rows[0][0] and share == 1
+    is_prose = not is_plain_table and all(f"{separator} " in line for line in head if separator in line)
     is_table = header.width > 1 and (header.cells is not None or share > LINED_UP) and not is_prose
     fits = is_table and (share > LINED_UP or header.line == rows[0][0])
     return (fits, header.cells is not None, share, -header.line, header.width), separator, header

@@ -44,7 +44,9 @@ def find_header(head: list[Row], columns: Columns) -> Header | None:
         if has_id or -at <= line or not _are_names(first) or (_are_names(cells) and _filled(cells) > 1):
             return Header(-at, cells, _width(cells), named=True)
     width = max(_width(cells) for _, cells in rows)
-    is_header = _are_names(first) or columns.roles(first[:MAX_COLUMNS]).id is not None
+    below = [cells for at, cells in rows if at > line]
+    heads_numbers = not _has_number(first) and sum(map(_has_number, below)) > len(below) / 2
+    is_header = _are_names(first) or heads_numbers or columns.roles(first[:MAX_COLUMNS]).id is not None
     return Header(line, first, _width(first)) if is_header else Header(line, None, width)
 
 
@@ -92,11 +94,14 @@ def _width(cells: list[str]) -> int:
     return max(place for place, cell in enumerate(cells, 1) if cell.strip())
 
 
+def _has_number(cells: list[str]) -> bool:
+    return any(_NUMERIC.fullmatch(cell.strip()) for cell in cells)
+
+
 def _are_names(cells: list[str]) -> bool:
     """Whether a row looks like a header. A survey's has questions in it."""
-    return all(
-        cell.endswith(("?", ":"))
-        or (len(cell) <= NAME_CHARACTERS and len(cell.split()) <= NAME_WORDS and not _NUMERIC.fullmatch(cell))
+    return not _has_number(cells) and all(
+        cell.endswith(("?", ":")) or (len(cell) <= NAME_CHARACTERS and len(cell.split()) <= NAME_WORDS)
         for cell in map(str.strip, cells)
     )
 

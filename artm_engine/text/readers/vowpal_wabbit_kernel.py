@@ -51,10 +51,10 @@ def cut_fields(
                     break
                 if byte == COLON and owner != HEADING:
                     colon, before_colon = at, code
-                code = (code + byte) * 0x2545F4914F6CDD1D
+                code = code * 257 + byte
                 at += 1
             end, code = (at, code) if colon < 0 else (colon, before_colon)
-            slot = (code >> 32) & (len(slots) - 1)
+            slot = (code * 0x2545F4914F6CDD1D >> 32) & (len(slots) - 1)
             while slots[slot] and not _is_form(data, forms, slots[slot] - 1, start, end, owner):
                 slot = (slot + 1) & (len(slots) - 1)
             if not slots[slot]:
