@@ -93,6 +93,9 @@ class Derived(Sequence[Batch]):
     def __len__(self) -> int:
         return len(self.sources)
 
+    def __iter__(self) -> Iterator[Batch]:
+        return map(self.make, self.sources)
+
     @overload
     def __getitem__(self, index: int) -> Batch: ...
     @overload

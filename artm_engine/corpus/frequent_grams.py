@@ -22,9 +22,11 @@ Stream = tuple[NDArray[np.int32], NDArray[np.uint8]]
 BARRIER, LINK, WORD = range(3)
 MAX_LINKS = 2
 # The support is at least one in this many words, which bounds the number of n-grams that can reach it.
-WORDS_PER_OCCURRENCE = 1 << 20
+# Anything rarer is far from any topic's top words.
+WORDS_PER_OCCURRENCE = 250_000
 COUNTERS_PER_GRAM = 16
 SATURATED = 0xFFFF
+PENDING = 4096
 COUNT, DOCUMENTS, LAST_DOCUMENT = range(3)
 
 
@@ -54,10 +56,13 @@ def count_grams(
     support = max(support, 1 + n_words // WORDS_PER_OCCURRENCE)
     roles = np.where(singles >= support, roles, np.uint8(BARRIER))
 
-    sketch = np.zeros(1 << (COUNTERS_PER_GRAM * n_words // support).bit_length(), np.uint16)
+    sketch = np.zeros(8 << (COUNTERS_PER_GRAM * n_words // support // 8).bit_length(), np.uint16)
+    pending = np.zeros(PENDING, np.uint32)
     for stream in streams:
-        _sketch(stream[0], _reaches(stream, roles, max_words), sketch)
-    promising = sketch >= min(support, SATURATED)
+        _sketch(stream[0], _reaches(stream, roles, max_words), sketch, pending)
+    # As bits, these fit in the processor's cache.
+    promising = np.packbits(sketch >= min(support, SATURATED), bitorder="little")
+    del sketch
 
     keys, tallies, size, first_document = np.zeros(0, np.int64), np.zeros((0, 3), np.int64), 0, 1
     slots = make_slots(keys, 0)
@@ -107,13 +112,24 @@ def _hash_on(code: int, symbol: int) -> int:
 
 
 @kernel
-def _sketch(symbols: NDArray[np.int32], reaches: NDArray[np.uint8], sketch: NDArray[np.uint16]) -> None:
+def _sketch(
+    symbols: NDArray[np.int32],
+    reaches: NDArray[np.uint8],
+    sketch: NDArray[np.uint16],
+    pending: NDArray[np.uint32],
+) -> None:
+    """The counters are raised in bursts, in which their cache misses overlap."""
+    size = 0
     for i in range(len(symbols)):
         code = _hash_on(0, symbols[i])
         for j in range(i + 1, i + 1 + reaches[i]):
             code = _hash_on(code, symbols[j])
-            counter = code >> 32 & (len(sketch) - 1)
-            sketch[counter] += sketch[counter] != SATURATED
+            pending[size] = code >> 32 & (len(sketch) - 1)
+            size += 1
+        if size > PENDING // 2 or i == len(symbols) - 1:
+            for k in range(size):
+                sketch[pending[k]] += sketch[pending[k]] != SATURATED
+            size = 0
 
 
 @kernel
@@ -121,7 +137,7 @@ def _count(
     symbols: NDArray[np.int32],
     reaches: NDArray[np.uint8],
     documents: NDArray[np.int64],
-    promising: NDArray[np.bool_],
+    promising: NDArray[np.uint8],
     n_symbols: int,
     keys: NDArray[np.int64],
     slots: NDArray[np.int32],
@@ -136,7 +152,8 @@ def _count(
         node, code = symbols[i] + 0, _hash_on(0, symbols[i])
         for j in range(i + 1, i + 1 + reaches[i]):
             code = _hash_on(code, symbols[j])
-            if not promising[code >> 32 & (len(promising) - 1)]:
+            counter = code >> 32 & (8 * len(promising) - 1)
+            if not promising[counter >> 3] >> (counter & 7) & 1:
                 break
             key = node << 32 | symbols[j]
             slot = find_slot(keys, slots, key)

@@ -104,7 +104,7 @@ class Counting:
         self._terms: dict[str, dict[str, int]] = {}
         # The term of each of the lexicon's tokens.
         self._term_of = np.zeros(0, np.int32)
-        self._forms = Numbering[str]() if settings.needs_order else None
+        self._forms: dict[str, int] | None = {} if settings.needs_order else None
         self._form_terms: list[int] = []
         self._entities = Entities(settings.entities) if settings.entities else None
 
@@ -172,7 +172,8 @@ class Counting:
         order = TokenOrder(found.indptr, found.form_ids, found.sentences, found.starts, found.ends)
         wording = None
         if self._forms is not None:
-            forms = np.fromiter(map(self._forms.__getitem__, found.forms), np.int32, len(found.forms))
+            known = self._forms
+            forms = np.array([known.setdefault(form, len(known)) for form in found.forms], np.int32)
             self._form_terms += numbers[forms >= len(self._form_terms)].tolist()
             words = look_up(forms << JOINT_BITS, found.form_ids) | find_joints(texts, found)
             wording = replace(order, words=words)

@@ -11,6 +11,7 @@ from artm_engine.corpus.encoder import Encoder
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.text import documents
 from artm_engine.text.headwords import headword
+from artm_flows.experiment import Experiment
 
 FILLER = [first + second + "ix" for first in ("b", "d", "g", "k", "m", "p", "v", "z") for second in "aeiou"]
 PLANTED = ["the United States", "a bill of rights", "long-term", "New York Stock Exchange"]
@@ -220,6 +221,14 @@ def test_a_bag_of_words_says_that_it_has_no_order(tmp_path, options):
 def test_a_users_tokenizer_has_phrases():
     corpus = Corpus.from_texts(["Red wines here"], tokenizer=str.split, phrase_list=["Red wines"])
     assert bag(corpus) == {"Red wines": 1, "here": 1}
+
+
+def test_an_experiment_file_finds_its_phrase_file_beside_itself(tmp_path):
+    (tmp_path / "run.yaml").write_text("input: in.jsonl\nphrase_file: list.txt\nphrase_list: red wine\n")
+    (tmp_path / "list.txt").write_text("# Drinks\ngreen tea\n")
+    settings = Experiment.load(tmp_path / "run.yaml").preprocessing
+    corpus = Corpus.from_texts(["Red wines and green teas"], **dict(settings))
+    assert bag(corpus) == {"red wine": 1, "green tea": 1}
 
 
 def test_bad_settings_are_named(tmp_path):

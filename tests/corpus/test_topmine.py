@@ -7,7 +7,14 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from artm_engine.corpus.frequent_grams import BARRIER, LINK, MAX_LINKS, WORD, count_grams
+from artm_engine.corpus.frequent_grams import (
+    BARRIER,
+    LINK,
+    MAX_LINKS,
+    WORD,
+    WORDS_PER_OCCURRENCE,
+    count_grams,
+)
 from artm_engine.corpus.gram_matching import Matcher
 from artm_engine.corpus.gram_tree import spell
 from artm_engine.corpus.topmine import MAX_RUN, mine
@@ -120,6 +127,15 @@ def test_frequent_grams_are_counted_exactly_and_few_rare_ones_are_stored(seed, s
     }
     assert found == {key: (n, len(owners[key])) for key, n in counts.items() if n >= support and len(key) > 1}
     assert (grams.counts[len(roles) :] < support).sum() <= len(counts) / 10
+
+
+def test_the_support_grows_with_the_collection_so_that_the_table_does_not():
+    symbols = np.random.default_rng(0).integers(1000, size=WORDS_PER_OCCURRENCE, dtype=np.int32)
+    joints = np.full(len(symbols), SPACE, np.uint8)
+    batches = [(np.random.default_rng(seed).permutation(symbols), joints) for seed in range(12)]
+    grams = count_grams(batches, np.full(1000, WORD, np.uint8), 2, support=1)
+    assert grams.support == 13
+    assert len(grams.keys) < 50_000  # Of about a million distinct pairs.
 
 
 def test_an_endless_run_is_merged_in_pieces():
