@@ -12,7 +12,7 @@ from artm_engine.corpus.boilerplate import Boilerplate
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.filtering import document_frequencies
 from artm_engine.corpus.kernels import add_counts, merge_repeats
-from artm_engine.corpus.split import _fingerprints
+from artm_engine.corpus.split import fingerprints
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.text.detection import most_used
 from artm_engine.text.lexicon import EXAMPLES, Dropped
@@ -136,7 +136,7 @@ def _duplicates(tokens: Tokens, is_main: NDArray[np.bool_]) -> list[NDArray[np.i
     parts = [np.zeros(0, np.uint64)]
     for batch in tokens.batches:
         words = np.where(is_main[batch.words], batch.words, np.int32(-1))
-        parts.append(_fingerprints(Batch(*merge_repeats(batch.indptr, words, batch.counts, len(is_main)))))
+        parts.append(fingerprints(Batch(*merge_repeats(batch.indptr, words, batch.counts, len(is_main)))))
     prints = np.concatenate(parts)
     _, group, sizes = np.unique(prints, return_inverse=True, return_counts=True)
     rows = np.flatnonzero((sizes[group] > 1) & (prints != 0))

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.text.readers.records import CHUNK_OF
 
 if TYPE_CHECKING:
     import polars as pl
 
 Rows = NDArray[np.int64]
-
-SOURCE_ID = "source_id"
 
 
 def split_rows(
@@ -34,11 +33,11 @@ def split_rows(
     """
     if not 0 <= share < 1:
         raise SettingsError(f"the held-out share must be at least 0 and less than 1, not {share}")
-    prints = np.concatenate([np.zeros(0, np.uint64), *map(_fingerprints, batches)])
+    prints = np.concatenate([np.zeros(0, np.uint64), *map(fingerprints, batches)])
     filled = np.flatnonzero(prints)
     prints, keys = prints[filled], []
-    if documents is not None and SOURCE_ID in documents.columns:
-        keys.append(_numbered(documents[SOURCE_ID][filled]))
+    if documents is not None and CHUNK_OF in documents.columns:
+        keys.append(_numbered(documents[CHUNK_OF][filled]))
         # Whole documents are compared, or one stock paragraph would tie them all together.
         wholes = np.zeros(len(filled), np.uint64)
         np.add.at(wholes, keys[0], prints)
@@ -129,7 +128,7 @@ def _moments(column: pl.Series) -> NDArray[np.float64]:
     return np.array([-np.inf if cell is None else dates[cell].timestamp() for cell in cells])
 
 
-def _fingerprints(batch: Batch) -> NDArray[np.uint64]:
+def fingerprints(batch: Batch) -> NDArray[np.uint64]:
     """A hash of each row that ignores the order of its words; zero for an empty row."""
     mixed = batch.words.astype(np.uint64)
     mixed <<= np.uint64(32)

@@ -9,14 +9,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from artm_flows.experiment import Experiment
     from artm_flows.inference import load_model
+    from artm_flows.inspection import inspect
     from artm_flows.report import Report
     from artm_flows.runner import run
 
 DISTRIBUTION = "artm-platform"
 
-_HOMES = {"Experiment": "experiment", "Report": "report", "load_model": "inference", "run": "runner"}
+_HOMES = {
+    "Experiment": "experiment",
+    "Report": "report",
+    "inspect": "inspection",
+    "load_model": "inference",
+    "run": "runner",
+}
 
-__all__ = ["Experiment", "Report", "load_model", "run"]
+__all__ = ["Experiment", "Report", "inspect", "load_model", "run"]
 
 
 def __getattr__(name: str) -> Any:

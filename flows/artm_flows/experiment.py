@@ -36,6 +36,10 @@ class Experiment(schema.Settings):
     """Folder for the model and its tables; by default a new one in the home."""
     holdout: Annotated[float, Field(ge=0, lt=1)] = 0.1
     """Share of the documents that is held out for scoring, before training finishes on all of them."""
+    holdout_by: str | None = None
+    """A column, such as the author, whose equal values are held out together."""
+    holdout_latest: str | None = None
+    """A column of dates or numbers: the documents that come last by it are the ones held out."""
     seeds: Annotated[int, Field(ge=1, le=MAX_SEEDS)] = 1
     """Fit this many seeds, report how stable each topic is, and deliver their consensus."""
     concepts: Path | None = None
@@ -174,6 +178,13 @@ def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     for name, value in values.items():
         if name == "plugins" and isinstance(value, list | tuple):
             anchored[name] = [str(absolute(each)) if str(each).endswith(".py") else each for each in value]
+        elif name == "scores" and isinstance(value, list | tuple):
+            anchored[name] = [
+                each | {"reference": absolute(each["reference"])}
+                if isinstance(each, dict) and isinstance(each.get("reference"), str)
+                else each
+                for each in value
+            ]
         elif name in options() and options()[name].is_path and isinstance(value, str | os.PathLike):
             anchored[name] = absolute(value)
     return anchored

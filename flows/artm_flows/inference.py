@@ -31,8 +31,8 @@ def load_model(reference: str | os.PathLike[str]) -> ARTM:
         return ARTM.load(download_model(str(reference), Path(scratch)))
 
 
-def transform(reference: str, source: Path, out: Path, **read_options: Any) -> tuple[int, int]:
-    """Write θ for the documents in `source`; return their number, and how many had no known word."""
+def transform(reference: str, source: Path, out: Path, **read_options: Any) -> list[str]:
+    """Write θ for the documents in `source`; return what the user should be told."""
     write = tables.writer(out)
     destination = Destination.of_file(out)
     destination.check()
@@ -41,4 +41,5 @@ def transform(reference: str, source: Path, out: Path, **read_options: Any) -> t
     inference = model.infer(corpus)
     with destination.write() as draft:
         write(tables.theta_table(corpus, inference), draft / destination.names[0])
-    return len(corpus), int(inference.empty.sum())
+    unknown = f"; {inference.empty.sum():,} had no known word" if inference.empty.any() else ""
+    return [*corpus.notes, f"Wrote the topics of {len(corpus):,} documents to {out}{unknown}"]

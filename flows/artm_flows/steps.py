@@ -18,6 +18,7 @@ from artm_engine.corpus import build
 from artm_engine.errors import StorageError
 from artm_engine.models import tables
 from artm_engine.models.consensus import fit_consensus
+from artm_engine.models.holdout import Holdout
 from artm_engine.models.sheets import write_sheet
 from artm_flows import judging
 from artm_flows.experiment import Experiment
@@ -73,9 +74,13 @@ def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass)
         raise_if_interrupted()
 
     model, seeds = ARTM(**vars(experiment.model)), experiment.seeds
+    holdout: Holdout = experiment.holdout
+    if experiment.holdout_by or experiment.holdout_latest:
+        columns = experiment.holdout_by, experiment.holdout_latest
+        holdout = corpus.split(experiment.holdout, experiment.model.random_state or 0, *columns)[1]
     with _checkpoint(experiment, corpus) as checkpoint:
         options: dict[str, Any] = {
-            "holdout": experiment.holdout,
+            "holdout": holdout,
             "on_pass": after_pass,
             "checkpoint": checkpoint,
         }
@@ -130,7 +135,9 @@ def _checkpoint(experiment: Experiment, corpus: Corpus) -> Iterator[Path | None]
     code = [
         Path(module.__file__).read_bytes() for module in import_plugins(experiment.plugins) if module.__file__
     ]
-    settings = experiment.model_dump(mode="json", include={"model", "holdout", "seeds"})
+    settings = experiment.model_dump(
+        mode="json", include={"model", "holdout", "holdout_by", "holdout_latest", "seeds"}
+    )
     del settings["model"]["n_jobs"]
     key = hashlib.sha256(json.dumps([corpus.key, settings], sort_keys=True).encode() + b"".join(code))
     folder = state_folder("checkpoints") / key.hexdigest()[:32]

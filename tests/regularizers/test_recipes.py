@@ -33,7 +33,7 @@ def test_thetaless_brings_its_settings_and_infers_the_same_after_loading(tmp_pat
         ({"regularizers": ["thetaless"], "algorithm": "collapsed"}, X, "thetaless needs algorithm='em'"),
         ({"recipe": "thetaless"}, planted.with_tags(X, 4), "thetaless takes one modality"),
         ({"regularizers": [{"kind": "sparse_assignments", "relative": True}]}, X, "relative=True"),
-        ({"recipe": "sparse", "n_background": 0}, X, "n_background is 0"),
+        ({"recipe": "robust", "n_background": 0}, X, "n_background is 0"),
     ],
 )
 def test_what_has_no_meaning_is_refused(options, documents, message):

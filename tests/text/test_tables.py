@@ -106,13 +106,13 @@ def test_columns_are_joined(load, text):
 
 
 def test_pieces_keep_their_metadata_and_modalities(load):
-    content = 'id,text,by,source_id\nx,"One\ntwo.\r\n \r\nThree",Ann,s\n,,Bob,t\n'
+    content = 'id,text,by,chunk_of\nx,"One\ntwo.\r\n \r\nThree",Ann,s\n,,Bob,t\n'
     table = load("a.csv", content, split_into="paragraphs", modalities="by")
     assert (table.ids, table.texts) == (["x#1", "x#2", "1#1"], ["One\ntwo.", "Three", ""])
     assert table.metadata == {
         "by": ["Ann", "Ann", "Bob"],
-        "source_id": ["x", "x", "1"],
-        "source_id_": [*"sst"],
+        "chunk_of": ["x", "x", "1"],
+        "chunk_of_": [*"sst"],
     }
     assert table.bags == [[("by", "Ann", 1)], [("by", "Ann", 1)], [("by", "Bob", 1)]]
     assert load("b.txt", "It is\nlate.\nGo", split_into="paragraphs").texts == ["It is\nlate.", "Go"]

@@ -24,7 +24,7 @@ from artm_engine.text.readers.columns import MAX_COLUMNS, Record, Roles
 from artm_engine.text.readers.columns import Columns as Columns
 
 SAMPLE_RECORDS = 1000
-SOURCE_ID = "source_id"
+CHUNK_OF = "chunk_of"
 
 
 class Document(NamedTuple):
@@ -104,7 +104,7 @@ def _split(
     n_documents = n_pieces = 0
     for document in documents:
         name = document.id or str(n_documents)
-        whole = document.tagged(SOURCE_ID, name)
+        whole = document.tagged(CHUNK_OF, name)
         for number, text in enumerate(pieces(document.text, size), 1):
             n_pieces += 1
             yield whole._replace(id=f"{name}#{number}", text=text, size=len(text))

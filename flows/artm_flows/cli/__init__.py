@@ -19,6 +19,7 @@ from artm_flows.errors import one_line
 COMMANDS = {
     "run": ("run", "Find the topics in documents, and track the run."),
     "inspect": ("inspect", "Show what is read, detected and dropped, before any training."),
+    "export": ("export", "Write documents as a Vowpal Wabbit or UCI bag of words."),
     "transform": ("transform", "Write the topics of new documents with a trained model."),
     "compare": ("compare", "Match the topics of two models."),
     "stability": ("compare", "Measure how far several models find the same topics."),
@@ -33,6 +34,8 @@ COMMANDS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments") and " -" not in message:
+            message = f"{message:.100}; to read several files, put one pattern in quotes"
         self.exit(2, f"error: {plain(message)} (see '{self.prog} --help')\n")
 
 

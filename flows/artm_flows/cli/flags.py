@@ -40,6 +40,12 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def corpus_settings() -> list[str]:
+    """Those that decide what a corpus is made of."""
+    early = (name for name, option in options().items() if option.section in ("reading", "preprocessing"))
+    return ["plugins", *early]
+
+
 def reading_settings() -> list[str]:
     return [name for name, option in options().items() if option.section == "reading"]
 

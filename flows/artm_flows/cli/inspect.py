@@ -9,9 +9,8 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from artm_flows.cli.findings import add_json_flag
-from artm_flows.cli.flags import add_flags
+from artm_flows.cli.flags import add_flags, corpus_settings
 from artm_flows.cli.terminal import plain, wide_console
-from artm_flows.experiment import options
 
 if TYPE_CHECKING:
     from artm_engine.corpus.inspection import Inspection
@@ -24,8 +23,7 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.usage = "%(prog)s INPUT [options]"
     parser.add_argument("source", metavar="INPUT", help="Whatever `artm run` takes, experiment files too.")
     add_json_flag(parser)
-    early = (name for name, option in options().items() if option.section in ("reading", "preprocessing"))
-    add_flags(parser, ["plugins", *early])
+    add_flags(parser, corpus_settings())
     parser.set_defaults(action=_inspect)
 
 

@@ -13,7 +13,9 @@ from artm_flows.experiment import options
 def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.usage = "%(prog)s INPUT [options]"
     parser.add_argument(
-        "source", metavar="INPUT", help="A data file, a folder, or an experiment file (YAML)."
+        "source",
+        metavar="INPUT",
+        help="A file, a folder, an archive, a quoted pattern, or an experiment file.",
     )
     add_json_flag(parser)
     parser.add_argument(

@@ -28,6 +28,5 @@ def _transform(reference: str, source: Path, out: Path, plugins: list[str], **re
     from artm_flows.inference import transform
 
     import_plugins(plugins)
-    documents, empty = transform(reference, source, out, **read_options)
-    unknown = f"; {empty:,} had no known word" if empty else ""
-    print(plain(f"Wrote the topics of {documents:,} documents to {out}{unknown}"), file=sys.stderr)
+    for line in transform(reference, source, out, **read_options):
+        print(plain(line), file=sys.stderr)
