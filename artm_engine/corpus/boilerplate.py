@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import repeat
-from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.batch import Batch, TokenOrder
+from artm_engine.corpus.batch import Batch, Derived, TokenOrder
 from artm_engine.corpus.kernels import look_up, merge_repeats, sift_runs, subtract_tokens
 from artm_engine.corpus.tokens import Terms, Tokens
 
@@ -52,7 +51,7 @@ class Boilerplate:
                 order.where(~gone) if keep_order else None,
             )
 
-        return replace(tokens, batches=_Cleaned(tokens.batches, clean))
+        return replace(tokens, batches=Derived(tokens.batches, clean))
 
     def finder(self, terms: Terms) -> Callable[[TokenOrder], NDArray[np.bool_]]:
         """A function that marks the covered ones among tokens that are numbered as in `terms`."""
@@ -132,19 +131,21 @@ def _sample(batches: Sequence[Batch]) -> TokenOrder:
     """About `SAMPLE_TOKENS` tokens at most, in whole documents, each once however many copies it has."""
     total = sum(len(batch.order.words) for batch in batches if batch.order)
     random = np.random.default_rng(0)
-    documents: dict[bytes, NDArray[np.int32]] = {}
+    documents: dict[bytes, bytes] = {}
     for order in (batch.order for batch in batches if batch.order):
         sentences = np.zeros_like(order.words) if order.sentences is None else order.sentences
         drawn = (random.random(len(order.indptr) - 1) * total < SAMPLE_TOKENS) & (
             np.diff(order.indptr) >= RUN
         )
         spans = zip(order.indptr[:-1][drawn].tolist(), order.indptr[1:][drawn].tolist(), strict=True)
-        documents.update(
-            (order.words[start:stop].tobytes(), sentences[start:stop].copy()) for start, stop in spans
-        )
-    words = np.frombuffer(bytearray().join(documents), np.int32)
-    indptr = np.cumsum([0, *map(len, documents.values())], dtype=np.int64)
-    return TokenOrder(indptr, words, np.concatenate([words[:0], *documents.values()]))
+        ids, numbers = order.words.data, sentences.data
+        documents.update((ids[start:stop].tobytes(), numbers[start:stop].tobytes()) for start, stop in spans)
+    words, sentences = (
+        np.frombuffer(bytearray().join(each), np.int32) for each in (documents, documents.values())
+    )
+    return TokenOrder(
+        np.cumsum([0, *map(len, documents)], dtype=np.int64) // words.itemsize, words, sentences
+    )
 
 
 def _count_runs(indptr: NDArray[np.int64], codes: NDArray[np.int32]) -> NDArray[np.uint8]:
@@ -166,20 +167,3 @@ def _cover(places: NDArray[np.int64], order: TokenOrder) -> NDArray[np.bool_]:
     covered = np.zeros(len(order.words), bool)
     covered[places[:, None] + np.arange(RUN)] = True
     return covered
-
-
-@dataclass(frozen=True)
-class _Cleaned(Sequence[Batch]):
-    batches: Sequence[Batch]
-    clean: Callable[[Batch], Batch]
-
-    def __len__(self) -> int:
-        return len(self.batches)
-
-    @overload
-    def __getitem__(self, index: int) -> Batch: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Batch]: ...
-    def __getitem__(self, index: Any) -> Any:
-        found = self.batches[index]
-        return self.clean(found) if isinstance(found, Batch) else _Cleaned(found, self.clean)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
+from artm_engine.corpus.collector import old_objects_set_aside
 from artm_engine.corpus.corpus import CORPUS, Corpus
 from artm_engine.corpus.filtering import select
 from artm_engine.corpus.tokens import TOKENS, Counting, Terms, Tokens, open_tokens, write_terms
@@ -42,17 +43,18 @@ def preprocess(
     """Read and tokenise an input into a folder under `cache`; `on_hit` is called if it was there already."""
     _accept(read, text)
     source = locate(path, read)
-    content = source.digest()
+    stamps, content = source.stamps(), source.digest()
 
+    @old_objects_set_aside()
     def fill(draft: Path, manifest: dict[str, Any]) -> None:
         counting = Counting(Lexicon(text), text)
         manifest["batches"] = write_batches(counting.batches(source.chunks()), draft)
-        if source.digest() != content:
+        if source.stamps() != stamps:
             raise InputError(f"{path} changed while it was being read; try again")
         write_terms(_terms(counting, read), draft)
         counting.table.frame().write_parquet(draft / DOCUMENTS_FILE)
         manifest |= {
-            "read": _own(read, ReadSettings),
+            "read": _own(_as_found(read, counting), ReadSettings),
             "from_text": counting.from_text,
             "notes": counting.notes,
         }
@@ -73,6 +75,7 @@ def make_batches(
     key = _key(tokens.name, _own(text, TextSettings), listed_phrases(text))
     folder = cache / f"corpus-{key}"
 
+    @old_objects_set_aside()
     def fill(draft: Path, manifest: dict[str, Any]) -> None:
         about, unfiltered = TOKENS.read(tokens), open_tokens(tokens)
         assert unfiltered is not None
@@ -86,6 +89,7 @@ def make_batches(
     return _cached(CORPUS, folder, fill, on_hit)
 
 
+@old_objects_set_aside()
 def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -> Corpus:
     """Both steps, with nothing written."""
     _accept(read, text)
@@ -96,7 +100,7 @@ def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -
     batches = list(selection.batches(counting.notes))
     return Corpus(
         batches,
-        selection.encoder(read),
+        selection.encoder(_as_found(read, counting)),
         counting.table.frame,
         notes=counting.notes,
         unfiltered=partial(Tokens, tokens.terms, counted),
@@ -110,6 +114,11 @@ def _accept(read: ReadSettings, text: TextSettings) -> None:
     listed_phrases(text)
     if text.entities:
         recognisers.allow(text.entities)
+
+
+def _as_found(read: ReadSettings, counting: Counting) -> ReadSettings:
+    """With the text column that was guessed, so that a model looks for the same one in new input."""
+    return read.model_copy(update={"text": read.text or counting.table.text_column})
 
 
 def _terms(counting: Counting, read: ReadSettings) -> Terms:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from artm_engine.text.russian import _analyser as morphology
+from artm_engine.text.russian import morphology as morphology
 from artm_engine.text.spelling import fold
 
 _RUSSIAN_WORDS = re.compile("[а-я]+(?:-[а-я]+)*").findall

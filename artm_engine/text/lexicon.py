@@ -90,24 +90,30 @@ class Lexicon:
         """Each token's most used spelling, in capitals if it is mostly written so, as AI and C++ are."""
         kept = np.flatnonzero(self._token_of >= 0)
         owners, uses = self._token_of[kept], self._uses[kept]
-        keys = np.fromiter(map(hash, self._spellings), np.int64, len(self._spellings))[kept] + owners
-        _, first, spelling = np.unique(keys, return_index=True, return_inverse=True)
-        # Token by token, the most used spelling comes first; of equals, the one met first.
-        ranked = first[np.lexsort((first, -np.bincount(spelling, uses), owners[first]))]
-        winners = kept[ranked[np.diff(owners[ranked], prepend=-1) > 0]]
-        labels = list(map(self._spellings.__getitem__, winners.tolist()))
-
+        # Most tokens have one form with over half of their uses, and then its spelling has won.
         leading = kept[2 * uses > np.bincount(owners, uses)[owners]]
-        forms = self._forms
-        marked = [
-            i for i in leading.tolist() if not forms[i][1:].islower() and forms[i] != self._spellings[i]
-        ]
+        winners = np.full(len(self.tokens), -1)
+        winners[self._token_of[leading]] = leading
+        open_forms = kept[winners[owners] < 0]
+        winners[winners < 0] = self._most_used(open_forms)
+        forms, spellings = self._forms, self._spellings
+        labels = list(map(spellings.__getitem__, winners.tolist()))
+        marked = [i for i in leading.tolist() if forms[i] != spellings[i] and not forms[i][1:].islower()]
         # Capitals say nothing in a collection that is typed in them.
         if self._uses[marked].sum() < max(MIN_SHOUTED, uses.sum() / 2):
             for i, token in zip(marked, self._token_of[marked].tolist(), strict=True):
                 if forms[i].lower() == labels[token]:
                     labels[token] = forms[i]
         return labels
+
+    def _most_used(self, forms: NDArray[np.int64]) -> NDArray[np.int64]:
+        """For each of these forms' tokens in order, the first form of its most used spelling."""
+        owners = self._token_of[forms]
+        hashes = map(hash, map(self._spellings.__getitem__, forms.tolist()))
+        keys = np.fromiter(hashes, np.int64, len(forms)) + owners
+        _, first, spelling = np.unique(keys, return_index=True, return_inverse=True)
+        ranked = first[np.lexsort((first, -np.bincount(spelling, self._uses[forms]), owners[first]))]
+        return forms[ranked[np.diff(owners[ranked], prepend=-1) > 0]]
 
     def dropped(self) -> dict[str, Dropped]:
         """What the rules left out, by reason."""

@@ -12,7 +12,7 @@ def lemma(form: str) -> str:
     """For a form in lower case with е for ё. One that is not Russian is given back."""
     if not _RUSSIAN(form):
         return form
-    analyser = _analyser()
+    analyser = morphology()
     readings = analyser.dictionary.words.similar_item_values(form, analyser.char_substitutes)
     if not readings:
         return _guess(form).replace("ё", "е")
@@ -34,12 +34,12 @@ def _guess(form: str) -> str:
             if readings := guesser.parse(form, form, set()):
                 return str(readings[0][2])
         return form
-    return str(_analyser().parse(form)[0][2])
+    return str(morphology().parse(form)[0][2])
 
 
 def _odds(form: str) -> dict[str, int]:
     """How often the corpus has each `form:tag`."""
-    return dict(_analyser().prob_estimator.p_t_given_w.items(f"{form}:"))
+    return dict(morphology().prob_estimator.p_t_given_w.items(f"{form}:"))
 
 
 def _odds_of(odds: dict[str, int], form: str, place: tuple[int, int]) -> int:
@@ -49,7 +49,7 @@ def _odds_of(odds: dict[str, int], form: str, place: tuple[int, int]) -> int:
 @cache
 def _change(place: tuple[int, int]) -> tuple[int, int | None, str, str]:
     """What to cut from a form at this place of a paradigm, and what to add, to get its lemma."""
-    dictionary, (number, index) = _analyser().dictionary, place
+    dictionary, (number, index) = morphology().dictionary, place
     # A paradigm lists its forms' suffixes, then their tags, then their prefixes.
     paradigm = dictionary.paradigms[number]
     suffix, new_suffix = (dictionary.suffixes[paradigm[i]] for i in (index, 0))
@@ -61,7 +61,7 @@ def _change(place: tuple[int, int]) -> tuple[int, int | None, str, str]:
 
 @cache
 def _tag(place: tuple[int, int]) -> str:
-    return str(_analyser().dictionary.build_tag_info(*place))
+    return str(morphology().dictionary.build_tag_info(*place))
 
 
 @cache
@@ -75,12 +75,12 @@ def _guessers() -> list[Any]:
         units.KnownSuffixAnalyzer(),
     ]
     for guesser in guessers:
-        guesser.init(_analyser())
+        guesser.init(morphology())
     return guessers
 
 
 @cache
-def _analyser() -> Any:
+def morphology() -> Any:
     import pymorphy3
 
     return pymorphy3.MorphAnalyzer(result_type=None)

@@ -66,6 +66,11 @@ class Source:
             raise InputError(f"{self.path} holds no documents")
         yield Chunk(notes=notes)
 
+    def stamps(self) -> list[tuple[int, int, int]]:
+        """A quick sign that the files have been written to."""
+        with library_errors(self.files[0]):
+            return [(each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in map(Path.stat, self.files)]
+
     def digest(self) -> str:
         """A hash of the content. Names count where they become ids or metadata."""
         about: list[object] = [self.format, self.notes]

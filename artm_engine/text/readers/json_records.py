@@ -17,6 +17,7 @@ MAX_DEPTH = 100
 _BLANKS = re.compile(r"[\s\x1a]*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_NESTED = frozenset({list, dict})
 
 Value = tuple[int, int, Any]
 
@@ -86,7 +87,7 @@ class _Stream:
     def __init__(self, file: File, blocks: Iterator[str]) -> None:
         self._file, self._blocks = file, blocks
         self._text, self._at, self._line = "", 0, 1
-        self._line_end = ""
+        self._line_end, self._has_surrogates = "", False
         # Python's own writer puts NaN for a missing value.
         self._decoder = json.JSONDecoder(
             parse_float=_Number,
@@ -105,6 +106,23 @@ class _Stream:
         while self.peek():
             yield self._value()
             self._skip(",")
+            yield from self._whole_lines()
+
+    def _whole_lines(self) -> Iterator[Value]:
+        """The usual case, quickly: the objects in the window that each fill the next line."""
+        text, decode = self._text, self._decoder.raw_decode
+        while self._line_end == "\n" and text.startswith("{", self._at):
+            start, line_end = self._at, text.find("\n", self._at)
+            try:
+                value, end = decode(text, start)
+            except (ValueError, RecursionError):
+                return
+            if not 0 <= line_end - end <= text.startswith("\r", end):
+                return
+            if self._has_surrogates or not _NESTED.isdisjoint(map(type, value.values())):
+                value = self._checked(value, end)
+            self._at, self._line = line_end + 1, self._line + 1
+            yield self._line - 1, end - start, value
 
     def items(self) -> Iterator[Value]:
         """The items of an array, or of several in a row."""
@@ -135,12 +153,15 @@ class _Stream:
                     raise self._invalid(f"{reason} on line {line}" if line > self._line else reason) from None
             except ValueError as error:
                 raise self._invalid(str(error).partition(":")[0]) from None
-        line, size = self._line, end - self._at
+        found = self._line, end - self._at, self._checked(value, end)
+        self._move(end)
+        return found
+
+    def _checked(self, value: Any, end: int) -> Any:
         brackets = self._text.count("[", self._at, end) + self._text.count("{", self._at, end)
         if brackets > MAX_DEPTH or _SURROGATE_ESCAPE.search(self._text, self._at, end):
-            value = self._storable(value, 0)
-        self._move(end)
-        return line, size, value
+            return self._storable(value, 0)
+        return value
 
     def _storable(self, value: Any, depth: int) -> Any:
         """Half an emoji, left where a text was cut short, cannot be stored: it becomes U+FFFD."""
@@ -171,6 +192,7 @@ class _Stream:
                 break
         if len(blocks) > 1:
             self._text, self._at = "".join(blocks), 0
+            self._has_surrogates = bool(_SURROGATE_ESCAPE.search(self._text))
         return len(blocks) > 1
 
     def _invalid(self, reason: str) -> InputError:

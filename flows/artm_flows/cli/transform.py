@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument(
         "--out", metavar="FILE", type=Path, required=True, help="A .csv, .parquet or .jsonl file."
     )
-    add_flags(parser, ["plugins", *reading_settings()], show_defaults=False)
+    add_flags(parser, ["plugins", "entities", *reading_settings()], show_defaults=False)
     parser.set_defaults(action=_transform, plugins=[])
 
 
