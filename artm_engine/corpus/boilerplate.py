@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
 
@@ -23,6 +24,8 @@ MIN_SHARE_OF_WORD = 0.2
 MIN_OWN_WORDS, MIN_OWN_SHARE = 3, 0.1
 # A shorter passage amid a sentence is a long name or a term, such as a treaty's title.
 MIN_INLINE_WORDS = 12
+# Where passages are much of short texts, each of several alternatives is what its documents are about.
+SHORT_WORDS, MIN_SHARE_OF_SHORT = 10, 0.4
 # Runs are first counted in this many cells, which is faster than sorting them all.
 CELLS = 1 << 20
 
@@ -32,6 +35,8 @@ class Boilerplate:
     """Runs of `RUN` consecutive tokens. A token that any of them covers is left out."""
 
     runs: Sequence[Sequence[str]] = ()
+    share: float = field(default=0.0, compare=False)
+    """About how much of the training text they cover."""
 
     def remove(self, tokens: Tokens, *, keep_order: bool = True) -> Tokens:
         """The same documents without these runs. A batch is cleaned when it is asked for."""
@@ -90,9 +95,10 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
     frequency = np.bincount(run[once], minlength=len(first))
 
     lengths = np.diff(sample.indptr)
-    shared = np.flatnonzero(_cover(places[frequency[run] >= often], sample))
-    own = lengths - np.diff(shared.searchsorted(sample.indptr))
+    shared = _cover(places[frequency[run] >= often], sample)
+    own = lengths - _by_document(shared, sample)
     is_carrier = own >= np.maximum(MIN_OWN_WORDS, MIN_OWN_SHARE * lengths)
+    is_carrier[_with_stock_remainders(shared, np.flatnonzero((own < lengths) & (own < RUN)), sample)] = False
     repeated = frequency[run] >= enough
     is_carried = repeated & is_carrier[rows]
     is_carried[repeated] &= _stands_apart(places[repeated], rows[repeated], sample)
@@ -108,8 +114,30 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
     rest = TokenOrder(sample.indptr, sample.words).renumber(wanted)
     present = merge_repeats(rest.indptr, rest.words, np.ones(len(rest.words), np.float32), len(wanted))[1]
     word_frequency = np.bincount(present)
-    words = words[frequency[chosen] >= MIN_SHARE_OF_WORD * word_frequency[words].min(axis=1)]
-    return Boilerplate(sorted([tokens.terms.tokens[w] for w in each] for each in words.tolist()))
+    chosen = chosen[frequency[chosen] >= MIN_SHARE_OF_WORD * word_frequency[words].min(axis=1)]
+
+    lost = _by_document(_cover(places[np.isin(run, chosen)], sample), sample)
+    left = (lengths - lost)[lost > 0]
+    if len(left) and np.median(left) < SHORT_WORDS and 2 * lost.sum() > left.sum():
+        chosen = chosen[frequency[chosen] >= MIN_SHARE_OF_SHORT * len(left)]
+        lost = _by_document(_cover(places[np.isin(run, chosen)], sample), sample)
+    words = sample.words[places[first[chosen], None] + np.arange(RUN)]
+    runs = sorted([tokens.terms.tokens[w] for w in each] for each in words.tolist())
+    return Boilerplate(runs, float(lost.sum() / len(sample.words)))
+
+
+def _by_document(marked: NDArray[np.bool_], sample: TokenOrder) -> NDArray[np.int64]:
+    return np.diff(np.flatnonzero(marked).searchsorted(sample.indptr))
+
+
+def _with_stock_remainders(
+    shared: NDArray[np.bool_], rows: NDArray[np.int64], sample: TokenOrder
+) -> list[int]:
+    """Those of `rows` whose other words, too few to make a run, are another's as well: filled-in forms."""
+    spans = zip(sample.indptr[rows].tolist(), sample.indptr[rows + 1].tolist(), strict=True)
+    remainders = [sample.words[start:stop][~shared[start:stop]].tobytes() for start, stop in spans]
+    uses = Counter(remainders)
+    return [row for row, remainder in zip(rows.tolist(), remainders, strict=True) if uses[remainder] > 1]
 
 
 def _stands_apart(

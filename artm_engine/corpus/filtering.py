@@ -1,6 +1,6 @@
 """Choosing the vocabulary among the terms of an input."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,13 +16,15 @@ from artm_engine.corpus.ready_made import screen
 from artm_engine.corpus.tokens import Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError
-from artm_engine.text.documents import counted
+from artm_engine.text.documents import counted, listing
 from artm_engine.text.normaliser import Normaliser
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 
 USUAL_MIN_DF, DOCUMENTS_PER_MIN_DF = 5, 50
 USUAL_MAX_DF, DOCUMENTS_FOR_MAX_DF = 0.5, 20
+# If the usual limit takes most of the words of many documents, it is taking their subject.
+HIGHER_MAX_DF, MOST_WORDS, MANY_DOCUMENTS = 0.9, 0.6, 0.1
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     boilerplate = find_boilerplate(tokens) if from_text and settings.drop_boilerplate else Boilerplate()
     if boilerplate.runs:
         notes.append(
-            "Dropped boilerplate: passages that many different documents repeat. "
+            f"Dropped boilerplate, {boilerplate.share:.1%} of the words: passages repeated in many texts. "
             "`artm inspect` lists them; set drop_boilerplate to false to keep them."
         )
     if settings.entities and not from_text:
@@ -97,6 +99,10 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     if from_text:
         min_df = text_min_df
         max_df = USUAL_MAX_DF if n_documents >= DOCUMENTS_FOR_MAX_DF else 1.0
+        if not settings.max_df and _strips(
+            enriched.tokens.batches, is_main & (frequency > max_df * n_documents), is_main, frequency
+        ):
+            max_df = HIGHER_MAX_DF
     # Unless asked, a bag of words keeps even the words that it lists and never uses.
     rare = frequency < (settings.min_df or (min_df if from_text else 0))
     min_df, max_df = settings.min_df or min_df, settings.max_df or max_df
@@ -117,6 +123,12 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
         kept |= np.array([token in wanted for token in terms.tokens])
     if not frequency[kept & is_main].any():
         raise InputError(_nothing_left(rare[is_main], common[is_main], min_df, max_df))
+    if from_text and len(gone := np.flatnonzero(common & is_main & ~kept)):
+        examples = listing([terms.labels[i] for i in gone[np.argsort(-frequency[gone], kind="stable")]], 5)
+        notes.append(
+            f"Dropped {counted(len(gone), 'word')} in over {max_df:.0%} of the documents "
+            f"(max_df): {examples}."
+        )
 
     chosen: list[int] = []
     spans = {}
@@ -153,6 +165,26 @@ def document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[ND
             indptr = np.flatnonzero(is_main.take(batch.words)).searchsorted(indptr)
         n_documents += int(np.count_nonzero(np.diff(indptr)))
     return frequency, n_documents
+
+
+def _strips(
+    batches: Sequence[Batch],
+    common: NDArray[np.bool_],
+    is_main: NDArray[np.bool_],
+    frequency: NDArray[np.int64],
+) -> bool:
+    """Whether many documents are made mostly of the common words."""
+    if frequency[common].sum() <= MOST_WORDS * MANY_DOCUMENTS * frequency[is_main].sum():
+        return False
+    stripped = filled = 0
+    for batch in batches:
+        lost, had = (
+            np.diff(np.flatnonzero(each.take(batch.words)).searchsorted(batch.indptr))
+            for each in (common, is_main)
+        )
+        stripped += int(np.count_nonzero(lost > MOST_WORDS * had))
+        filled += int(np.count_nonzero(had))
+    return stripped > MANY_DOCUMENTS * filled
 
 
 def _nothing_left(rare: NDArray[np.bool_], common: NDArray[np.bool_], min_df: int, max_df: float) -> str:

@@ -11,12 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.text.languages import BY_SCRIPT, script_of
+from artm_engine.text.scanner import Scan
 from artm_engine.text.spelling import fold
 from artm_engine.text.stop_words import function_words
 
 COMMONEST = 3000
 # Running text is a fifth to a half function words. A few of another language's turn up by chance.
 MIN_SHARE, MIN_DISTINCT = 0.06, 3
+# The share of the text, at least, that is in documents where a language leads.
+MIN_SPREAD = 0.3
 # In a collection, a second language has many function words of its own.
 MIN_SECOND_SHARE, MIN_SECOND_DISTINCT = 0.02, 15
 # Ukrainian or Bulgarian would pass for Russian or Serbian but for their letters.
@@ -39,9 +42,11 @@ class Evidence:
         """The language whose function words are most used, if enough of them are."""
         return self._best(self.uses, MIN_SHARE, MIN_DISTINCT)
 
-    def choice(self) -> str | None:
+    def choice(self, found: Scan) -> str | None:
         """The language to apply: the one that shows, or else the script's usual one if that is plausible."""
         shown = self.language()
+        if shown and shown != BY_SCRIPT[self.script][0] and not _is_widespread(shown, self.script, found):
+            shown = None
         # Most text in Hebrew letters is not Yiddish.
         if shown is None and self.script == "Hebrew":
             return None
@@ -75,6 +80,22 @@ class Evidence:
             if len(found[language]) >= min_distinct and sum(found[language]) >= min_share * total
         }
         return max(scores, key=scores.__getitem__, default=None)
+
+
+def _is_widespread(language: str, script: str, found: Scan) -> bool:
+    """Whether the documents with this language's own function words outweigh those with the usual one's.
+
+    A few sentences of it must not decide for many terse notes. Capitalised words may be names: Los Angeles.
+    """
+    own, usual = function_words(language), function_words(BY_SCRIPT[script][0])
+    forms = ["" if form.istitle() else fold(form) for form in found.forms]
+
+    def by_document(marks: list[bool]) -> NDArray[np.int64]:
+        return np.diff(np.flatnonzero(np.array(marks)[found.form_ids]).searchsorted(found.indptr))
+
+    lead = by_document([form in own for form in forms]) - by_document([form in usual for form in forms])
+    lengths = by_document([form[:1].isalpha() and script_of(fold(form[0])) == script for form in found.forms])
+    return bool(lengths[lead > 0].sum() >= max(lengths[lead < 0].sum(), MIN_SPREAD * lengths.sum()))
 
 
 def gather(forms: Sequence[str], uses: NDArray[Any]) -> dict[str, Evidence]:

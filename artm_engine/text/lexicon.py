@@ -67,7 +67,7 @@ class Lexicon:
         is_new = ids >= first
         forms = self._forms[first:]
         if self._detects:
-            self._detect(forms, uses[is_new])
+            self._detect(forms, uses[is_new], found)
         tokens, (verdicts, spellings) = self.tokens, self._judge(forms)
         number = tokens.setdefault
         numbers = [number(token, len(tokens)) if isinstance(token, str) else token for token in verdicts]
@@ -140,7 +140,7 @@ class Lexicon:
             if each.uses.total() < NOTABLE_SHARE * total:
                 continue
             if self._detects and names:
-                guessed = each.language() is None and len(BY_SCRIPT[each.script]) > 1
+                guessed = each.language() != names[0] and len(BY_SCRIPT[each.script]) > 1
                 sure.append(names[0] + " (assumed)" * guessed)
             other = each.besides(names)
             if self._detects and not names and not other:
@@ -183,7 +183,7 @@ class Lexicon:
         self._owners = np.insert(self._owners, places[unknown], ids[order[unknown]])
         return ids
 
-    def _detect(self, forms: list[str], uses: NDArray[np.int32]) -> None:
+    def _detect(self, forms: list[str], uses: NDArray[np.int32], found: Scan) -> None:
         known = set(self._detected)
         letters = {letter: fold(letter) for letter in set(map(itemgetter(0), forms))}
         scripts = {letter: script_of(plain) for letter, plain in letters.items() if plain.isalpha()}
@@ -193,6 +193,6 @@ class Lexicon:
             evidence = detection.gather(list(compress(forms, members)), uses[members]).get(script)
             # Greek letters in a formula are not Greek text.
             if evidence and (script == HAN or max(map(len, evidence.uses)) > 1):
-                self._detected[script] = evidence.uses.total(), evidence.choice()
+                self._detected[script] = evidence.uses.total(), evidence.choice(found)
         if self._detected.keys() - known:
             self._judge = Normaliser(self._settings.model_copy(update={"language": self.language})).judge_all

@@ -50,7 +50,10 @@ class DocumentTable:
 
         ids = self._ids.series(self.size)
         if ids.has_nulls():
-            ids = ids.fill_null(pl.int_range(self.size, eager=True).cast(pl.String))
+            numbers = pl.int_range(self.size, eager=True).cast(pl.String)
+            if numbers.filter(ids.is_null()).is_in(ids.drop_nulls().implode()).any():
+                numbers = "row " + numbers
+            ids = ids.fill_null(numbers)
         columns = {"id": ids}
         for name, column in self._columns.items():
             while name in columns:

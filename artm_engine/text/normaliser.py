@@ -29,7 +29,9 @@ REASONS = FUNCTION_WORD, STOP_WORD, NUMBER, LETTER, TOO_LONG, UNKNOWN = (
 )
 MAX_WORD_CHARACTERS = 64
 # In capitals these are names, though some language has each as a function word.
-ACRONYMS = frozenset({"AI", "EU", "IT", "UN", "US", "WHO"})
+ACRONYMS = frozenset({"AI", "EU", "IT", "UN", "US", "WHO", "ИИ", "ПО"})
+# So is a Russian word in capitals of up to this length: МОК is no form of мокнуть.
+ACRONYM_LETTERS = 4
 
 # What an apostrophe attaches to a word without being part of it.
 _CLITICS = {
@@ -62,9 +64,14 @@ class Normaliser:
         self._function_words = frozenset[str]().union(
             *(function_words(n) for names in dropped for n in names)
         )
-        self._kept_forms = set(map(self._fold, settings.keep_words))
+        keep, stop = (self._words(listed) for listed in (settings.keep_words, settings.stop_words))
+        self._kept_forms = set(map(self._fold, keep))
         self.kept_tokens = {self._reduce(form)[0] for form in self._kept_forms}
-        self._dropped_tokens = {self._reduce(self._fold(word))[0] for word in settings.stop_words}
+        self._dropped_tokens = {self._reduce(self._fold(word))[0] for word in stop}
+
+    def _words(self, listed: tuple[str, ...]) -> list[str]:
+        """Each entry and, as our own words have no spaces, its parts."""
+        return [*listed, *(() if self._as_given else " ".join(listed).split())]
 
     def __call__(self, form: str) -> Word | None:
         verdict = self.judge(form)
@@ -86,7 +93,7 @@ class Normaliser:
         tokens: list[str | int] = [following() if latin else "" for latin in is_latin]
         cyrillic, dropped = self._reducers.get(languages.CYRILLIC, _unchanged), self._dropped_tokens
         for i in [i for i, token in enumerate(tokens) if not token or token in dropped]:
-            if usual[i] and not is_unusual(spellings[i]):
+            if usual[i] and not is_unusual(spellings[i]) and not forms[i].isupper():
                 tokens[i], spellings[i] = token, label = cyrillic(spellings[i])
                 if len(label) > 1 and label not in listed and token not in dropped:
                     continue
@@ -115,6 +122,9 @@ class Normaliser:
             return TOO_LONG
         token, label = self._reduce(form)
         if token not in self.kept_tokens:
+            short = len(form) <= ACRONYM_LETTERS and written.isupper() and "а" <= form[0] <= "я"
+            if short and label not in self._function_words and token not in self._dropped_tokens:
+                token = label = form
             if label in self._function_words:
                 return FUNCTION_WORD
             if token in self._dropped_tokens:

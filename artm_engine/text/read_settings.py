@@ -36,7 +36,7 @@ class ReadSettings(Settings):
     """Character encoding, such as utf-8 or cp1251. Default: detected."""
     separator: str | None = Field(None, pattern=r'^[^"\r\n]$')
     """Character between the cells of a CSV file, or 'tab'. Default: found from the header."""
-    quotes: bool = True
+    quotes: bool | None = None
     """Whether a cell that starts with a double quote is quoted; turn off for raw tab-separated text."""
     list_separator: str | None = Field(None, min_length=1)
     """Splits a modality's cell into several values, as ';' does in 'art; law'. Default: one value a cell."""

@@ -42,6 +42,11 @@ class WordSettings(Settings):
         names = value if isinstance(value, list | tuple) else [value]
         return languages.canonical("+".join("no" if name is False else str(name) for name in names))
 
+    @field_validator("stop_words", "keep_words")
+    @classmethod
+    def _split_at_commas(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(word for entry in entries for word in map(str.strip, entry.split(",")) if word)
+
     @field_validator("tokenizer", mode="before")
     @classmethod
     def _tokenizer_name(cls, value: Any) -> Any:

@@ -14,7 +14,6 @@ from artm_engine import schema
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.settings import ModelSettings
-from artm_engine.text.inventory import is_pattern
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 from artm_flows.errors import one_line
@@ -101,6 +100,8 @@ class Experiment(schema.Settings):
     @property
     def dataset(self) -> str:
         """The input's name without its extensions; for a pattern, that of its folder."""
+        from artm_engine.text.inventory import is_pattern
+
         path = next(path for path in (self.input, *self.input.parents) if not is_pattern(path))
         name = path.name.encode(errors="replace").decode()
         return name.lstrip(".").partition(".")[0] or "documents"

@@ -115,8 +115,9 @@ def test_out_is_checked_before_any_work(artm, texts, home):
 
 def test_words_are_printed_as_text(artm):
     words = ["[bold]x[/nothing]", "\x1b[2Jgone", "[link=a]"]
-    Path("odd.vw").write_text("".join(f"d{d} |text {' '.join(words)} w{d % 2}\n" for d in range(20)))
-    printed = artm("run", "odd.vw", "--encoding", "utf-8", "--topics", 2, "--no-track").out
+    Path("vocab.odd.txt").write_text("\n".join(words))
+    Path("docword.odd.txt").write_text("2\n3\n4\n1 1 2\n1 2 1\n2 2 1\n2 3 2\n")
+    printed = artm("run", "docword.odd.txt", "--encoding", "utf-8", "--topics", 2, "--no-track").out
     assert "[bold]x[/nothing]" in printed and r"\x1b[2Jgone" in printed and "\x1b" not in printed
 
 

@@ -75,12 +75,23 @@ class Columns:
         if roles.text is not None:
             return
         self.require_text(names)
-        words = Counter({name: 0 for name in names if name not in (roles.id, *roles.modalities.values())})
-        for values in sample:
-            words.update({name: _words(value) for name, value in values.items() if name in words})
-        most = max(words.values(), default=0)
-        likely = [name for name, number in words.most_common() if number * LEAD > most > 0]
-        if len(likely) != 1 or (most < LEAST_WORDS * len(sample) and len(words) > 1):
+        cells = {
+            name: Counter(
+                cell for values in sample if isinstance(cell := values.get(name), str) and cell.strip()
+            )
+            for name in names
+            if name not in (roles.id, *roles.modalities.values())
+        }
+        words = {name: {cell: _words(cell) for cell in each} for name, each in cells.items()}
+        in_all = Counter(
+            {name: sum(words[name][cell] * n for cell, n in cells[name].items()) for name in words}
+        )
+        # A category's name is on every row, and may outnumber comments that few rows have.
+        once = Counter({name: sum(n for n in words[name].values() if n >= LEAST_WORDS) for name in words})
+        likely = list(dict.fromkeys([*_leading(in_all), *_leading(once)]))
+        if len(likely) != 1 or (
+            in_all[likely[0]] < LEAST_WORDS * cells[likely[0]].total() and len(cells) > 1
+        ):
             choices = f"one or more of {listing(likely)}" if len(likely) > 1 else f"one of {listing(names)}"
             raise InputError(
                 f"{self.path} has no column '{self._text[0]}', and no other is obviously the text; "
@@ -97,9 +108,13 @@ class Columns:
             )
 
 
-def _words(value: Any) -> int:
-    words = WORD.findall(value[:5000]) if isinstance(value, str) else []
-    return sum(any(map(str.isalpha, word)) for word in words)
+def _leading(words: Counter[str]) -> list[str]:
+    most = max(words.values(), default=0)
+    return [name for name, number in words.most_common() if number * LEAD > most > 0]
+
+
+def _words(cell: str) -> int:
+    return sum(any(map(str.isalpha, word)) for word in WORD.findall(cell[:5000]))
 
 
 def _parts(wanted: str, names: Sequence[str]) -> dict[str, str | None]:

@@ -71,16 +71,32 @@ def _try(head: list[str], separator: str, columns: Columns) -> tuple[tuple[float
 def _rows(
     lines: Iterable[str], separator: str, columns: Columns, first: int, *, strict: bool
 ) -> Iterator[Row]:
-    quoting: Any = csv.QUOTE_MINIMAL if columns.settings.quotes else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_NONE if columns.settings.quotes is False else csv.QUOTE_MINIMAL
+    doubts = strict and separator == "\t" and columns.settings.quotes is None
     rows = csv.reader(
         lines, delimiter=separator, quoting=quoting, skipinitialspace=separator != " ", strict=strict
     )
     line = first
     try:
         for cells in rows:
+            if doubts and first + rows.line_num > line + 1:
+                if _holds_rows(cells):
+                    advice = "set quotes to false if they are, or else to true"
+                    raise columns.malformed(
+                        line, f"a quoted cell holds what look like the next rows; {advice}"
+                    )
+                # A cell of several ordinary lines shows that the file was written with quoting.
+                doubts = False
             yield line, cells
             line = first + rows.line_num
     except csv.Error as error:
         advice = "close the quote and double any inside it, or set quotes to false"
         problem = f"bad quoting ({error!s:.60}); {advice}"
         raise columns.malformed(line, problem.replace("\t", "\\t").replace(NO_SEPARATOR, ",")) from None
+
+
+def _holds_rows(cells: list[str]) -> bool:
+    """In raw TSV, a text that starts with a quote runs on to the next that ends with one."""
+    lines = "\t".join(cells).splitlines()
+    is_row = [line.count("\t") == len(cells) - 1 and line[:1].isalnum() for line in lines[1:]]
+    return len(cells) > 1 and bool(is_row) and all(is_row) and lines[0].count("\t") == len(cells) - 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from artm_engine.text.documents import counted
@@ -14,6 +15,7 @@ NAME_CHARACTERS, NAME_WORDS = 60, 5
 # The line where a row starts, and its cells.
 Row = tuple[int, list[str]]
 
+_YEAR = re.compile(r"(19|20)\d\d")
 _NUMERIC = re.compile(r"[-+]?\d[\d\s.,:/T-]*")
 
 
@@ -99,7 +101,10 @@ def _has_number(cells: list[str]) -> bool:
 
 
 def _are_names(cells: list[str]) -> bool:
-    """Whether a row looks like a header. A survey's has questions in it."""
+    """Whether a row looks like a header. A survey's has questions in it, and a report's a series of years."""
+    years = [int(cell) for cell in cells if _YEAR.fullmatch(cell.strip())]
+    if len(years) > 1 and all(abs(a - b) == 1 for a, b in pairwise(years)):
+        cells = [cell for cell in cells if not _YEAR.fullmatch(cell.strip())]
     return not _has_number(cells) and all(
         cell.endswith(("?", ":")) or (len(cell) <= NAME_CHARACTERS and len(cell.split()) <= NAME_WORDS)
         for cell in map(str.strip, cells)
