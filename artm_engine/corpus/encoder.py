@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import filterfalse
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from pydantic_core import from_json, to_json
 
 from artm_engine.corpus.batch import Batch, recut
 from artm_engine.corpus.boilerplate import Boilerplate
@@ -112,13 +112,13 @@ class Encoder:
             "tokens": list(words.tokens) if words.named else None,
             "labels": None if words.labels is words.tokens else list(words.labels),
         }
-        (Path(folder) / FILE).write_text(json.dumps(state, ensure_ascii=False), "utf-8")
+        (Path(folder) / FILE).write_bytes(to_json(state))
 
     @classmethod
     def load(cls, folder: str | Path) -> Encoder:
         path = Path(folder) / FILE
         try:
-            state = json.loads(path.read_bytes())
+            state = from_json(path.read_bytes(), cache_strings=False)
             modalities = {name: slice(*ids) for name, ids in state["modalities"].items()}
             return cls(
                 Vocabulary(state["tokens"] or ColumnNumbers(state["size"]), state["labels"], modalities),

@@ -1,8 +1,9 @@
 """Choosing the vocabulary among the terms of an input."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,11 @@ from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError
 from artm_engine.text.documents import counted, listing
 from artm_engine.text.normaliser import Normaliser
+from artm_engine.text.pipeline import ahead
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
+
+T = TypeVar("T")
 
 USUAL_MIN_DF, DOCUMENTS_PER_MIN_DF = 5, 50
 USUAL_MAX_DF, DOCUMENTS_FOR_MAX_DF = 0.5, 20
@@ -59,7 +63,9 @@ class Selection:
         tokens = self.tokens
         words = self.vocabulary
         main, empty = words.modalities[words.main], 0
-        for batch in recut(piece.renumber(self.new_ids, main, len(words)) for piece in tokens.batches):
+        for batch in recut(
+            _each(tokens.batches, lambda piece: piece.renumber(self.new_ids, main, len(words)))
+        ):
             empty += int((np.diff(batch.indptr) == 0).sum())
             yield batch
         if empty:
@@ -156,15 +162,23 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
 
 def document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int]:
     """The number of documents that hold each term, and that hold any term of the main modality."""
-    frequency = np.zeros(len(is_main), np.int64)
-    n_documents = 0
-    for batch in tokens.batches:
-        frequency += np.bincount(batch.words, minlength=len(frequency))
+
+    def count(batch: Batch) -> tuple[NDArray[np.int64], int]:
         indptr = batch.indptr
         if not is_main.all():
             indptr = np.flatnonzero(is_main.take(batch.words)).searchsorted(indptr)
-        n_documents += int(np.count_nonzero(np.diff(indptr)))
+        return np.bincount(batch.words, minlength=len(is_main)), int(np.count_nonzero(np.diff(indptr)))
+
+    frequency, n_documents = np.zeros(len(is_main), np.int64), 0
+    for by_term, n in _each(tokens.batches, count):
+        frequency += by_term
+        n_documents += n
     return frequency, n_documents
+
+
+def _each(batches: Sequence[Batch], function: Callable[[Batch], T]) -> Iterator[T]:
+    """The function's results in order. Threads also make the batches that are made on demand."""
+    return ahead(partial(lambda i: function(batches[i]), i) for i in range(len(batches)))
 
 
 def _strips(

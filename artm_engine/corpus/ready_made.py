@@ -30,7 +30,16 @@ def screen(
     def among(words: tuple[str, ...]) -> NDArray[np.bool_]:
         return np.fromiter(map(set(words).__contains__, terms.tokens), bool)
 
-    is_function = _function_words(terms, shares, settings.language)
+    # For a note, the commonest words tell enough.
+    examined = (
+        np.arange(len(shares))
+        if settings.drop_function_words
+        else detection.most_used(shares, detection.COMMONEST)
+    )
+    is_function = np.zeros(len(shares), bool)
+    is_function[examined] = _function_words(
+        [terms.tokens[i] for i in examined.tolist()], shares[examined], settings.language
+    )
     if settings.drop_function_words:
         kept = kept & ~is_function
     if settings.stop_words or settings.keep_words:
@@ -59,10 +68,10 @@ def screen(
     return kept, notes
 
 
-def _function_words(terms: Terms, shares: NDArray[np.float64], language: str) -> NDArray[np.bool_]:
+def _function_words(tokens: list[str], shares: NDArray[np.float64], language: str) -> NDArray[np.bool_]:
     chosen = languages.by_script(language)
     if language == languages.AUTO:
-        for script, evidence in detection.gather(terms.tokens, shares).items():
+        for script, evidence in detection.gather(tokens, shares).items():
             chosen[script] = [evidence.language() or chosen[script][0]]
     listed = frozenset[str]().union(*(function_words(name) for names in chosen.values() for name in names))
-    return np.fromiter(map(listed.__contains__, map(fold, terms.tokens)), bool)
+    return np.fromiter(map(listed.__contains__, map(fold, tokens)), bool)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json, to_json
 
 from artm_engine.corpus.batch import JOINT_BITS, Batch, TokenOrder, side_by_side, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
@@ -26,6 +26,7 @@ from artm_engine.text.joints import find_joints
 from artm_engine.text.lexicon import Dropped, Lexicon
 from artm_engine.text.metadata import DocumentTable
 from artm_engine.text.phrase_settings import ENTITY_MODALITY, PhraseSettings
+from artm_engine.text.pipeline import ahead
 from artm_engine.text.scanner import Scan, scan_chunks
 from artm_engine.text.settings import MAIN_MODALITY
 
@@ -75,7 +76,7 @@ class Tokens:
 
 
 def write_terms(terms: Terms, folder: Path) -> None:
-    (folder / TERMS_FILE).write_text(json.dumps(vars(terms), ensure_ascii=False), "utf-8")
+    (folder / TERMS_FILE).write_bytes(to_json(vars(terms)))
 
 
 def open_tokens(folder: Path) -> Tokens | None:
@@ -84,7 +85,7 @@ def open_tokens(folder: Path) -> Tokens | None:
         return None
     batches = BatchFiles(folder, TOKENS.read(folder)["batches"])
     try:
-        return Tokens(Terms(**json.loads((folder / TERMS_FILE).read_bytes())), batches)
+        return Tokens(Terms(**from_json((folder / TERMS_FILE).read_bytes(), cache_strings=False)), batches)
     except (ValueError, TypeError) as error:
         raise StorageError(f"{folder / TERMS_FILE} is damaged: {error}") from None
 
@@ -110,19 +111,22 @@ class Counting:
 
     def batches(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
         """A batch for each chunk."""
+        return ahead(self._jobs(chunks))
+
+    def _jobs(self, chunks: Iterable[Chunk]) -> Iterator[Callable[[], Batch]]:
+        """Number each chunk's terms, which goes in order, and leave the rest to a job."""
         for chunk, scan in scan_chunks(chunks, self.lexicon.split):
             self.table.append(chunk)
             self.notes += chunk.notes
             if not chunk.size:
                 continue
-            parts = [] if chunk.texts is None else [self._words(chunk.texts, scan())]
+            words = None if scan is None else self._words(chunk.texts or [], scan)
+            parts = []
             if self._entities and chunk.texts is not None:
                 parts.append(self._ready_made(self._entities.bags(chunk.texts)))
             if chunk.bags is not None:
                 parts.append(self._ready_made(chunk.bags))
-            whole = reduce(side_by_side, parts)
-            rows = merge_repeats(whole.indptr, whole.words, whole.counts, len(self._tokens))
-            yield Batch(*rows, whole.order, whole.wording)
+            yield partial(_joined, words, parts, len(self._tokens))
 
     def terms(self, main: str | None, *, labels: bool = True) -> Terms:
         """Every term met. `main` names the main modality of a bag of words."""
@@ -160,7 +164,7 @@ class Counting:
         self._modality += [self.modalities[modality]] * len(tokens)
         return np.arange(len(self._tokens) - len(tokens), len(self._tokens), dtype=np.int32)
 
-    def _words(self, texts: list[str], found: Scan) -> Batch:
+    def _words(self, texts: list[str], found: Scan) -> Callable[[], Batch]:
         self.from_text = True
         numbers = self.lexicon.number(found)
         added = list(islice(self.lexicon.tokens, len(self._term_of), None))
@@ -177,8 +181,12 @@ class Counting:
             self._form_terms += numbers[forms >= len(self._form_terms)].tolist()
             words = look_up(forms << JOINT_BITS, found.form_ids) | find_joints(texts, found)
             wording = replace(order, words=words)
-        order = order.renumber(numbers)
-        return Batch(order.indptr, order.words, np.ones(len(order.words), np.float32), order, wording)
+
+        def batch() -> Batch:
+            kept = order.renumber(numbers)
+            return Batch(kept.indptr, kept.words, np.ones(len(kept.words), np.float32), kept, wording)
+
+        return batch
 
     def _ready_made(self, bags: Bags) -> Batch:
         places = defaultdict[str, list[int]](list)
@@ -191,3 +199,8 @@ class Counting:
         if bags.in_order is not None:
             order = TokenOrder(bags.indptr, bags.entries).renumber(np.where(bags.in_order, ids, np.int32(-1)))
         return Batch(bags.indptr, look_up(ids, bags.entries), bags.weights, order)
+
+
+def _joined(words: Callable[[], Batch] | None, others: list[Batch], n_terms: int) -> Batch:
+    whole = reduce(side_by_side, [words(), *others] if words else others)
+    return Batch(*merge_repeats(whole.indptr, whole.words, whole.counts, n_terms), whole.order, whole.wording)

@@ -3,7 +3,6 @@
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import accumulate
@@ -11,9 +10,10 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.jit import kernel
+from artm_engine.jit import kernel, read_only
 from artm_engine.text.documents import Chunk
 from artm_engine.text.markup import blank_markup
+from artm_engine.text.pipeline import ahead
 from artm_engine.text.spelling import APOSTROPHES, HYPHENS, INVISIBLE
 
 # Kinds of character. Those from MARK up make words; MARK cannot start one.
@@ -56,7 +56,7 @@ def scan(texts: list[str]) -> Scan:
     """Split texts into words, leaving out markup, URLs and e-mail addresses."""
     blanked = list(map(blank_markup, texts))
     joined = PADDING.join([*(text for text, _ in blanked), ""])
-    points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    points = _code_points(joined)
     bounds = np.array([0, *accumulate(len(text) + len(PADDING) for text in texts)], np.int64)
     indptr = np.zeros(len(bounds), np.int64)
     sentences, starts, ends = (np.empty(len(points), np.int32) for _ in range(3))
@@ -80,20 +80,23 @@ def scan(texts: list[str]) -> Scan:
 
 def scan_chunks(
     chunks: Iterable[Chunk], split: Callable[[list[str]], Scan] = scan
-) -> Iterator[tuple[Chunk, Callable[[], Scan]]]:
-    """Each chunk with a way to get its scan. From the second on, a thread scans one chunk ahead."""
-    with ThreadPoolExecutor(1) as pool:
-        waiting = None
-        for chunk in chunks:
-            job: Callable[[], Scan] = partial(split, chunk.texts or [])
-            if waiting is not None:
-                # A user's tokenizer may not be safe to call from two threads.
-                if chunk.texts and split is scan:
-                    job = pool.submit(job).result
-                yield waiting
-            waiting = chunk, job
-        if waiting is not None:
-            yield waiting
+) -> Iterator[tuple[Chunk, Scan | None]]:
+    """Each chunk with the scan of its texts, if it has any."""
+
+    def scanned(chunk: Chunk) -> tuple[Chunk, Scan | None]:
+        return chunk, split(chunk.texts) if chunk.texts else None
+
+    # A user's tokenizer may not be safe to call from two threads.
+    return ahead(partial(scanned, chunk) for chunk in chunks) if split is scan else map(scanned, chunks)
+
+
+def _code_points(text: str) -> NDArray[np.uint32]:
+    try:
+        # A plain copy, and NumPy widens it without holding the GIL.
+        points = np.frombuffer(text.encode("latin-1"), np.uint8).astype(np.uint32)
+    except UnicodeEncodeError:
+        return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return read_only(points)[0]  # As the other is, so that the kernels compile once.
 
 
 def _distinct(

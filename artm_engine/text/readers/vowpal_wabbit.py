@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +11,12 @@ from artm_engine.text.decoding import count_line_ends, line_blocks
 from artm_engine.text.documents import Chunk
 from artm_engine.text.files import malformed
 from artm_engine.text.formats import Part
+from artm_engine.text.pipeline import ahead
 from artm_engine.text.readers.counts import MAX_COUNT, modality_name, ordered_bags, parse_count
 from artm_engine.text.readers.vowpal_wabbit_kernel import DEFAULT, HEADING, cut_fields
 
 # Every chunk costs a look-up of each of its distinct tokens, so these are larger than those of raw text.
-CHUNK_BYTES = 1 << 24
+CHUNK_BYTES = 1 << 23
 USUAL_FORMS = 1 << 17
 
 _FIELD = re.compile(rb"[^\0- ]*")
@@ -25,15 +27,16 @@ class _FieldError(Exception):
 
 
 def read(part: Part, encoding: str | None, notes: list[str]) -> Iterator[Chunk]:
-    for first_line, data in _stretches(line_blocks(part.file, encoding, notes)):
+    def parse(first_line: int, data: bytearray) -> Chunk:
         try:
-            chunk = _chunk(data)
+            return _chunk(data)
         except _FieldError as error:
             place, problem = error.args
             line = first_line + count_line_ends(data[:place].decode())
             raise malformed(part.file, line, f"{problem}; a field is token or token:count") from None
-        if chunk.size:
-            yield chunk
+
+    stretches = _stretches(line_blocks(part.file, encoding, notes))
+    return (chunk for chunk in ahead(partial(parse, *stretch) for stretch in stretches) if chunk.size)
 
 
 def _stretches(blocks: Iterator[tuple[int, str]]) -> Iterator[tuple[int, bytearray]]:
