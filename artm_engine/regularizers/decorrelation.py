@@ -2,11 +2,13 @@
 
 from artm_engine.em.hooks import PhiTerms, PhiView
 from artm_engine.regularizers.base import Regularizer, Topics
+from artm_engine.regularizers.trajectory import Strength
 
 
 class Decorrelate(Regularizer):
     """R = −½ Σ_{t≠s} Σ_w φ_wt φ_ws: a word that topics share goes to the one where it is likeliest."""
 
+    tau: Strength = 0.02
     topics: Topics = "subject"
 
     def phi(self, view: PhiView) -> PhiTerms:

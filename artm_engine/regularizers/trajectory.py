@@ -8,12 +8,13 @@ from pydantic import Field, NonNegativeInt, model_validator
 from artm_engine.schema import Settings
 
 Tau = Annotated[float, Field(ge=-1e12, le=1e12)]
+Strength = Tau | Annotated[dict[NonNegativeInt, Tau], Field(min_length=1)]
 
 
 class Trajectory(Settings):
     """Passes are counted as the number already done, so the first is 0."""
 
-    tau: Tau | Annotated[dict[NonNegativeInt, Tau], Field(min_length=1)] = 0.1
+    tau: Strength = 0.1
     """The strength, or its values at some passes, joined by straight lines and level beyond both ends."""
     start: NonNegativeInt = 0
     """The number of passes that go without it."""

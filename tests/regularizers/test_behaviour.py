@@ -23,7 +23,11 @@ def test_tau_follows_its_trajectory(options, taus, last_change):
 
 @pytest.mark.parametrize(
     ("regularizer", "score"),
-    [(SparsePhi(), "sparsity_phi"), (SparseTheta(), "sparsity_theta"), (Decorrelate(), "kernel_contrast")],
+    [
+        (SparsePhi(), "sparsity_phi"),
+        (SparseTheta(), "sparsity_theta"),
+        (Decorrelate(tau=0.1), "kernel_contrast"),
+    ],
 )
 def test_a_regularizer_raises_its_own_score(regularizer, score):
     X = planted.counts() + 0.2
