@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
 
 class _FolderCache(FunctionCache):  # type: ignore[misc]
     """numba watches only a kernel's own file; this also watches the files that it may inline."""
@@ -36,12 +38,17 @@ def kernel(function: F) -> F:
     A kernel cannot allocate arrays, and in return counts no references, which threads would fight over.
     It may call kernels and intrinsics from its own folder only, or the cache could go stale.
     """
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+    dispatcher = numba.njit(**_OPTIONS)(function)
     try:  # noqa: SIM105
         dispatcher._cache = _FolderCache(function)
     except (RuntimeError, AttributeError):
         pass  # No folder is writable, so each process compiles for itself.
     return cast(F, dispatcher)
+
+
+def inlined(function: F) -> F:
+    """A part of kernels that is compiled into each call, where any constant arguments are known."""
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def read_only(*arrays: NDArray[Any]) -> list[NDArray[Any]]:

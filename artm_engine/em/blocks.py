@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.e_kernels import Cuts, Rows, transpose
+from artm_engine.em.e_kernels import Cuts, transpose
 from artm_engine.em.groups import GROUP
+from artm_engine.em.row_sums import Rows
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats
 from artm_engine.errors import InputError
 from artm_engine.jit import read_only
 
-# Multiply-adds in one sweep over a chunk: some tens of microseconds.
-CHUNK_WORK = 2**19
+# Multiply-adds in one sweep over a chunk: about ten microseconds.
+CHUNK_WORK = 2**17
 LARGEST_LENGTH = 1e15
 
 

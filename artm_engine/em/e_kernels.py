@@ -6,9 +6,6 @@ p_tdw is never formed. With r_dw = n_dw / (φ_w·θ_d),
 
 which is one computation with the roles of Φ and Θ exchanged. The first runs over documents and the second
 over words, so each row of either result has one writer.
-
-The collapsed E-step first takes each token's own share p_tdw out of the counts behind φ_wt and θ_td, and
-assigns it by what is left, so that a token cannot vote for itself. Nothing is stored per token.
 """
 
 from typing import Any, NamedTuple
@@ -16,59 +13,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.em.groups import (
-    GROUP,
-    first_rows,
-    group_add,
-    group_discount,
-    group_dots,
-    group_gather,
-    group_rows,
-    group_values,
-    group_zero,
-)
-from artm_engine.em.simd import (
-    Floats,
-    above,
-    below,
-    load,
-    log,
-    maximum,
-    minimum,
-    row,
-    store,
-    total,
-    where_not_negative,
-    zero,
-)
+from artm_engine.em.groups import GROUP
+from artm_engine.em.row_sums import LARGEST_RATIO, Half, Rows, end_of_tile, sum_tile
+from artm_engine.em.simd import Floats, above, load, row, store, total, where_not_negative, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
-from artm_engine.jit import kernel
+from artm_engine.jit import inlined, kernel
 
 # Smaller probabilities become zero, so that a product of two is never denormal, which is very slow.
 SMALLEST = 1e-16
-# A larger r_dw means that φ_w·θ_d is zero or as good as zero: the token is assigned to no topic.
-LARGEST_RATIO = 1e30
-# Floats of Φ that stay in the first-level cache while neighbouring documents take turns.
-TILE = 6144
-# The share of φ_wt or θ_td that is left however large a token's own part in it.
-LEAST_LEFT = 0.05
-# A thread's buffer holds a discounted group, then a row of sums.
-BUFFER_ROWS = GROUP + 1
 
 Cuts = NDArray[np.int64]
 
 
-class Rows(NamedTuple):
-    """Row i holds `counts[j]` in column `index[j]`, for j from `indptr[i]` to `indptr[i + 1]`."""
-
-    indptr: NDArray[np.int64]
-    index: NDArray[np.int32]  # type: ignore[assignment]
-    counts: Floats
-
-
 class Addend(NamedTuple):
-    """a_td + e_td·n_d + b_td·θ_td + c_td·n_td. Each matrix has a row per document, or one for all."""
+    """a_td + e_td·n_d + b_td·θ_td + c_td·n_td. Each matrix has a row per document, or one for all.
+
+    b has no rows if neither it nor c is in use.
+    """
 
     a: Floats
     e: Floats
@@ -76,21 +38,11 @@ class Addend(NamedTuple):
     c: Floats
 
 
-class Shares(NamedTuple):
-    """One token's share of θ_d is `of_document[d]`, and of φ_t `of_topic[0, t]·of_word[w]`.
-
-    All are empty in the plain E-step.
-    """
-
-    of_document: Floats
-    of_word: Floats
-    of_topic: Floats
-
-
 class Priors(NamedTuple):
-    """Rows over topics: the pseudo-counts α, the θ of an empty document, and 1 for each subject topic."""
+    """Rows over topics: the pseudo-counts α, a first θ, an empty document's θ, and 1 for subject topics."""
 
     alpha: Floats
+    start: Floats
     empty: Floats
     subject: Floats
 
@@ -99,71 +51,55 @@ class Priors(NamedTuple):
 def update_documents(
     counter: Cuts,
     cuts: Cuts,
-    documents: Rows,
+    half: Half,
     lengths: Floats,
-    phi: Floats,
-    theta: Floats,
     n_passes: int,
+    restart: bool,
     addend: Addend,
     regularized: bool,
     priors: Priors,
-    shares: Shares,
     n_used: Floats,
     wiped: NDArray[np.bool_],
     buffer: Floats,
 ) -> None:
-    """Update each θ_d `n_passes` times in place.
+    """Update each θ_d `n_passes` times in place, from `priors.start` if `restart`.
 
     α goes only to the topics that the addend leaves. Every θ_d sums to 1: where regularization leaves
     nothing, it becomes the document's largest topic; where no token has a topic, that of an empty document.
     Both are marked in `wiped`, unless the document is empty.
     `n_used` gets the number of subject topics that each document keeps.
     """
-    indptr, words, counts = documents
     a, e, b, c = addend
-    of_document, of_word, of_topic = shares
-    width, n_td, alpha = phi.shape[1], row(buffer, GROUP), row(priors.alpha, 0)
+    theta, width, alpha = half.x, half.x.shape[1], row(priors.alpha, 0)
     for chunk in claimed(counter, len(cuts) - 1):
         first = cuts[chunk]
         while first < cuts[chunk + 1]:
             # One document's passes wait for each other, so short documents go through them side by side.
-            last = first + 1
-            while last < cuts[chunk + 1] and (indptr[last + 1] - indptr[first]) * width <= TILE:
-                last += 1
-            for _ in range(n_passes):
+            last = end_of_tile(half, first, cuts[chunk + 1])
+            for d in range(first, last if restart else first):
+                for t in range(0, width, LANES):
+                    store(row(theta, d), t, load(row(priors.start, 0), t))
+            for passes_left in range(n_passes, 0, -1):
+                sum_tile(half, first, last, buffer)
                 for d in range(first, last):
-                    theta_d, end = row(theta, d), indptr[d + 1]
-                    for j in range(indptr[d], end, GROUP):
-                        rows = group_rows(phi, words, j, end)
-                        n_dw, p_dw = group_values(counts, j, end), group_dots(rows, theta_d, width)
-                        if len(of_word):
-                            own = below(minimum(n_dw, 1) / p_dw, LARGEST_RATIO)
-                            from_theta = own * of_document[d], None
-                            from_phi = own * group_gather(of_word, words, j, end), row(of_topic, 0)
-                            left = first_rows(buffer)
-                            p_dw = group_discount(
-                                left, rows, theta_d, width, from_theta, from_phi, LEAST_LEFT
-                            )
-                            rows = left
-                        group_add(n_td, below(n_dw / p_dw, LARGEST_RATIO), rows, width)
-                    assigned, kept = zero(), zero()
+                    theta_d, n_td = row(theta, d), row(buffer, GROUP + d - first)
+                    a_d, e_d, assigned, kept = _row_for(a, d), _row_for(e, d), zero(), zero()
                     for t in range(0, width, LANES):
                         old = load(theta_d, t)
                         n = load(n_td, t) * old
                         store(n_td, t, n)
                         if regularized:
                             assigned += n
-                            extra = _part(a, d, t) + _part(e, d, t) * lengths[d] + _part(b, d, t) * old
-                            n += extra + _part(c, d, t) * n
+                            if len(b):
+                                n += load(_row_for(b, d), t) * old + load(_row_for(c, d), t) * n
+                            n += load(a_d, t) + load(e_d, t) * lengths[d]
                             n = where_not_negative(n, n + load(alpha, t))
                         store(theta_d, t, n)
                         kept += n
                     n_kept = total(kept)
-                    if not (
-                        1 / LARGEST_RATIO < n_kept < LARGEST_RATIO
-                        and (not regularized or total(assigned) > 0)
-                    ):
-                        wiped[d] = end > indptr[d]
+                    only_addend = regularized and passes_left == 1 and total(assigned) == 0
+                    if only_addend or not 1 / LARGEST_RATIO < n_kept < LARGEST_RATIO:
+                        wiped[d] = lengths[d] > 0
                         n_kept = _rescue(theta_d, n_td, row(priors.empty, 0), width)
                     scale = np.float32(1) / n_kept
                     for t in range(0, width, LANES):
@@ -177,9 +113,9 @@ def update_documents(
             first = last
 
 
-@kernel
-def _part(matrix: Floats, d: int, t: int) -> Any:
-    return load(row(matrix, min(d, len(matrix) - 1)), t)
+@inlined
+def _row_for(matrix: Floats, d: int) -> Any:
+    return row(matrix, d if len(matrix) > 1 else 0)
 
 
 @kernel
@@ -197,49 +133,31 @@ def _rescue(theta_d: Any, n_td: Any, prior: Any, width: int) -> Any:
 def count_words(
     counter: Cuts,
     cuts: Cuts,
-    words: Rows,
-    phi: Floats,
-    theta: Floats,
-    floors: Floats,
-    shares: Shares,
+    half: Half,
     n_wt: Floats,
     earlier: float,
     later: float,
-    likelihood: NDArray[np.float64],
     buffer: Floats,
 ) -> None:
     """Set n_wt to `earlier` times itself plus `later` times these documents' counts.
 
-    Also add to each word's log-likelihood, where a token's probability counts as at least its word's floor.
     An `n_wt` with no rows asks for the likelihood alone.
     """
-    indptr, documents, counts = words
-    of_document, of_word, of_topic = shares
-    width, sums = phi.shape[1], row(buffer, GROUP)
     for chunk in claimed(counter, len(cuts) - 1):
-        for w in range(cuts[chunk], cuts[chunk + 1]):
-            phi_w, end = row(phi, w), indptr[w + 1]
-            logs = group_zero()
-            for j in range(indptr[w], end, GROUP):
-                rows = group_rows(theta, documents, j, end)
-                n_dw, p_dw = group_values(counts, j, end), group_dots(rows, phi_w, width)
-                logs += n_dw * log(maximum(p_dw, floors[w]))
-                if len(of_word):
-                    own = below(minimum(n_dw, 1) / p_dw, LARGEST_RATIO)
-                    from_phi = own * of_word[w], row(of_topic, 0)
-                    from_theta = own * group_gather(of_document, documents, j, end), None
-                    left = first_rows(buffer)
-                    p_dw = group_discount(left, rows, phi_w, width, from_phi, from_theta, LEAST_LEFT)
-                    rows = left
-                group_add(sums, below(n_dw / p_dw, LARGEST_RATIO), rows, width)
-            likelihood[w] += total(logs)
-            for t in range(0, width, LANES):
-                if len(n_wt):
-                    n = load(sums, t) * load(phi_w, t) * later
-                    if earlier:
-                        n = above(n + load(row(n_wt, w), t) * earlier, SMALLEST)
-                    store(row(n_wt, w), t, n)
-                store(sums, t, zero())
+        first = cuts[chunk]
+        while first < cuts[chunk + 1]:
+            last = end_of_tile(half, first, cuts[chunk + 1])
+            sum_tile(half, first, last, buffer)
+            for w in range(first, last):
+                sums = row(buffer, GROUP + w - first)
+                for t in range(0, half.x.shape[1], LANES):
+                    if len(n_wt):
+                        n = load(sums, t) * load(row(half.x, w), t) * later
+                        if earlier:
+                            n = above(n + load(row(n_wt, w), t) * earlier, SMALLEST)
+                        store(row(n_wt, w), t, n)
+                    store(sums, t, zero())
+            first = last
 
 
 @kernel

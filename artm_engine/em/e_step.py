@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Block, Part
-from artm_engine.em.e_kernels import BUFFER_ROWS, Addend, Cuts, Priors, Shares, count_words, update_documents
+from artm_engine.em.e_kernels import Addend, Cuts, Priors, count_words, update_documents
 from artm_engine.em.hooks import Active, AssignmentView, Regularization, ThetaTerms, ThetaView, ratio
+from artm_engine.em.row_sums import BUFFER_ROWS, Half
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
@@ -19,7 +20,8 @@ from artm_engine.em.workers import Workers
 
 # Values of p_tdw that an `assignments` hook sees at once.
 ASSIGNMENTS_AT_ONCE = 2**20
-NO_SHARES = Shares(np.zeros(0, np.float32), np.zeros(0, np.float32), zeros(0, 1))
+NOTHING = np.zeros(0, np.float32)
+NO_SHARES = NOTHING, NOTHING, zeros(0, 1)
 
 
 class Outcome(NamedTuple):
@@ -38,23 +40,28 @@ class EStep:
     training: bool
     collapsed: bool = False
 
-    def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int) -> Outcome:
-        """Update the block's Θ in place, `n_passes` times."""
+    def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int, restart: bool) -> Outcome:
+        """Update the block's Θ in place, `n_passes` times; from uniform if `restart`."""
         state = self.state
         outcome = Outcome(np.empty(len(block), np.float32), np.zeros(len(block), np.bool_))
-        rows = zeros(4, state.width)
-        rows[0, : state.width], rows[1, : state.width] = state.alpha * (state.n_t > 0), state.shares
-        rows[2, : state.n_topics] = 1
-        priors, nothing, shares = Priors(rows[:1], rows[1:2], rows[2:3]), rows[3:], self._shares(block)
+        alpha, start, empty, subject, nothing = zeros(5, state.width)[:, None]
+        alpha[0, : state.width], start[0, : state.width] = state.alpha * (state.n_t > 0), 1 / state.width
+        empty[0, : state.width], subject[0, : state.n_topics] = state.shares, 1
+        priors = Priors(alpha, start, empty, subject)
+        # The kernel's threads restart their own documents, unless a hook must see them first.
+        if restart and (any(self._active("theta")) or any(self._active("assignments"))):
+            theta[:], restart = start, False
+        half = Half(block.by_document, theta, state.phi, *self._shares(block), NOTHING, np.zeros(0))
         while n_passes:
             parts, compiled = self._addend(block, theta)
             steps = n_passes if compiled else 1
             addend = Addend(*(pad(parts[name]) if name in parts else nothing for name in Addend._fields))
+            if parts.keys().isdisjoint("bc"):
+                addend = addend._replace(b=nothing[:0])
             self.workers.run(
                 update_documents,
                 cuts,
-                *(block.by_document, block.lengths, state.phi, theta, steps),
-                *(addend, bool(parts or state.alpha), priors, shares, *outcome),
+                *(half, block.lengths, steps, restart, addend, bool(parts or state.alpha), priors, *outcome),
                 own=self._buffer,
             )
             n_passes -= steps
@@ -70,14 +77,10 @@ class EStep:
         later: float = 1.0,
     ) -> None:
         """Add to the tally, and set any n_wt to `earlier` times itself plus `later` times the counts."""
-        phi = self.state.phi
-        self.workers.run(
-            count_words,
-            part.word_cuts,
-            *(part.by_word, phi, theta, tally.floors, self._shares(part.block)),
-            *(phi[:0] if n_wt is None else n_wt, earlier, later, tally.likelihood),
-            own=self._buffer,
-        )
+        phi, (of_document, of_word, of_topic) = self.state.phi, self._shares(part.block)
+        half = Half(part.by_word, phi, theta, of_word, of_document, of_topic, tally.floors, tally.likelihood)
+        counts = phi[:0] if n_wt is None else n_wt
+        self.workers.run(count_words, part.word_cuts, half, counts, earlier, later, own=self._buffer)
         if n_wt is not None:
             for active in self._active("assignments"):
                 for _, words, moved in self._moved(active, part.block, theta):
@@ -86,14 +89,14 @@ class EStep:
     def _buffer(self) -> Floats:
         return zeros(BUFFER_ROWS, self.state.width)
 
-    def _shares(self, block: Block) -> Shares:
-        """Topics are taken to have the same relative sizes in every modality."""
+    def _shares(self, block: Block) -> tuple[Floats, Floats, Floats]:
+        """A token's share by document, word and topic. Topics count as alike in size in every modality."""
         if not self.collapsed:
             return NO_SHARES
         state = self.state
         totals, by_topic = state.masses.sum(axis=1), state.masses.sum(axis=0)
         sizes = [words.stop - words.start for words in self.corpus.vocabulary.modalities.values()]
-        return Shares(
+        return (
             ratio(1, block.lengths + state.alpha * np.count_nonzero(state.n_t)).astype(np.float32),
             np.repeat(ratio(1, totals).astype(np.float32), sizes),
             pad(ratio(by_topic.sum(), by_topic)[None]),

@@ -3,10 +3,10 @@
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.e_kernels import Rows
 from artm_engine.em.gibbs_kernels import Topics, sample_documents, topics_by_rank
 from artm_engine.em.gibbs_tokens import Tokens, make_tokens
 from artm_engine.em.inference import Inference
+from artm_engine.em.row_sums import Rows
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State

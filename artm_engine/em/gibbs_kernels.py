@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.em.e_kernels import Rows
+from artm_engine.em.row_sums import Rows
 from artm_engine.em.simd import (
     Floats,
     above,

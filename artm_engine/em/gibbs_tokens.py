@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, make_blocks, weighted_counts
-from artm_engine.em.e_kernels import Rows
+from artm_engine.em.row_sums import Rows
 from artm_engine.em.scratch import Scratch
 from artm_engine.errors import InputError
 

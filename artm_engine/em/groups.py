@@ -27,7 +27,6 @@ from artm_engine.em.vector_ir import (
     larger,
     multiply_add,
     read,
-    row_of,
     shuffle,
     splat,
     write,
@@ -50,13 +49,13 @@ def _numbers(b: Any, index: Any, j: Any, end: Any) -> list[Any]:
 
 
 @intrinsic
-def group_rows(_: Any, matrix: Any, index: Any, j: Any, end: Any) -> Any:
+def group_rows(_: Any, matrix: Any, index: Any, j: Any, end: Any, width: Any) -> Any:
     """Pointers to the group's rows."""
 
-    def build(b: Any, matrix: Any, index: Any, j: Any, end: Any) -> Any:
-        return [row_of(b, matrix, i) for i in _numbers(b, index, j, end)]
+    def build(b: Any, matrix: Any, index: Any, j: Any, end: Any, width: Any) -> Any:
+        return [b.gep(matrix.data, [b.mul(i, width)]) for i in _numbers(b, index, j, end)]
 
-    return emit(_ROWS, [matrix, index, types.int64, types.int64], build)
+    return emit(_ROWS, [matrix, index, types.int64, types.int64, types.int64], build)
 
 
 @intrinsic
@@ -146,9 +145,13 @@ def group_add(_: Any, out: Any, weights: Any, rows: Any, width: Any) -> Any:
 
 
 @intrinsic
-def first_rows(_: Any, matrix: Any) -> Any:
+def first_rows(_: Any, matrix: Any, width: Any) -> Any:
     """Pointers to the first `GROUP` rows of a matrix."""
-    return emit(_ROWS, [matrix], lambda b, matrix: [row_of(b, matrix, I64(g)) for g in range(GROUP)])
+
+    def build(b: Any, matrix: Any, width: Any) -> Any:
+        return [b.gep(matrix.data, [b.mul(I64(g), width)]) for g in range(GROUP)]
+
+    return emit(_ROWS, [matrix, types.int64], build)
 
 
 @intrinsic

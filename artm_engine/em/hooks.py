@@ -144,6 +144,8 @@ class Active(NamedTuple):
     def checked(self, values: ArrayLike, *shape: int) -> Floats:
         """Part of the hook's answer, with as many axes as `shape`, to which it must broadcast."""
         array = np.array(values, np.float32, ndmin=len(shape), copy=None)
+        if isinstance(values, float) and abs(values) < LARGEST_TERM:
+            return array
         if array.ndim > len(shape) or any(
             n not in (1, full) for n, full in zip(array.shape, shape, strict=True)
         ):

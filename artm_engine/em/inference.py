@@ -43,8 +43,10 @@ def infer(
 
 def infer_block(e_step: EStep, block: Block, n_passes: int) -> tuple[Floats, Outcome]:
     """A block's padded Θ, from a uniform start."""
-    theta = uniform_theta(len(block), e_step.state.width)
-    return theta, e_step.fit_theta(block, cut(block.by_document, theta.shape[1]), theta, n_passes)
+    theta = zeros(len(block), e_step.state.width)
+    return theta, e_step.fit_theta(
+        block, cut(block.by_document, theta.shape[1]), theta, n_passes, restart=True
+    )
 
 
 def uniform_theta(n_documents: int, width: int) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Part, make_blocks, prepare
-from artm_engine.em.e_kernels import Rows
 from artm_engine.em.e_step import EStep
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import infer_block, uniform_theta
 from artm_engine.em.m_step import MStep
+from artm_engine.em.row_sums import Rows
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State
@@ -88,11 +88,9 @@ class Loop:
         return uniform_theta(len(part.block), self.state.width)
 
     def _theta(self, i: int) -> Floats:
-        if self._plan.reuse_theta:
-            return self.state.thetas[i]
-        theta = self._cold_theta[: len(self._parts[i].block)]
-        theta[:] = uniform_theta(1, self.state.width)
-        return theta
+        return (
+            self.state.thetas[i] if self._plan.reuse_theta else self._cold_theta[: len(self._parts[i].block)]
+        )
 
     def advance(self) -> Pass:
         state, plan, online = self.state, self._plan, self._plan.online
@@ -103,7 +101,9 @@ class Loop:
             np.random.default_rng([plan.seed, state.passes]).shuffle(order)
         for position, i in enumerate(order.tolist()):
             part, theta = self._parts[i], self._theta(i)
-            outcome = self._e_step.fit_theta(part.block, part.document_cuts, theta, plan.document_passes)
+            outcome = self._e_step.fit_theta(
+                part.block, part.document_cuts, theta, plan.document_passes, restart=not plan.reuse_theta
+            )
             filled = part.block.lengths > 0
             n_used += int(outcome.n_used.sum(where=filled, dtype=np.float64))
             n_wiped += int(np.count_nonzero(outcome.wiped & filled))

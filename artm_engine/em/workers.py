@@ -53,7 +53,8 @@ class Workers:
 
         `own` makes one more argument for each thread.
         """
-        counter = np.zeros(1, np.int64)
+        # It has its cache lines to itself.
+        counter = np.zeros(32, np.int64)[16:]
 
         def work() -> None:
             kernel(counter, cuts, *arguments, *([own()] if own else []))

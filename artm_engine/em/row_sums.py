@@ -1,0 +1,122 @@
+"""The sum that both halves of the E-step are made of: for a row x of one matrix, Σ_j n_j·y_j / (x·y_j).
+
+The y_j are the rows of the other matrix that the sparse counts n_j pick out.
+
+The collapsed E-step first takes each token's own share p_tdw out of the counts behind φ_wt and θ_td, and
+assigns it by what is left, so that a token cannot vote for itself. Nothing is stored per token.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.em.groups import (
+    GROUP,
+    first_rows,
+    group_add,
+    group_discount,
+    group_dots,
+    group_gather,
+    group_rows,
+    group_values,
+    group_zero,
+)
+from artm_engine.em.simd import Floats, below, log, maximum, minimum, row, total
+from artm_engine.em.vector_ir import LANES
+from artm_engine.jit import inlined, kernel
+
+# A larger n_j / (x·y_j) means that x·y_j is zero or as good as zero: the token is assigned to no topic.
+LARGEST_RATIO = 1e30
+# The share of φ_wt or θ_td that is left however large a token's own part in it.
+LEAST_LEFT = 0.05
+# A tile is a few neighbouring rows x whose y_j stay in the first-level cache together.
+TILE_FLOATS, TILE_ROWS = 6144, 32
+# A thread's buffer holds a discounted group, then a tile's sums.
+BUFFER_ROWS = GROUP + TILE_ROWS
+
+
+class Rows(NamedTuple):
+    """Row i holds `counts[j]` in column `index[j]`, for j from `indptr[i]` to `indptr[i + 1]`."""
+
+    indptr: NDArray[np.int64]
+    index: NDArray[np.int32]  # type: ignore[assignment]
+    counts: Floats
+
+
+class Half(NamedTuple):
+    """One half of the E-step."""
+
+    counts: Rows
+    x: Floats
+    y: Floats
+    x_shares: Floats
+    """One token's share of the counts behind each row of x; empty in the plain E-step."""
+    y_shares: Floats
+    topic_shares: Floats
+    """One row. The share of φ_wt is that of its word times that of its topic."""
+    floors: Floats
+    """Empty if x is Θ. If it is Φ, the least probability that each word's tokens count as."""
+    likelihood: NDArray[np.float64]
+    """If x is Φ, each word's log-likelihood is added to this."""
+
+
+@kernel
+def end_of_tile(half: Half, first: int, end: int) -> int:
+    indptr, last = half.counts.indptr, first + 1
+    while (
+        last < min(end, first + TILE_ROWS)
+        and (indptr[last + 1] - indptr[first]) * half.y.shape[1] <= TILE_FLOATS
+    ):
+        last += 1
+    return last
+
+
+@kernel
+def sum_tile(half: Half, first: int, last: int, buffer: Floats) -> None:
+    """Add row i's sum to row `GROUP + i - first` of the buffer. Whoever reads it there sets it to zero again.
+
+    Each call below is compiled for its own constants: with few topics, loops cost more than their arithmetic.
+    """
+    width = half.y.shape[1]
+    if width == LANES:
+        _of_width(half, first, last, buffer, LANES)
+    elif width == 2 * LANES:
+        _of_width(half, first, last, buffer, 2 * LANES)
+    elif width == 3 * LANES:
+        _of_width(half, first, last, buffer, 3 * LANES)
+    else:
+        _of_width(half, first, last, buffer, width)
+
+
+@inlined
+def _of_width(half: Half, first: int, last: int, buffer: Floats, width: int) -> None:
+    if len(half.x_shares):
+        _sum_rows(half, first, last, buffer, width, np.bool_(True))
+    else:
+        _sum_rows(half, first, last, buffer, width, np.bool_(False))
+
+
+@inlined
+def _sum_rows(half: Half, first: int, last: int, buffer: Floats, width: int, collapsed: np.bool_) -> None:
+    (indptr, index, counts), x, y, x_shares, y_shares, topic_shares, floors, likelihood = half
+    x_is_phi = len(floors) > 0
+    for i in range(first, last):
+        x_i, sums, logs, end = row(x, i), row(buffer, GROUP + i - first), group_zero(), indptr[i + 1]
+        for j in range(indptr[i], end, GROUP):
+            rows = group_rows(y, index, j, end, width)
+            n, p = group_values(counts, j, end), group_dots(rows, x_i, width)
+            if x_is_phi:
+                logs += n * log(maximum(p, floors[i]))
+            if collapsed:
+                own, by_topic = below(minimum(n, 1) / p, LARGEST_RATIO), row(topic_shares, 0)
+                of_x, of_y = own * x_shares[i], own * group_gather(y_shares, index, j, end)
+                left = first_rows(buffer, width)
+                if x_is_phi:
+                    p = group_discount(left, rows, x_i, width, (of_x, by_topic), (of_y, None), LEAST_LEFT)
+                else:
+                    p = group_discount(left, rows, x_i, width, (of_x, None), (of_y, by_topic), LEAST_LEFT)
+                rows = left
+            group_add(sums, below(n / p, LARGEST_RATIO), rows, width)
+        if x_is_phi:
+            likelihood[i] += total(logs)
