@@ -145,7 +145,8 @@ np.testing.assert_allclose(theta, np.load({str(tmp_path / "theta.npy")!r}), atol
 
 
 @pytest.mark.skipif(
-    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="BigARTM needs x86-64 Linux"
+    (sys.platform, platform.machine(), sys.version_info[:2]) != ("linux", "x86_64", (3, 11)),
+    reason="BigARTM's wheels need x86-64 Linux, and end at Python 3.11",
 )
 @pytest.mark.parametrize("regularized", [False, True])
 def test_a_pass_agrees_with_bigartm_from_the_same_start(corpora, tmp_path, regularized):
