@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch, Derived, TokenOrder
 from artm_engine.corpus.kernels import look_up, merge_repeats, sift_runs, subtract_tokens
 from artm_engine.corpus.tokens import Terms, Tokens
+from artm_engine.text.documents import count_marked
 
 RUN = 5
 SAMPLE_TOKENS = 1 << 22
@@ -96,7 +97,7 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
 
     lengths = np.diff(sample.indptr)
     shared = _cover(places[frequency[run] >= often], sample)
-    own = lengths - _by_document(shared, sample)
+    own = lengths - count_marked(shared, sample.indptr)
     is_carrier = own >= np.maximum(MIN_OWN_WORDS, MIN_OWN_SHARE * lengths)
     is_carrier[_with_stock_remainders(shared, np.flatnonzero((own < lengths) & (own < RUN)), sample)] = False
     repeated = frequency[run] >= enough
@@ -116,18 +117,14 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
     word_frequency = np.bincount(present)
     chosen = chosen[frequency[chosen] >= MIN_SHARE_OF_WORD * word_frequency[words].min(axis=1)]
 
-    lost = _by_document(_cover(places[np.isin(run, chosen)], sample), sample)
+    lost = count_marked(_cover(places[np.isin(run, chosen)], sample), sample.indptr)
     left = (lengths - lost)[lost > 0]
     if len(left) and np.median(left) < SHORT_WORDS and 2 * lost.sum() > left.sum():
         chosen = chosen[frequency[chosen] >= MIN_SHARE_OF_SHORT * len(left)]
-        lost = _by_document(_cover(places[np.isin(run, chosen)], sample), sample)
+        lost = count_marked(_cover(places[np.isin(run, chosen)], sample), sample.indptr)
     words = sample.words[places[first[chosen], None] + np.arange(RUN)]
     runs = sorted([tokens.terms.tokens[w] for w in each] for each in words.tolist())
     return Boilerplate(runs, float(lost.sum() / len(sample.words)))
-
-
-def _by_document(marked: NDArray[np.bool_], sample: TokenOrder) -> NDArray[np.int64]:
-    return np.diff(np.flatnonzero(marked).searchsorted(sample.indptr))
 
 
 def _with_stock_remainders(

@@ -17,7 +17,7 @@ from artm_engine.corpus.ready_made import screen
 from artm_engine.corpus.tokens import Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError
-from artm_engine.text.documents import counted, listing
+from artm_engine.text.documents import count_marked, counted, listing
 from artm_engine.text.normaliser import Normaliser
 from artm_engine.text.pipeline import ahead
 from artm_engine.text.read_settings import ReadSettings
@@ -192,10 +192,7 @@ def _strips(
         return False
     stripped = filled = 0
     for batch in batches:
-        lost, had = (
-            np.diff(np.flatnonzero(each.take(batch.words)).searchsorted(batch.indptr))
-            for each in (common, is_main)
-        )
+        lost, had = (count_marked(each.take(batch.words), batch.indptr) for each in (common, is_main))
         stripped += int(np.count_nonzero(lost > MOST_WORDS * had))
         filled += int(np.count_nonzero(had))
     return stripped > MANY_DOCUMENTS * filled

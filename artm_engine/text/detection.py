@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from artm_engine.text.documents import count_marked
 from artm_engine.text.languages import BY_SCRIPT, script_of
 from artm_engine.text.scanner import Scan
 from artm_engine.text.spelling import fold
@@ -91,7 +92,7 @@ def _is_widespread(language: str, script: str, found: Scan) -> bool:
     forms = ["" if form.istitle() else fold(form) for form in found.forms]
 
     def by_document(marks: list[bool]) -> NDArray[np.int64]:
-        return np.diff(np.flatnonzero(np.array(marks)[found.form_ids]).searchsorted(found.indptr))
+        return count_marked(np.array(marks)[found.form_ids], found.indptr)
 
     lead = by_document([form in own for form in forms]) - by_document([form in usual for form in forms])
     lengths = by_document([form[:1].isalpha() and script_of(fold(form[0])) == script for form in found.forms])

@@ -90,3 +90,8 @@ def listing(names: Iterable[str], limit: int = 20) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def count_marked(marked: NDArray[np.bool_], indptr: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How many of each document's entries, `indptr[d]:indptr[d + 1]`, are marked."""
+    return np.diff(np.flatnonzero(marked).searchsorted(indptr))
