@@ -156,6 +156,11 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         return phi
 
     @property
+    def topic_ids_(self) -> list[int]:
+        """The id of each column of Θ and `phi_`, and of each row of `components_`."""
+        return list(self._fitted.roster.ids)
+
+    @property
     def encoder_(self) -> Encoder:
         return self._fitted.encoder
 
@@ -191,7 +196,7 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         return len(self.encoder_.vocabulary)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        return np.array([f"topic_{t}" for t in range(self._fitted.state.width)], object)
+        return np.array([f"topic_{t}" for t in self.topic_ids_], object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -13,6 +13,7 @@ from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.resolved import Resolved
+from artm_engine.models.roster import Roster
 from artm_engine.regularizers import Regularizer
 from artm_engine.regularizers.catalogue import build
 from artm_engine.scores.perplexity import HeldOut
@@ -50,6 +51,7 @@ class Fitted:
     state: State
     progress: Progress
     training_only: list[str]
+    roster: Roster
     read_out: State | None = None
 
     @property

@@ -33,11 +33,14 @@ def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFr
         ranked = top_words(state.phi[ids], state.width, n).tolist()
         return [[vocabulary.labels[ids.start + w] for w in words if w >= 0] for words in ranked]
 
-    leading = labels(vocabulary.main, WORDS_IN_NAME)
+    leading, roster = labels(vocabulary.main, WORDS_IN_NAME), fitted.roster
     return pl.DataFrame(
         {
-            "id": range(state.width),
-            "name": [", ".join(words) or "(dead)" for words in leading],
+            "id": roster.ids,
+            "name": [
+                roster.names.get(topic) or ", ".join(words) or "(dead)"
+                for topic, words in zip(roster.ids, leading, strict=True)
+            ],
             "words": pl.Series(labels(modality or vocabulary.main, n_words), dtype=pl.List(pl.String)),
             "share": state.shares,
             "background": [t >= state.n_topics for t in range(state.width)],

@@ -15,6 +15,7 @@ from artm_engine.em.state import State
 from artm_engine.errors import StorageError
 from artm_engine.models.fitted import Fitted, Progress
 from artm_engine.models.resolved import Resolved
+from artm_engine.models.roster import Roster
 from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import adapter, validate
 from artm_engine.storage import FolderFormat
@@ -34,6 +35,7 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
         "theta_blocks": len(state.thetas),
         "assignment_blocks": len(state.assignments),
         "progress": vars(fitted.progress),
+        "roster": adapter(Roster).dump_python(fitted.roster, mode="json"),
     }
     matrices = {"phi": fitted.delivered.phi, "n_wt": state.n_wt}
     matrices |= {f"theta_{i}": theta for i, theta in enumerate(state.thetas)}
@@ -89,7 +91,8 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
         given, settings = _settings(manifest["given"]), cast(Resolved, _settings(manifest["settings"]))
         delivered = state.with_phi(phi)
         progress = Progress(**manifest["progress"])
-        return given, Fitted(settings, encoder, state, progress, manifest["training_only"], delivered)
+        roster = validate(Roster, manifest.get("roster") or Roster.numbered(width))
+        return given, Fitted(settings, encoder, state, progress, manifest["training_only"], roster, delivered)
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
         raise StorageError(f"the model in {folder} is damaged: {error}") from None
 

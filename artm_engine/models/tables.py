@@ -28,11 +28,11 @@ def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Infere
     write_csv(health_table(model), health, bom=True)
     write_csv(documents_table(model, corpus, inference), documents, bom=True)
     _write_parquet(phi_table(model), phi)
-    _write_parquet(theta_table(corpus, inference), theta)
+    _write_parquet(theta_table(model, corpus, inference), theta)
 
 
-def topic_columns(n_topics: int) -> list[str]:
-    return [f"topic_{t}" for t in range(n_topics)]
+def topic_columns(model: "ARTM") -> list[str]:
+    return list(model.get_feature_names_out())
 
 
 def health_table(model: "ARTM") -> pl.DataFrame:
@@ -41,9 +41,9 @@ def health_table(model: "ARTM") -> pl.DataFrame:
     return health.hstack(scores.drop(health.columns, strict=False))
 
 
-def theta_table(corpus: Corpus, inference: "Inference") -> pl.DataFrame:
+def theta_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl.DataFrame:
     """p(t|d): `id` and a column per topic, with a row per input document, in input order."""
-    theta = pl.from_numpy(inference.theta, topic_columns(inference.theta.shape[1]), orient="row")
+    theta = pl.from_numpy(inference.theta, topic_columns(model), orient="row")
     return corpus.documents.select("id").hstack(theta)
 
 
@@ -54,7 +54,7 @@ def phi_table(model: "ARTM") -> pl.DataFrame:
     for name, rows in vocabulary.modalities.items():
         modality[rows] = name
     words = {"modality": modality.tolist(), "token": list(vocabulary.tokens), "word": list(vocabulary.labels)}
-    phi = pl.from_numpy(model.phi_, topic_columns(model.phi_.shape[1]), orient="row")
+    phi = pl.from_numpy(model.phi_, topic_columns(model), orient="row")
     return pl.DataFrame(words).hstack(phi)
 
 

@@ -1,7 +1,7 @@
 """A fit from start to end: passes, scores, held-out documents and checkpoints."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -22,6 +22,7 @@ from artm_engine.models.holdout import Holdout, check_holdout, hold_out
 from artm_engine.models.loops import make_loop
 from artm_engine.models.recipes import resolve
 from artm_engine.models.resolved import Resolved
+from artm_engine.models.roster import Roster
 from artm_engine.models.scoring import keep_final_scores, pass_scores
 from artm_engine.models.settings import ModelSettings
 from artm_engine.scores.perplexity import HeldOut
@@ -112,11 +113,12 @@ class Training:
         )
         state.alpha, state.beta = settings.alpha, settings.beta
         STARTS[settings.init](state, corpus, settings.random_state, self.workers)
-        return Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings))
+        roster = Roster.numbered(state.width)
+        return Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings), roster)
 
     def _adopt(self, fitted: Fitted, settings: Resolved) -> Fitted:
         fitted.state.alpha, fitted.state.beta = settings.alpha, settings.beta
-        return Fitted(settings, fitted.encoder, fitted.state, fitted.progress, _training_only(settings))
+        return replace(fitted, settings=settings, training_only=_training_only(settings), read_out=None)
 
     def _weighting(self, settings: Resolved, corpus: Corpus) -> Weighting:
         """Equal documents get the mean length, so that an absolute τ keeps its meaning."""

@@ -12,21 +12,25 @@ from pydantic import Field, model_validator
 
 from artm_engine import schema
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.explore.settings import ExploreSettings
+from artm_engine.models.edit_settings import EditSettings
 from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 from artm_flows.errors import one_line
 from artm_flows.plugins import import_plugins
+from artm_flows.refresh.settings import RefreshSettings
+from artm_flows.sweep.settings import SweepSettings
 
-SECTIONS = ("reading", "preprocessing", "model")
+SECTIONS = ("reading", "preprocessing", "model", "editing", "exploring", "refreshing", "sweep")
 SHORT_NAMES = {"topics": "n_topics", "seed": "random_state"}
 
 
 class Experiment(schema.Settings):
     """Everything that decides a run.
 
-    The settings of the three sections may be written at the top level: `Experiment(input=..., topics=50)`.
+    The settings of the sections may be written at the top level: `Experiment(input=..., topics=50)`.
     """
 
     input: Path
@@ -59,6 +63,10 @@ class Experiment(schema.Settings):
     reading: ReadSettings = Field(default_factory=ReadSettings)
     preprocessing: TextSettings = Field(default_factory=TextSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
+    editing: EditSettings = Field(default_factory=EditSettings)
+    exploring: ExploreSettings = Field(default_factory=ExploreSettings)
+    refreshing: RefreshSettings = Field(default_factory=RefreshSettings)
+    sweep: SweepSettings = Field(default_factory=SweepSettings)
 
     @model_validator(mode="before")
     @classmethod

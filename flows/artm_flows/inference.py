@@ -40,6 +40,6 @@ def transform(reference: str, source: Path, out: Path, **read_options: Any) -> l
     corpus = model.encoder_.read(source.expanduser(), **read_options)
     inference = model.infer(corpus)
     with destination.write() as draft:
-        write(tables.theta_table(corpus, inference), draft / destination.names[0])
+        write(tables.theta_table(model, corpus, inference), draft / destination.names[0])
     unknown = f"; {inference.empty.sum():,} had no known word" if inference.empty.any() else ""
     return [*corpus.notes, f"Wrote the topics of {len(corpus):,} documents to {out}{unknown}"]

@@ -20,7 +20,7 @@ from artm_engine.models import tables
 from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.sheets import write_sheet
-from artm_flows import judging
+from artm_flows import exploring, judging
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.interruption import deferred_interrupt
@@ -33,7 +33,7 @@ MODEL_FOLDER = "model"
 # These two are written only by a run with several seeds, and by one with concepts.
 STABILITY, CONCEPT_MATCHES = "stability.csv", "concept-matches.csv"
 TABLES = (*tables.FILES, STABILITY, CONCEPT_MATCHES)
-RESULTS = (MODEL_FOLDER, *TABLES)
+RESULTS = (MODEL_FOLDER, *TABLES, *exploring.RESULTS)
 
 OnPass = Callable[[dict[str, float]], None]
 
@@ -107,6 +107,7 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path) -> Report:
     tables.write_tables(saved.parent, model, corpus, inference)
     topics = model.topics().with_columns(model.health()["status"])
     scores, notes = dict(model.scores_), [*corpus.notes, *model.notes_]
+    notes += exploring.write(experiment, model, corpus, inference, saved.parent)
     if experiment.seeds > 1:
         stability = pl.read_csv((saved.parent / STABILITY).read_bytes(), columns=["id", "stability"])
         topics = topics.join(stability, on="id", how="left", maintain_order="left")

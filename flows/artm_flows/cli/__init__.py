@@ -18,17 +18,27 @@ from artm_flows.errors import one_line
 # Each module has `configure(parser, command)`, which sets `action` to a function of the parsed arguments.
 COMMANDS = {
     "run": ("run", "Find the topics in documents, and track the run."),
+    "sweep": ("sweep", "Search the number of topics and the regularizers, and recommend a model."),
+    "topic-count": ("topic_count", "Report how many topics the documents support."),
     "inspect": ("inspect", "Show what is read, detected and dropped, before any training."),
     "export": ("export", "Write documents as a Vowpal Wabbit or UCI bag of words."),
     "transform": ("transform", "Write the topics of new documents with a trained model."),
-    "compare": ("compare", "Match the topics of two models."),
+    "search": ("search", "Find documents by words, by a text or by other documents."),
+    "index": ("search", "Make documents searchable with a trained model, without a refit."),
+    "explore": ("explore", "Serve the explorer and the search over a whole collection."),
+    "edit": ("edit", "Rename, merge, split or hide topics, or ban words, and train on."),
+    "update": ("update", "Teach a model new documents, keeping its topics' ids and names."),
+    "rollback": ("update", "Make the previous champion of a registered model the champion again."),
+    "schedule": ("schedule", "Run, sweep or update on a schedule; list, pause, trigger or remove schedules."),
+    "compare": ("compare", "Set models side by side, with their topics matched."),
     "stability": ("compare", "Measure how far several models find the same topics."),
     "concepts": ("concepts", "Match a model's topics against word lists or documents' labels."),
     "intrusion": ("intrusion", "Write word-intrusion tasks to hand out, and their answer key."),
     "intrusion-score": ("intrusion", "Score filled-in word-intrusion sheets."),
-    "up": ("servers", "Start the Prefect and MLflow UIs."),
-    "down": ("servers", "Stop the UIs."),
-    "status": ("servers", "Say whether the UIs are running, and where."),
+    "up": ("servers", "Start the UIs, and the worker that schedules need."),
+    "down": ("servers", "Stop them."),
+    "status": ("servers", "Say whether they are running, and where."),
+    "clean": ("clean", "Free old caches and checkpoints."),
 }
 
 

@@ -21,7 +21,9 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument(
         "--no-track", dest="track", action="store_false", help="Do without Prefect and MLflow."
     )
-    add_flags(parser, (name for name in options() if name != "input"))
+    add_flags(
+        parser, (name for name, each in options().items() if name != "input" and each.section != "sweep")
+    )
     parser.set_defaults(action=_run)
 
 

@@ -40,7 +40,7 @@ class TopicModel:
             raise InputError(f"the table needs one column called 'text'; it has {columns}")
         texts = table[columns[0]].fillna("").astype(str).tolist() if columns else []
         theta = self.model.transform(texts) if texts else np.empty((0, self.model.phi_.shape[1]), np.float32)
-        return pd.DataFrame(theta, index=table.index, columns=topic_columns(theta.shape[1]))
+        return pd.DataFrame(theta, index=table.index, columns=topic_columns(self.model))
 
 
 def _load_pyfunc(path: str) -> TopicModel:

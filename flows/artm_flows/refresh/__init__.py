@@ -1,0 +1,1 @@
+"""Keeping a model fresh: updates, quality gates, the champion and drift reports."""

@@ -1,0 +1,1 @@
+"""Sweeps: a search over the settings of a model, on several criteria."""
