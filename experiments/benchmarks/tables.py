@@ -1,0 +1,10 @@
+"""Markdown tables, printed a row at a time."""
+
+
+def print_header(*titles: str) -> None:
+    print_row(*titles)
+    print("|" + "---|" * len(titles))
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
