@@ -22,6 +22,8 @@ PYPI = {
     "bigartm": ["bigartm10==0.10.1", "six", "protobuf==3.20.3"],
     "tomotopy": ["tomotopy==0.14.*"],
     "topica": ["topica==0.62.*"],
+    "pyldavis": ["pyldavis==3.4.*"],
+    "bm25s": ["bm25s", "numba"],
     "gensim": ["gensim==4.4.*"],
     # pymorphy3 as it comes, without the `fast` extra that the product installs.
     "sklearn": ["scikit-learn", "pystemmer", "pymorphy3"],
