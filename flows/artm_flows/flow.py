@@ -1,8 +1,8 @@
 """A run as a Prefect flow. Importing this module imports Prefect and MLflow with the caller's settings."""
 
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 
@@ -24,32 +24,44 @@ delivered: ContextVar[Callable[[Report], None]] = ContextVar("delivered", defaul
 """Gets the report before the flow's last state is set, which raises if the server has gone meanwhile."""
 
 
-@flow(
-    name="artm-run",
-    flow_run_name=lambda: str(flow_run.parameters["experiment"].title),
-    persist_result=False,
-)
+def named_after_experiment() -> str:
+    return str(flow_run.parameters["experiment"].title)
+
+
+@flow(name="artm-run", flow_run_name=named_after_experiment, persist_result=False)
 def run_flow(experiment: Experiment) -> Report:
     """Preprocess, batch, train and evaluate, and record the run in MLflow."""
     experiment = Experiment.load(experiment)
     job.check_destination(experiment)
+    with orchestrated() as tags:
+        batches, reused = job.prepare(experiment, as_task)
+        with recording(experiment, batches, tags) as tracker:
+            report = replace(job.finish(experiment, batches, tracker, as_task), batches_reused=reused)
+        return deliver(report)
+
+
+@contextmanager
+def orchestrated() -> Iterator[dict[str, str]]:
+    """The body of a flow, whose log goes to Prefect's UI. Yields the tags for its MLflow runs."""
     ours, to_ui = logging.getLogger(__package__), APILogHandler(logging.INFO)
     ours.addHandler(to_ui)
     try:
-        batches, reused = job.prepare(experiment, _as_task)
-        with recording(experiment, batches, {"prefect.flow_run_id": str(flow_run.id)}) as tracker:
-            report = replace(job.finish(experiment, batches, tracker, _as_task), batches_reused=reused)
-        delivered.get()(report)
-        log.info(f"Results are in {report.out}; MLflow run {report.run_id}", extra={"repeated": True})
+        yield {"prefect.flow_run_id": str(flow_run.id)}
     finally:
         ours.removeHandler(to_ui)
-    _show_topics(report)
-    return report
 
 
-def _as_task(step: Callable[P, R], /) -> Callable[P, R]:
+def as_task(step: Callable[P, R], /) -> Callable[P, R]:
     # The library caches by content; Prefect's cache would not notice that a file has changed.
     return task(cache_policy=NO_CACHE, persist_result=False, task_run_name=step.__name__)(step)
+
+
+def deliver(report: Report) -> Report:
+    """A flow's last act: hand the report to whoever waits for it, and show it in Prefect's UI."""
+    delivered.get()(report)
+    log.info(f"Results are in {report.out}; MLflow run {report.run_id}", extra={"repeated": True})
+    _show_topics(report)
+    return report
 
 
 def _show_topics(report: Report) -> None:
