@@ -1,6 +1,6 @@
 """A fit from start to end: passes, scores, held-out documents and checkpoints."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
@@ -10,8 +10,9 @@ import numpy as np
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, mean_length
 from artm_engine.em.cluster_start import cluster_start, k_means_start
+from artm_engine.em.gibbs import Sampler
 from artm_engine.em.initialisation import admit_words, blank_state, random_start
-from artm_engine.em.loop import Pass
+from artm_engine.em.loop import Loop, Pass
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models import saving
@@ -67,6 +68,24 @@ class Training:
         if progress.last_pass is not None:
             self._advance(fitted, self.corpus, progress.last_pass, None)
         return self._finish(fitted, thorough=bool(holdout))
+
+    def start(self) -> Fitted:
+        """The fit before its first pass. With `passes`, it gives the state that `fit(holdout=0)` does."""
+        return self._start(self._resolved(None), self.corpus)
+
+    def adopt(self, earlier: Fitted) -> Fitted:
+        """A copy of a fit, to go on with these settings, which would have led to the same state."""
+        progress = Progress(
+            list(map(dict, earlier.progress.history)), theta_owner=earlier.progress.theta_owner
+        )
+        copied = replace(earlier, state=earlier.state.copy(), progress=progress)
+        return self._adopt(copied, self._resolved(earlier.settings.random_state))
+
+    def passes(self, fitted: Fitted) -> Iterator[Scores]:
+        """Advance until convergence or `max_passes`, yielding each pass's row once it is in the history."""
+        loop = make_loop(fitted, self.corpus, self.workers)
+        fitted.progress.converged = loop.converged(fitted.settings.tol)
+        return self._passes(fitted, loop, fitted.settings.max_passes)
 
     def resume(self, earlier: Fitted, passes: int | None) -> Fitted:
         """Go on, with the current settings, for `passes` more or up to `max_passes` in all."""
@@ -126,23 +145,21 @@ class Training:
         return Weighting(weights, mean_length(corpus, weights) if equal else None)
 
     def _advance(self, fitted: Fitted, corpus: Corpus, last_pass: int, held_out: HeldOut | None) -> None:
-        settings = fitted.settings
-        state, progress = fitted.state, fitted.progress
-        finishing = progress.last_pass is not None
-        if state.passes >= last_pass or (progress.converged and not finishing):
+        if _ended(fitted, last_pass):
             return
-        loop = make_loop(fitted, corpus, self.workers)
-        ended = False
-        while not ended:
-            row = self._row(fitted, loop.advance())
-            if not finishing:
-                progress.converged = loop.converged(settings.tol)
-            ended = state.passes >= last_pass or (progress.converged and not finishing)
-            if self._scores_are_due(state.passes, ended, held_out):
+        for row in self._passes(fitted, make_loop(fitted, corpus, self.workers), last_pass):
+            if self._scores_are_due(fitted.state.passes, _ended(fitted, last_pass), held_out):
                 row |= pass_scores(fitted, corpus, self.workers)
                 row |= fitted.held_out_scores(held_out, self.workers) if held_out else {}
-            progress.history.append(row)
             self._report(fitted, row)
+
+    def _passes(self, fitted: Fitted, loop: Loop | Sampler, last_pass: int) -> Iterator[Scores]:
+        progress = fitted.progress
+        while not _ended(fitted, last_pass):
+            progress.history.append(self._row(fitted, loop.advance()))
+            if progress.last_pass is None:
+                progress.converged = loop.converged(fitted.settings.tol)
+            yield progress.history[-1]
 
     def _row(self, fitted: Fitted, seen: Pass) -> Scores:
         return {
@@ -172,6 +189,12 @@ class Training:
         keep_final_scores(fitted, self.corpus, self.workers, thorough or bool(self.on_pass))
         self._checkpoint.save(fitted)
         return fitted
+
+
+def _ended(fitted: Fitted, last_pass: int) -> bool:
+    """The passes that follow the held-out documents' joining all run, converged or not."""
+    progress = fitted.progress
+    return fitted.state.passes >= last_pass or (progress.converged and progress.last_pass is None)
 
 
 def _training_only(settings: Resolved) -> list[str]:
