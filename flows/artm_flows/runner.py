@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import Any
 
 from artm_engine.errors import SettingsError
@@ -28,8 +29,12 @@ def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, *
     """
     experiment = Experiment.load(source, **settings)
     if track:
-        with client_environment():
-            return _run_tracked(experiment)
+        if experiment.out:
+            from artm_flows import job
+
+            job.check_destination(experiment)
+        report: Report = tracked("artm_flows.flow:run_flow", experiment, head_start=experiment)
+        return report
     if experiment.register_as:
         raise SettingsError("register_as needs MLflow, so it cannot go with --no-track")
     from artm_flows import job
@@ -40,38 +45,44 @@ def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, *
     return replace(job.finish(experiment, batches, job.Tracker()), batches_reused=reused)
 
 
-def _run_tracked(experiment: Experiment) -> Report:
-    with ExitStack() as stack:
+def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **keywords: Any) -> Any:
+    """Call the flow "module:attribute" with Prefect and MLflow set up, and return what it `delivered`.
+
+    The input of `head_start` is preprocessed while a server starts, and the flow finds it in the cache.
+    """
+    with client_environment(), ExitStack() as stack:
         url, server = os.environ.get("PREFECT_API_URL"), None
         if not url:
             server = control.find(control.PREFECT) or stack.enter_context(control.private_prefect())
             url = f"{server.url}/api"
         # Every slow import comes after this point, while a server may be starting on another core.
-        from artm_flows import job
+        reused = None
+        if head_start:
+            from artm_flows import job
 
-        job.check_destination(experiment)
-        log.info(f"Reading {experiment.input}")
-        head_start = None
-        if server and not server.answers(0.1):
-            # The flow's first two tasks will find this in the cache.
-            head_start = job.prepare(experiment)
+            log.info(f"Reading {head_start.input}")
+            if server and not server.answers(0.1):
+                reused = job.prepare(head_start)[1]
         from artm_flows.tracking import store
 
         store.connect()
-        from artm_flows.flow import delivered, run_flow
+        from artm_flows.flow import delivered
 
+        call = resolve_name(flow)
         if server:
             server.wait()
-        reports: list[Report] = []
+        reports: list[Any] = []
         stack.callback(delivered.reset, delivered.set(reports.append))
         with _prefect_at(url):
             try:
-                run_flow(experiment)
+                call(*arguments, **keywords)
             except Exception as error:
                 if not reports:
                     raise
-                reports[0].notes.append(f"Prefect did not record the end of the run: {one_line(error)}")
-        return replace(reports[0], batches_reused=head_start[1]) if head_start else reports[0]
+                reports[-1].notes.append(f"Prefect did not record the end of the run: {one_line(error)}")
+        if reused is not None and hasattr(reports[-1], "batches_reused"):
+            return replace(reports[-1], batches_reused=reused)
+        return reports[-1]
 
 
 @contextmanager

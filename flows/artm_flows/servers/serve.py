@@ -28,9 +28,9 @@ def serve(name: str, port: int, *, attached: bool) -> None:
     import uvicorn
 
     from artm_flows.servers.apps import APPS
-    from artm_flows.servers.guard import SameOriginOnly
+    from artm_flows.servers.guard import Guard
 
-    app = SameOriginOnly(APPS[name]())
+    app = Guard(APPS[name]())
     gc.freeze()
     gc.enable()
     config = uvicorn.Config(app, lifespan="on", log_level="warning", timeout_graceful_shutdown=3)

@@ -4,18 +4,27 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 
+import mlflow
 from filelock import FileLock
 from mlflow import MlflowClient
+from mlflow.entities import RunTag
 from mlflow.store.db.db_types import DATABASE_ENGINES
 
 from artm_engine.errors import ArtmError
+from artm_flows import DISTRIBUTION
 from artm_flows.environment import overridden
 from artm_flows.errors import TrackingError, one_line, without_credentials
+from artm_flows.experiment import options
 from artm_flows.home import migrating, state_folder
+from artm_flows.liveness import process_tags
 from artm_flows.servers.control import MLFLOW, find
+
+_VERSION = "artm.version"
 
 
 def connect() -> MlflowClient:
@@ -61,6 +70,33 @@ def experiment_id(client: MlflowClient, name: str) -> str:
         # Without this tag the UI opens on its view for language models.
         tags = {"mlflow.experimentKind": "custom_model_development"}
         return client.create_experiment(name, local_artifacts().as_uri() if direct else None, tags)
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    experiment_id: str
+    run_id: str
+    borrowed: bool = False
+    """The run is the caller's own, and it is for the caller to end it."""
+
+
+def open_run(client: MlflowClient, project: str, name: str, tags: dict[str, str]) -> OpenRun:
+    """A run to log into: the caller's active one, or else a new one in the experiment `project`.
+
+    A run's parameters cannot change, so an active run that has some of ours already gets a child.
+    """
+    tags = {_VERSION: version(DISTRIBUTION)} | tags
+    if active := mlflow.active_run():
+        where, parent = active.info.experiment_id, active.info.run_id
+        taken = client.get_run(parent).data
+        if _VERSION not in taken.tags and not taken.params.keys() & options().keys():
+            ours = [RunTag(key, value) for key, value in tags.items() if not key.startswith("mlflow.")]
+            client.log_batch(parent, tags=ours)
+            return OpenRun(where, parent, borrowed=True)
+        tags["mlflow.parentRunId"] = parent
+    else:
+        where = experiment_id(client, project)
+    return OpenRun(where, client.create_run(where, tags=tags | process_tags(), run_name=name).info.run_id)
 
 
 def run_page(experiment: str, run: str) -> str | None:
