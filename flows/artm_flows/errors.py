@@ -1,8 +1,13 @@
 """The platform's errors, and how any error becomes one line."""
 
 import re
+from typing import Any
 
 from artm_engine.errors import ArtmError
+
+_SECRET = r"(?:password|passwd|pwd|secret|token|credentials?|signature|(?:api|access|private|secret)[_-]?key)"
+_SECRET_NAME = re.compile(rf"{_SECRET}$", re.IGNORECASE)
+_SECRET_IN_QUERY = re.compile(rf"([?&;](?:[\w.-]{{0,40}}{_SECRET}|sig|key)=)[^&;\s'\")]+", re.IGNORECASE)
 
 
 class TrackingError(ArtmError):
@@ -23,4 +28,18 @@ def one_line(error: BaseException) -> str:
 
 
 def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+    """The text without the user and password of any address, or a secret in its query."""
+    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
+    return _SECRET_IN_QUERY.sub(r"\1***", text)
+
+
+def without_secrets(value: Any) -> Any:
+    """Settings that are safe to record. Those of a plug-in may have a password or a key among them."""
+    if isinstance(value, dict):
+        return {
+            key: "***" if isinstance(each, str) and _SECRET_NAME.search(str(key)) else without_secrets(each)
+            for key, each in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [without_secrets(each) for each in value]
+    return without_credentials(value) if isinstance(value, str) else value
