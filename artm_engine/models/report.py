@@ -45,6 +45,7 @@ def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFr
             "share": state.shares,
             "background": [t >= state.n_topics for t in range(state.width)],
             "dead": [not words for words in leading],
+            "hidden": [topic in roster.hidden for topic in roster.ids],
         }
     )
 

@@ -1,8 +1,22 @@
 """Who the topics are: the ids and names that outlast updates, refits and edits."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from artm_engine.errors import SettingsError
+
+IDS_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Collocation:
+    """Words of the main modality that often follow each other in the training documents."""
+
+    tokens: tuple[str, ...]
+    text: str
+    share: float
+    """How often they do, as a share of all the tokens."""
 
 
 @dataclass(frozen=True)
@@ -14,8 +28,14 @@ class Roster:
     next_id: int
     """No id from this one on has been used, by this model or one that it came from."""
     names: dict[int, str] = field(default_factory=dict)
-    """The names that are fixed, by id. The other topics are named from their words."""
+    """The names that the user gave, by id."""
     hidden: list[int] = field(default_factory=list)
+    banned: dict[str, list[str]] = field(default_factory=dict)
+    """The tokens that no topic may hold, by modality."""
+    kept_names: dict[int, str] = field(default_factory=dict)
+    """Names that were made for the topics and are to stay. The other topics are named from their words."""
+    collocations: list[Collocation] = field(default_factory=list)
+    """What names are made of, besides words."""
 
     @classmethod
     def numbered(cls, width: int) -> "Roster":
@@ -23,5 +43,33 @@ class Roster:
 
     def column(self, topic: int) -> int:
         if topic not in self.ids:
-            raise SettingsError(f"there is no topic {topic!r}")
+            known = ", ".join(map(str, sorted(self.ids)[:IDS_LISTED]))
+            more = ", ..." if len(self.ids) > IDS_LISTED else ""
+            raise SettingsError(f"there is no topic {topic!r:.40}; the ids are {known}{more}")
         return self.ids.index(topic)
+
+    def new_ids(self, n: int) -> list[int]:
+        """Ids that no topic has had. They count as used once they are given to `with_ids`."""
+        return list(range(self.next_id, self.next_id + n))
+
+    def with_ids(self, ids: Sequence[int]) -> "Roster":
+        """Other topics. Those that stay keep their names and stay hidden; the rest retire."""
+        staying = set(ids)
+        if len(staying) < len(ids):
+            raise ValueError(f"two topics have one id: {ids}")
+
+        def kept(by_id: Mapping[int, Any]) -> dict[int, Any]:
+            return {topic: value for topic, value in by_id.items() if topic in staying}
+
+        return replace(
+            self,
+            ids=list(ids),
+            next_id=max(self.next_id, max(ids) + 1),
+            names=kept(self.names),
+            kept_names=kept(self.kept_names),
+            hidden=[topic for topic in self.hidden if topic in staying],
+        )
+
+    def succeeding(self, earlier: "Roster") -> "Roster":
+        """For a refit that has taken its ids from `earlier`: that model's names, edits and retired ids."""
+        return replace(earlier.with_ids(self.ids), collocations=self.collocations)

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted, Scores
-from artm_engine.scores.catalogue import build_scores
-from artm_engine.scores.summary import Measured, document_scores, measure_state
+from artm_engine.scores.builtin import Coherence
+from artm_engine.scores.catalogue import build_scores, standard
+from artm_engine.scores.summary import Measured, document_scores, main_phi, measure, measure_state
+from artm_engine.scores.view import TopicView
+from artm_engine.text.metadata import DocumentTable
 
 
 def measure_fit(fitted: Fitted, corpus: Corpus, workers: Workers, extra: Iterable[Any] | None) -> Measured:
@@ -39,3 +43,21 @@ def kept_scores(fitted: Fitted) -> Measured:
     """The scores that the fit ended with."""
     progress = fitted.progress
     return Measured(progress.scores, {name: np.array(each) for name, each in progress.topic_scores.items()})
+
+
+def carry_scores(fitted: Fitted, origins: NDArray[np.intp]) -> None:
+    """The kept scores after a change of topics, with no documents at hand.
+
+    Topic t is the earlier column `origins[t]` unchanged, or new if that is −1. What Φ alone decides is measured
+    again. A new topic's other scores are unknown, and the whole model's are dropped unless nothing is new.
+    """
+    progress, state, vocabulary = fitted.progress, fitted.delivered, fitted.encoder.vocabulary
+    if not (earlier := progress.topic_scores):
+        return
+    nothing = Corpus([], fitted.encoder, DocumentTable(0).frame)
+    view = TopicView(main_phi(state, vocabulary), state.shares, state.n_topics, nothing, vocabulary.labels)
+    fresh = measure(view, [s for s in standard(bool(state.n_background)) if not isinstance(s, Coherence)])
+    each = {name: np.append(values, np.nan)[origins] for name, values in earlier.items()} | fresh.each_topic
+    reordered = sorted(origins) == list(range(len(next(iter(earlier.values())))))
+    progress.scores = (progress.scores if reordered else {}) | fresh.overall
+    progress.topic_scores = {name: values.tolist() for name, values in each.items()}

@@ -1,6 +1,7 @@
 """The class that every regularizer extends, built-in or not."""
 
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeInt
@@ -27,19 +28,33 @@ class Regularizer(Trajectory, Registered):
     relative: bool = True
     """Whether τ is the addend's size as a share of the counts that it is added to, or a plain factor."""
     topics: Topics = "all"
-    """The topics that it acts on: a group, or their numbers."""
+    """The topics that it acts on: a group, or their ids."""
     modalities: tuple[str, ...] | None = None
     """The modalities that a Φ hook acts on; all by default."""
+    _columns: list[int] | None = None
 
     @property
     def name(self) -> str:
         return self.kind
+
+    def among(self, ids: Sequence[int]) -> Self:
+        """The same regularizer, for a model whose columns have these ids."""
+        if isinstance(self.topics, str):
+            return self
+        if unknown := set(self.topics) - set(ids):
+            why = f"but the last is {max(ids)}" if max(unknown) > max(ids) else "which has retired"
+            raise SettingsError(f"{self.name} names topic {max(unknown)}, {why}")
+        bound = self.model_copy()
+        bound._columns = [ids.index(topic) for topic in self.topics]
+        return bound
 
     def topic_mask(self, n_topics: int, n_background: int) -> Floats:
         mask = np.zeros(n_topics + n_background, np.float32)
         groups = {"all": slice(None), "subject": slice(n_topics), "background": slice(n_topics, None)}
         if isinstance(self.topics, str):
             mask[groups[self.topics]] = 1
+        elif self._columns:
+            mask[self._columns] = 1
         elif max(self.topics) < len(mask):
             mask[list(self.topics)] = 1
         else:
