@@ -1,0 +1,185 @@
+"""A model with its documents: what the explorer shows and the index stores."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.errors import InputError
+from artm_engine.models.inputs import _is_documents, as_corpus
+from artm_engine.schema import validate
+from artm_engine.text.documents import Chunk
+from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.readers.memory import read_texts
+from artm_engine.text.source import locate
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from artm_engine.em.inference import Inference
+    from artm_engine.models.artm import ARTM
+
+Rows = NDArray[np.int64]
+Chunks = Callable[[], Iterable[Chunk]]
+
+
+class InputChangedError(InputError):
+    """The texts are not those that the documents were counted from."""
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Documents in input order, known by their rows. Make one with `of`, or take an index's `collection`."""
+
+    model: ARTM
+    documents: pl.DataFrame
+    """`id` as a string, then the metadata."""
+    theta: NDArray[np.floating[Any]]
+    """Documents × the model's columns. It may be a mapped file of float16: take it in pieces."""
+    empty: NDArray[np.bool_]
+    """The document has no known word, so its θ says nothing."""
+    lengths: NDArray[np.float32]
+    """How many of each document's tokens are in the model's main modality."""
+    counted: Callable[[Rows], Corpus]
+    written: Callable[[Rows], list[str]] | None
+
+    @classmethod
+    def of(cls, model: ARTM, X: Any, *, texts: Any = None, **options: Any) -> Collection:
+        """`X` and the other arguments are those of `read`."""
+        return read(model, X, texts=texts, **options).collection()
+
+    def __len__(self) -> int:
+        return len(self.empty)
+
+    def rows(self, rows: ArrayLike | slice) -> NDArray[np.float32]:
+        """Some documents' θ."""
+        return np.asarray(self.theta[rows if isinstance(rows, slice) else _numbers(rows)], np.float32)
+
+    def column(self, column: int) -> NDArray[np.float32]:
+        """One topic's share of every document."""
+        return np.array(self.theta[:, column], np.float32)
+
+    def corpus(self, rows: ArrayLike) -> Corpus:
+        """Some documents' counts over the model's vocabulary. Their `order` has offsets into `texts`."""
+        return self.counted(_numbers(rows))
+
+    def texts(self, rows: ArrayLike) -> list[str] | None:
+        """Some documents as written, if there are texts. A call may read the whole input."""
+        return self.written(_numbers(rows)) if self.written else None
+
+    def without_texts(self) -> Collection:
+        return replace(self, written=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """An input that a model has read. `chunks` goes through it again, if it is still at hand."""
+
+    model: ARTM
+    corpus: Corpus
+    inference: Inference
+    chunks: Chunks | None
+
+    def collection(self) -> Collection:
+        corpus, inference = self.corpus, self.inference
+        written = self._texts_at if self.has_texts else None
+        return Collection(
+            self.model,
+            corpus.documents,
+            inference.theta,
+            inference.empty,
+            self.lengths,
+            corpus.subset,
+            written,
+        )
+
+    @property
+    def has_texts(self) -> bool:
+        return self.chunks is not None and next((c.texts is not None for c in self.chunks() if c.size), False)
+
+    @property
+    def lengths(self) -> NDArray[np.float32]:
+        words = self.corpus.vocabulary
+        main, lengths = words.modalities[words.main], [np.zeros(0)]
+        for batch in self.corpus.batches:
+            totals = np.cumsum(np.where(batch.words < main.stop, batch.counts, 0), dtype=np.float64)
+            lengths.append(np.diff(np.concatenate([[0], totals])[batch.indptr]))
+        return np.concatenate(lengths).astype(np.float32)
+
+    def texts(self) -> Iterator[list[str]]:
+        """All the texts, a chunk at a time, checked against the documents' number and ids."""
+        ids, first = self.corpus.documents["id"], 0
+        for chunk in self.chunks() if self.chunks else ():
+            known = ids[first : first + chunk.size].to_list()
+            first += chunk.size
+            if first > len(ids) or any(
+                a not in (None, b) for a, b in zip(chunk.ids or (), known, strict=False)
+            ):
+                raise InputChangedError("the texts have other ids than the documents, or there are more")
+            yield chunk.texts or [""] * chunk.size
+        if first < len(ids):
+            raise InputChangedError(f"there are {len(ids):,} documents, but {first:,} texts")
+
+    def _texts_at(self, rows: Rows) -> list[str]:
+        wanted, found, first = np.unique(rows), dict[int, str](), 0
+        for texts in self.texts():
+            low, high = wanted.searchsorted([first, first + len(texts)])
+            found |= {row: texts[row - first] for row in wanted[low:high].tolist()}
+            first += len(texts)
+        return [found[row] for row in rows.tolist()]
+
+
+def read(
+    model: ARTM,
+    X: Any,
+    *,
+    texts: Any = None,
+    ids: Iterable[object] | None = None,
+    inference: Inference | None = None,
+    **read_options: Any,
+) -> Reading:
+    """Count and infer `X`: strings, a frame, a path, a `Corpus` or a matrix.
+
+    A `Corpus` and a matrix hold no texts, so `texts` may give the strings, frame or path that they came from.
+    `ids` name strings, `read_options` are `ReadSettings`, and `inference` saves inferring Θ again.
+    """
+    counted = not isinstance(X, str | PathLike) and (isinstance(X, Corpus) or not _is_documents(X))
+    source = texts if counted else X
+    if isinstance(X, Corpus):
+        read_options = X.encoder.read_settings.model_dump() | read_options
+    chunks = None if source is None else _chunks(model, source, ids, validate(ReadSettings, read_options))
+    if counted or chunks is None:
+        corpus = as_corpus(X, model.encoder_)
+    else:
+        stream: Any = chunks()
+        corpus = model.encoder_.encode(stream)
+    return Reading(model, corpus, inference or model.infer(corpus), chunks)
+
+
+def _chunks(model: ARTM, X: Any, ids: Iterable[object] | None, settings: ReadSettings) -> Chunks:
+    usual = model.encoder_._usual_columns()
+    if not isinstance(X, str | PathLike):
+        return partial(iter, list(read_texts(X, ids, settings, usual)))
+    source = locate(Path(X), settings, usual)
+    stamps = source.stamps()
+
+    def unchanged() -> Iterator[Chunk]:
+        for chunk in source.chunks():
+            # The last chunk, of notes, comes once everything is read.
+            if not chunk.size and source.stamps() != stamps:
+                raise InputChangedError(f"{X} has changed since it was read")
+            yield chunk
+
+    return unchanged
+
+
+def _numbers(rows: ArrayLike) -> Rows:
+    return np.asarray(rows, np.int64).reshape(-1)
