@@ -21,7 +21,7 @@ from artm_engine.text.settings import TextSettings
 from artm_flows.errors import one_line
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh.settings import RefreshSettings
-from artm_flows.sweep.settings import SweepSettings
+from artm_flows.sweeps.settings import SweepSettings
 
 SECTIONS = ("reading", "preprocessing", "model", "editing", "exploring", "refreshing", "sweep")
 SHORT_NAMES = {"topics": "n_topics", "seed": "random_state"}
