@@ -21,10 +21,13 @@ from artm_engine.em.simd import Floats
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models import saving
+from artm_engine.models.bans import without_banned
+from artm_engine.models.editing import Editing
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.report import health_table, notes, score_table, topic_table
+from artm_engine.models.resolved import Resolved
 from artm_engine.models.scoring import kept_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.training import Training
@@ -38,7 +41,7 @@ if TYPE_CHECKING:
 OnPass = Callable[[Scores], object]
 
 
-class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class ARTM(Editing, ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A topic model with additive regularization. The options are the fields of `ModelSettings`.
 
     Documents, `X`, are strings, a `Corpus`, or a documents × words matrix of counts, which is used as given.
@@ -124,7 +127,7 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         return -float(np.log(scores.get("heldout_perplexity", np.nan)))
 
     def topics(self, n_words: int = 10, modality: str | None = None) -> pl.DataFrame:
-        """A row per topic: `id`, `name`, `words`, `share` of the tokens, `background` and `dead`."""
+        """A row per topic: `id`, `name`, `words`, `share` of the tokens, `background`, `dead`, `hidden`."""
         return topic_table(self._fitted, n_words, modality)
 
     def save(self, folder: str | Path) -> None:
@@ -165,7 +168,7 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
         return self._fitted.encoder
 
     @property
-    def settings_(self) -> ModelSettings:
+    def settings_(self) -> Resolved:
         """The options as they were used, with the recipe's choices filled in."""
         return self._fitted.settings
 
@@ -223,4 +226,4 @@ class ARTM(ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc
             return measure_fit(self.fitted_, corpus, workers, self.scores if scores is None else scores)
 
     def _encoded(self, X: Any) -> Corpus:
-        return as_corpus(X, self.encoder_)
+        return without_banned(as_corpus(X, self.encoder_), self._fitted.roster.banned)

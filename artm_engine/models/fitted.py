@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
@@ -12,6 +13,7 @@ from artm_engine.em.read_out import read_out
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
+from artm_engine.models.bans import zero_banned
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.roster import Roster
 from artm_engine.regularizers import Regularizer
@@ -36,6 +38,8 @@ class Progress:
     """A hash of the data and settings, by which a checkpoint is recognised."""
     theta_owner: str = ""
     """Names the documents, and how they were cut or weighted, that the kept Θ or assignments belong to."""
+    topic_count: dict[str, Any] = field(default_factory=dict)
+    """If the number of topics was chosen: `models.counting.choice.Choice`, as plain values."""
 
 
 @dataclass(eq=False)
@@ -61,6 +65,7 @@ class Fitted:
         if self.read_out is None or self.read_out.updates != state.updates:
             collapsed = settings.algorithm == "collapsed"
             phi = read_out(state, self.encoder.vocabulary, collapsed, settings.distinctness)
+            phi = zero_banned(phi, state.width, self.encoder.vocabulary, self.roster.banned)
             self.read_out = state.with_phi(phi)
         return self.read_out
 
@@ -76,7 +81,7 @@ class Fitted:
                     f"this model needs the regularizer {kind!r}: "
                     "import the module that defines it, or name it as a plug-in"
                 )
-            regularizers.append(build(each))
+            regularizers.append(build(each).among(self.roster.ids))
         return Regularization(regularizers, self.state.n_topics, self.state.n_background)
 
     def infer(self, corpus: Corpus, workers: Workers) -> Inference:

@@ -10,6 +10,7 @@ import polars.selectors as cs
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.errors import SettingsError
+from artm_engine.models.bans import banned_rows
 
 if TYPE_CHECKING:
     from artm_engine.em.inference import Inference
@@ -55,13 +56,15 @@ def phi_table(model: "ARTM") -> pl.DataFrame:
         modality[rows] = name
     words = {"modality": modality.tolist(), "token": list(vocabulary.tokens), "word": list(vocabulary.labels)}
     phi = pl.from_numpy(model.phi_, topic_columns(model), orient="row")
-    return pl.DataFrame(words).hstack(phi)
+    shown = np.ones(len(vocabulary), np.bool_)
+    shown[banned_rows(model.fitted_.roster.banned, vocabulary)] = False
+    return pl.DataFrame(words).hstack(phi).filter(shown)
 
 
 def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl.DataFrame:
     """Id, metadata, the largest subject topics with their shares, and `no_known_words`."""
     topics = model.topics()
-    subjects = np.flatnonzero(~topics["background"].to_numpy())
+    subjects = np.flatnonzero(~(topics["background"] | topics["hidden"]).to_numpy())
     theta = inference.theta[:, subjects]
     order = np.argsort(-theta, axis=1, kind="stable")[:, :TOP_TOPICS]
     columns = {}

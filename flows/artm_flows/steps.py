@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from artm_engine import ARTM, Corpus
 from artm_engine.corpus import build
+from artm_engine.corpus.split import Rows
 from artm_engine.errors import StorageError
 from artm_engine.models import tables
 from artm_engine.models.consensus import fit_consensus
@@ -30,9 +31,9 @@ from artm_flows.report import Report
 log = logging.getLogger(__name__)
 
 MODEL_FOLDER = "model"
-# These two are written only by a run with several seeds, and by one with concepts.
-STABILITY, CONCEPT_MATCHES = "stability.csv", "concept-matches.csv"
-TABLES = (*tables.FILES, STABILITY, CONCEPT_MATCHES)
+# These are written only by a run with several seeds, with concepts, or that chooses the number of topics.
+STABILITY, CONCEPT_MATCHES, TOPIC_COUNT = "stability.csv", "concept-matches.csv", "topic-count.csv"
+TABLES = (*tables.FILES, STABILITY, CONCEPT_MATCHES, TOPIC_COUNT)
 RESULTS = (MODEL_FOLDER, *TABLES, *exploring.RESULTS)
 
 OnPass = Callable[[dict[str, float]], None]
@@ -52,10 +53,11 @@ def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass)
     """Fit a model, going on from an interrupted fit if there is one, and save it in `results`."""
     corpus = Corpus.open(batches)
     judging.check_concepts(experiment, corpus)
-    log.info(
-        f"Training {experiment.model.n_topics} topics on {len(corpus):,} documents "
-        f"and {len(corpus.vocabulary):,} words"
-    )
+    n_topics = experiment.model.n_topics
+    task = f"Training {n_topics} topics"
+    if not isinstance(n_topics, int):
+        task = "Choosing the number of topics, then training"
+    log.info(f"{task} on {len(corpus):,} documents and {len(corpus.vocabulary):,} words")
 
     @cache
     def announce(place: int) -> None:
@@ -76,8 +78,7 @@ def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass)
     model, seeds = ARTM(**vars(experiment.model)), experiment.seeds
     holdout: Holdout = experiment.holdout
     if experiment.holdout_by or experiment.holdout_latest:
-        columns = experiment.holdout_by, experiment.holdout_latest
-        holdout = corpus.split(experiment.holdout, experiment.model.random_state or 0, *columns)[1]
+        holdout = held_out_rows(experiment, corpus)
     with _checkpoint(experiment, corpus) as checkpoint:
         options: dict[str, Any] = {
             "holdout": holdout,
@@ -93,6 +94,12 @@ def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass)
                 write_sheet(consensus.stability.topics, results / STABILITY)
         model.save(results / MODEL_FOLDER)
     return results / MODEL_FOLDER
+
+
+def held_out_rows(experiment: Experiment, corpus: Corpus) -> Rows:
+    """The documents that `train` scores on before it learns from them, given a seed."""
+    columns = experiment.holdout_by, experiment.holdout_latest
+    return corpus.split(experiment.holdout, experiment.model.random_state or 0, *columns)[1]
 
 
 def log_pass(row: dict[str, float]) -> None:
@@ -111,6 +118,8 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path) -> Report:
     if experiment.seeds > 1:
         stability = pl.read_csv((saved.parent / STABILITY).read_bytes(), columns=["id", "stability"])
         topics = topics.join(stability, on="id", how="left", maintain_order="left")
+    if chosen := model.fitted_.progress.topic_count:
+        write_sheet(pl.DataFrame(chosen["curve"]), saved.parent / TOPIC_COUNT)
     if alignment := judging.align(experiment, model, corpus):
         write_sheet(alignment.table, saved.parent / CONCEPT_MATCHES)
         scores |= {f"concepts/{name}": n for name, n in alignment.counts.items()}
