@@ -37,7 +37,7 @@ class Alignment:
     table: pl.DataFrame
     """`concept`, `topic`, `name`, `similarity`, `status` for each match, missing concept and junk topic."""
     similarity: Matrix
-    """Concepts × subject topics."""
+    """Concepts × subject topics, in the order of `topic_ids_`."""
     concepts: list[str]
     notes: list[str]
 
@@ -119,18 +119,19 @@ def _align(
 ) -> Alignment:
     if not 0 < threshold <= 1:
         raise SettingsError(f"threshold={threshold}: give a similarity above 0, up to 1")
-    names = subject_topics(model)["name"]
+    ids, names = model.topic_ids_, subject_topics(model)["name"]
     links: NDArray[np.bool_] = similarity >= threshold
     topics_of, concepts_of = links.sum(axis=1), links.sum(axis=0)
     rows: list[tuple[str | None, int | None, str | None, float, str]] = []
     for c, concept in enumerate(concepts):
         for t in np.flatnonzero(links[c]).tolist():
             faults = [name for name, n in (("fused", concepts_of[t]), ("repeated", topics_of[c])) if n > 1]
-            rows.append((concept, t, names[t], similarity[c, t], ", ".join(faults) or "matched"))
+            rows.append((concept, ids[t], names[t], similarity[c, t], ", ".join(faults) or "matched"))
         if not topics_of[c]:
             rows.append((concept, None, None, similarity[c].max(), "missing"))
     rows += [
-        (None, t, names[t], similarity[:, t].max(), "junk") for t in np.flatnonzero(concepts_of == 0).tolist()
+        (None, ids[t], names[t], similarity[:, t].max(), "junk")
+        for t in np.flatnonzero(concepts_of == 0).tolist()
     ]
     schema = {"concept": str, "topic": int, "name": str, "similarity": float, "status": str}
     counts = {

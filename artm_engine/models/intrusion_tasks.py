@@ -32,12 +32,13 @@ class IntrusionTasks:
 
 
 def intrusion_tasks(model: ARTM, n_words: int = 5, seed: int = 0) -> IntrusionTasks:
-    """A task for each subject topic, in random order, with its `n_words` top words and an intruder."""
+    """A task for each visible subject topic, in random order, with `n_words` top words and an intruder."""
     if not 2 <= n_words <= 100:
         raise SettingsError(f"n_words={n_words}: a task needs from 2 to 100 of its topic's words")
     if seed < 0:
         raise SettingsError(f"seed={seed}: give 0 or more")
-    phi, labels, names = subject_phi(model), model.encoder_.vocabulary.labels, subject_topics(model)["name"]
+    phi, labels = subject_phi(model), model.encoder_.vocabulary.labels
+    ids, names, hidden = subject_topics(model).select("id", "name", "hidden")
     ranked = top_words(np.ascontiguousarray(phi), phi.shape[1], max(n_words, INTRUDER_RANK))
     leading = np.setdiff1d(ranked[:, :INTRUDER_RANK], [-1])
     at_home = phi[leading].max(axis=1, initial=0)
@@ -46,10 +47,12 @@ def intrusion_tasks(model: ARTM, n_words: int = 5, seed: int = 0) -> IntrusionTa
     used: list[int] = []
     skipped = []
     for topic in rng.permutation(phi.shape[1]).tolist():
+        if hidden[topic]:
+            continue
         own = ranked[topic, :n_words]
         fitting = leading[phi[leading, topic] <= INTRUDER_SHARE * np.minimum(at_home, phi[own[-1], topic])]
         if np.count_nonzero(own >= 0) < n_words or not len(fitting):
-            skipped.append(topic)
+            skipped.append(ids[topic])
             continue
         # A word that is seen twice on the sheet is a hint.
         fresh = np.setdiff1d(fitting, [*used, *ranked[:, :n_words].flat])
@@ -59,7 +62,7 @@ def intrusion_tasks(model: ARTM, n_words: int = 5, seed: int = 0) -> IntrusionTa
             {"task": len(rows) + 1}
             | {f"word_{place}": labels[w] for place, w in enumerate(shown, 1)}
             | {"intruder": labels[intruder], "position": shown.index(intruder) + 1}
-            | {"topic": topic, "name": names[topic]}
+            | {"topic": ids[topic], "name": names[topic]}
         )
     why = f"fewer than {n_words} words, or no word of another topic that is foreign to it"
     if not rows:

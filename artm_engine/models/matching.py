@@ -46,11 +46,13 @@ def pair_up(similarity: Matrix) -> tuple[NDArray[np.intp], Matrix]:
 def match_topics(first: ARTM, second: ARTM, measure: Measure = "bhattacharyya") -> pl.DataFrame:
     """A row per pair of subject topics: `topic`, `name`, `other_topic`, `other_name` and `similarity`.
 
-    The rows follow `first`. If one model has more topics, those left over have nulls for a partner.
+    The rows follow `first`'s ids. If one model has more topics, those left over have nulls for a partner.
     """
     partners, values = pair_up(similarities(first, second, measure))
     ours, theirs = (subject_topics(model).select(topic="id", name="name") for model in (first, second))
-    pairs = ours.with_columns(other_topic=partners, similarity=values).filter(pl.col("other_topic") >= 0)
+    pairs = ours.with_columns(other_topic=theirs["topic"].gather(partners), similarity=values).filter(
+        partners >= 0
+    )
     return (
         ours.join(pairs.drop("name"), on="topic", how="left")
         .join(theirs.rename(lambda name: f"other_{name}"), on="other_topic", how="full", coalesce=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from artm_engine.errors import SettingsError
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.naming import topic_names
 from artm_engine.models.scoring import kept_scores
 from artm_engine.scores.health import diagnose
 from artm_engine.scores.summary import Measured, main_phi
@@ -13,8 +14,6 @@ from artm_engine.scores.topics import top_words
 
 if TYPE_CHECKING:
     import polars as pl
-
-WORDS_IN_NAME = 3
 
 
 def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFrame:
@@ -33,14 +32,11 @@ def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFr
         ranked = top_words(state.phi[ids], state.width, n).tolist()
         return [[vocabulary.labels[ids.start + w] for w in words if w >= 0] for words in ranked]
 
-    leading, roster = labels(vocabulary.main, WORDS_IN_NAME), fitted.roster
+    leading, roster = labels(vocabulary.main, 1), fitted.roster
     return pl.DataFrame(
         {
             "id": roster.ids,
-            "name": [
-                roster.names.get(topic) or ", ".join(words) or "(dead)"
-                for topic, words in zip(roster.ids, leading, strict=True)
-            ],
+            "name": topic_names(fitted),
             "words": pl.Series(labels(modality or vocabulary.main, n_words), dtype=pl.List(pl.String)),
             "share": state.shares,
             "background": [t >= state.n_topics for t in range(state.width)],
@@ -62,7 +58,7 @@ def health_table(fitted: Fitted, measured: Measured) -> pl.DataFrame:
 def _beside_names(fitted: Fitted, columns: dict[str, Any]) -> pl.DataFrame:
     import polars as pl
 
-    return topic_table(fitted, 1, None).select("id", "name").hstack(pl.DataFrame(columns))
+    return pl.DataFrame({"id": fitted.roster.ids, "name": topic_names(fitted)}).hstack(pl.DataFrame(columns))
 
 
 def _require_topics(measured: Measured) -> Measured:
@@ -74,26 +70,28 @@ def _require_topics(measured: Measured) -> Measured:
 def _diagnosis(fitted: Fitted, measured: Measured) -> dict[str, Any]:
     state = fitted.delivered
     phi = main_phi(state, fitted.encoder.vocabulary)[:, : state.width]
-    return diagnose(phi, state.shares, state.n_topics, measured.each_topic["cohesion"])
+    return diagnose(phi, state.shares, state.n_topics, measured.each_topic["cohesion"], fitted.roster.ids)
 
 
 def _health_notes(fitted: Fitted) -> list[str]:
     measured = kept_scores(fitted)
     statuses = _diagnosis(fitted, measured)["status"] if measured.each_topic else []
+    roster = fitted.roster
+    shown = sorted(pair for pair in zip(roster.ids, statuses, strict=False) if pair[0] not in roster.hidden)
     found = [
         f"{flag}: {', '.join(topics)}"
         for flag in ("junk", "duplicate")
-        if (topics := [str(t) for t, status in enumerate(statuses) if status == flag])
+        if (topics := [str(topic) for topic, status in shown if status == flag])
     ]
     return [f"The health table flags topics as {'; and as '.join(found)}."] if found else []
 
 
 def notes(fitted: Fitted) -> list[str]:
     state, progress, settings = fitted.delivered, fitted.progress, fitted.settings
-    lines = []
+    lines = [progress.topic_count["note"]] if progress.topic_count else []
     if progress.scores.get("dead_topics"):
         first_words = top_words(main_phi(state, fitted.encoder.vocabulary), state.width, 1)[:, 0]
-        dead = [str(t) for t, w in enumerate(first_words) if w < 0]
+        dead = [str(topic) for topic, w in sorted(zip(fitted.roster.ids, first_words, strict=True)) if w < 0]
         lines.append(f"{len(dead)} of {state.width} topics are dead, with no words left: {', '.join(dead)}.")
     if wiped := progress.scores.get("wiped_documents"):
         lines.append(
@@ -103,4 +101,4 @@ def notes(fitted: Fitted) -> list[str]:
         lines.append("There is no held-out perplexity: the held-out documents have too few known words.")
     if settings.tol and not progress.converged:
         lines.append("The fit ran out of passes before it converged; a higher max_passes may improve it.")
-    return lines + _health_notes(fitted)
+    return [*fitted.roster.notes, *lines, *_health_notes(fitted)]

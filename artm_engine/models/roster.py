@@ -20,6 +20,15 @@ class Collocation:
 
 
 @dataclass(frozen=True)
+class Name:
+    """A name that was made for a topic."""
+
+    text: str
+    tokens: tuple[str, ...]
+    """The words that it rests on. It lapses once most of them have left the topic's top."""
+
+
+@dataclass(frozen=True)
 class Roster:
     """Users know a topic by its id, and the matrices by its column. After a first fit the two are equal."""
 
@@ -32,16 +41,24 @@ class Roster:
     hidden: list[int] = field(default_factory=list)
     banned: dict[str, list[str]] = field(default_factory=dict)
     """The tokens that no topic may hold, by modality."""
-    kept_names: dict[int, str] = field(default_factory=dict)
+    kept_names: dict[int, Name] = field(default_factory=dict)
     """Names that were made for the topics and are to stay. The other topics are named from their words."""
     collocations: list[Collocation] = field(default_factory=list)
     """What names are made of, besides words."""
+    heirs: dict[int, list[int]] = field(default_factory=dict)
+    """For each id that a merge or a split retired, the topics that took its place."""
+    notes: list[str] = field(default_factory=list)
+    """What the last edit did, until the model is trained again."""
 
     @classmethod
     def numbered(cls, width: int) -> "Roster":
         return cls(list(range(width)), width)
 
     def column(self, topic: int) -> int:
+        if heirs := self.heirs.get(topic):
+            raise SettingsError(
+                f"there is no topic {topic} any more: it went into {', '.join(map(str, heirs))}"
+            )
         if topic not in self.ids:
             known = ", ".join(map(str, sorted(self.ids)[:IDS_LISTED]))
             more = ", ..." if len(self.ids) > IDS_LISTED else ""
@@ -70,6 +87,14 @@ class Roster:
             hidden=[topic for topic in self.hidden if topic in staying],
         )
 
+    def inherited(self, retired: Sequence[int], heirs: Sequence[int]) -> "Roster":
+        """Note where retired topics went, and with them those that had gone into them."""
+        earlier = {
+            topic: list(dict.fromkeys(new for old in own for new in (heirs if old in retired else [old])))
+            for topic, own in self.heirs.items()
+        }
+        return replace(self, heirs=earlier | {topic: list(heirs) for topic in retired})
+
     def succeeding(self, earlier: "Roster") -> "Roster":
         """For a refit that has taken its ids from `earlier`: that model's names, edits and retired ids."""
-        return replace(earlier.with_ids(self.ids), collocations=self.collocations)
+        return replace(earlier.with_ids(self.ids), collocations=self.collocations, notes=[])

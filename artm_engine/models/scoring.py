@@ -1,6 +1,7 @@
 """Which scores a fit gets, when, and how they are kept."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
+from artm_engine.models.collocations import find_collocations
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.scores.builtin import Coherence
 from artm_engine.scores.catalogue import build_scores, standard
@@ -28,9 +30,15 @@ def pass_scores(fitted: Fitted, corpus: Corpus, workers: Workers) -> Scores:
     return measure_fit(fitted, corpus, workers, settings.scores if settings.score_every else None).overall
 
 
-def keep_final_scores(fitted: Fitted, corpus: Corpus, workers: Workers, thorough: bool) -> None:
-    """If `thorough`, Θ's scores are those of the θ that users get, not of the last pass."""
-    measured = measure_fit(fitted, corpus, workers, fitted.settings.scores)
+def keep_final_scores(
+    fitted: Fitted, corpus: Corpus, workers: Workers, thorough: bool, measured: Measured | None = None
+) -> None:
+    """If `thorough`, Θ's scores are those of the θ that users get, not of the last pass.
+
+    `measured` saves scoring the topics again. The phrases for their names are found here too.
+    """
+    measured = measured or measure_fit(fitted, corpus, workers, fitted.settings.scores)
+    fitted.roster = replace(fitted.roster, collocations=find_collocations(fitted, corpus), notes=[])
     scores = {name: value for name, value in fitted.progress.history[-1].items() if name != "pass"}
     scores |= measured.overall
     if thorough:
@@ -45,11 +53,11 @@ def kept_scores(fitted: Fitted) -> Measured:
     return Measured(progress.scores, {name: np.array(each) for name, each in progress.topic_scores.items()})
 
 
-def carry_scores(fitted: Fitted, origins: NDArray[np.intp]) -> None:
+def carry_scores(fitted: Fitted, origins: NDArray[np.intp], *, same_model: bool = True) -> None:
     """The kept scores after a change of topics, with no documents at hand.
 
-    Topic t is the earlier column `origins[t]` unchanged, or new if that is −1. What Φ alone decides is measured
-    again. A new topic's other scores are unknown, and the whole model's are dropped unless nothing is new.
+    Topic t is the earlier column `origins[t]`, or new if that is −1. What Φ alone decides is measured again.
+    A new topic's other scores are unknown, and the whole model's are dropped unless it is only reordered.
     """
     progress, state, vocabulary = fitted.progress, fitted.delivered, fitted.encoder.vocabulary
     if not (earlier := progress.topic_scores):
@@ -58,6 +66,14 @@ def carry_scores(fitted: Fitted, origins: NDArray[np.intp]) -> None:
     view = TopicView(main_phi(state, vocabulary), state.shares, state.n_topics, nothing, vocabulary.labels)
     fresh = measure(view, [s for s in standard(bool(state.n_background)) if not isinstance(s, Coherence)])
     each = {name: np.append(values, np.nan)[origins] for name, values in earlier.items()} | fresh.each_topic
-    reordered = sorted(origins) == list(range(len(next(iter(earlier.values())))))
+    reordered = same_model and sorted(origins) == list(range(len(next(iter(earlier.values())))))
     progress.scores = (progress.scores if reordered else {}) | fresh.overall
     progress.topic_scores = {name: values.tolist() for name, values in each.items()}
+
+
+def fill_scores(fitted: Fitted, corpus: Corpus, workers: Workers) -> None:
+    """Measure an edited fit that did not train on. Only the extra scores whose code is loaded can be."""
+    extra = [each for each in fitted.settings.scores or () if not isinstance(each, dict)]
+    measured = measure_fit(fitted, corpus, workers, extra)
+    fitted.progress.scores = measured.overall
+    fitted.progress.topic_scores = {name: values.tolist() for name, values in measured.each_topic.items()}

@@ -24,6 +24,8 @@ class Regularizer(Trajectory, Registered):
     kinds: ClassVar[dict[str, type["Regularizer"]]] = {}
     hook_names = "phi", "theta", "assignments"
     example = "{kind: decorrelate, tau: 0.02}"
+    search_range: ClassVar[tuple[float, float] | None] = None
+    """The values of τ that a sweep tries by default; with none, it tries this one only when asked."""
 
     relative: bool = True
     """Whether τ is the addend's size as a share of the counts that it is added to, or a plain factor."""

@@ -8,6 +8,8 @@ from artm_engine.regularizers.trajectory import Strength
 class Decorrelate(Regularizer):
     """R = −½ Σ_{t≠s} Σ_w φ_wt φ_ws: a word that topics share goes to the one where it is likeliest."""
 
+    search_range = 0.002, 0.05
+
     tau: Strength = 0.02
     topics: Topics = "subject"
 

@@ -44,6 +44,7 @@ class SparsePhi(SmoothPhi):
     """R = −Σ_t Σ_w β_w ln φ_wt: zeroes a topic's least likely words."""
 
     sign: ClassVar[float] = -1.0
+    search_range = 0.01, 0.3
 
     topics: Topics = "subject"
 
@@ -76,5 +77,6 @@ class SparseTheta(SmoothTheta):
     """R = −Σ_d Σ_t ln θ_td: zeroes a document's least likely topics."""
 
     sign: ClassVar[float] = -1.0
+    search_range = 0.01, 0.3
 
     topics: Topics = "subject"

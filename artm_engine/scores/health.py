@@ -1,5 +1,6 @@
 """Which topics are not worth reading: the dead, the duplicates and the junk."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,16 @@ MOST_SHARED_WORDS = 0.5
 
 
 def diagnose(
-    phi: Floats, shares: NDArray[np.float64], n_subjects: int, cohesion: NDArray[np.float64]
+    phi: Floats,
+    shares: NDArray[np.float64],
+    n_subjects: int,
+    cohesion: NDArray[np.float64],
+    ids: Sequence[int] | None = None,
 ) -> dict[str, Any]:
-    """Columns with a row per topic: `status`, its `reason`, and the figures behind it. Φ has no padding."""
+    """Columns with a row per topic: `status`, its `reason`, and the figures behind it. Φ has no padding.
+
+    `ids` are what the columns are called, by default their numbers.
+    """
     top = top_words(np.ascontiguousarray(phi), len(shares), TOP_WORDS)
     dead, subject = top[:, 0] < 0, np.arange(len(shares)) < n_subjects
     twin, similarity = _nearest_larger(phi, shares, np.flatnonzero(subject & ~dead))
@@ -44,13 +52,14 @@ def diagnose(
         ("ok", "", np.ones_like(dead)),
     ]
     first = np.argmax([holds for *_, holds in rules], axis=0)
+    twins = [None if s < 0 else ids[s] if ids else s for s in twin.tolist()]
     return {
         "status": [rules[rule][0] for rule in first],
-        "reason": [rules[rule][1].format(twin=s) or None for rule, s in zip(first, twin, strict=True)],
+        "reason": [rules[rule][1].format(twin=s) or None for rule, s in zip(first, twins, strict=True)],
         "share": shares,
         "cohesion": cohesion,
         "commonness": commonness,
-        "resembles": [int(s) if s >= 0 else None for s in twin],
+        "resembles": twins,
         "similarity": similarity,
     }
 

@@ -1,0 +1,102 @@
+"""What a topic could be named by: its characteristic words and phrases, best first."""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from artm_engine.em.hooks import ratio
+from artm_engine.models.fitted import Fitted
+from artm_engine.models.phrase_forms import has_lemmas, is_ideographic, is_russian, tag_of
+from artm_engine.scores.summary import main_phi
+from artm_engine.scores.topics import top_words
+
+CANDIDATES = 30
+RELEVANCE = 0.6
+"""LDAvis's λ: a term is worth φ_wt / p(w)^(1 − λ)."""
+PHRASE_WORTH = 2.5
+"""A phrase is rarer than its words and says more."""
+WEAK_WORTH = 0.5
+"""For a word that says little alone: one of very few letters, or a Russian one that is not a noun."""
+LEAST_PHRASE_SHARE = 0.2
+"""The p(t|phrase) from which a phrase is a topic's."""
+
+
+class Term(NamedTuple):
+    text: str
+    tokens: tuple[str, ...]
+    worth: float
+    parts: tuple[str, ...]
+    """Its single words, in lower case."""
+
+    @property
+    def is_phrase(self) -> bool:
+        return len(self.tokens) > 1 or " " in self.text
+
+    def repeats(self, other: "Term") -> bool:
+        return any(akin(ours, theirs) for ours in self.parts for theirs in other.parts)
+
+
+def akin(first: str, second: str) -> bool:
+    """Whether two words look like forms of one, as do Israel and Israeli, which stemming leaves apart."""
+    if is_ideographic(first):
+        return first in second or second in first
+    if first[:3] != second[:3] or not (first.isalpha() and second.isalpha()):
+        return first == second
+    same = list(map(str.__eq__, first, second))
+    shared, shorter = sum(takewhile(bool, same)), len(same)
+    return shared >= shorter - 1 or (shared >= 4 and shared >= 0.6 * shorter)
+
+
+def topic_terms(fitted: Fitted) -> list[list[Term]]:
+    """A list for each column. A background topic is described by its likeliest words, common as they are."""
+    state, vocabulary = fitted.delivered, fitted.encoder.vocabulary
+    phi, shares, lemmas = main_phi(state, vocabulary), state.shares, has_lemmas(fitted.encoder)
+    ranked = top_words(phi, state.width, CANDIDATES)
+    p_w = np.einsum("wt,t->w", phi[:, : state.width], shares.astype(np.float32)).clip(1e-30)
+    exponents = np.where(np.arange(state.width) < state.n_topics, 1 - RELEVANCE, 0)
+    worths = phi[ranked, np.arange(state.width)[:, None]] / p_w[ranked] ** exponents[:, None]
+    usual_lifts = np.median(
+        phi[ranked[:, :10], np.arange(state.width)[:, None]] / p_w[ranked[:, :10]], axis=1
+    )
+
+    def word(w: int, worth: float) -> Term:
+        label = vocabulary.labels[w]
+        weight = WEAK_WORTH if vocabulary.named and _is_weak(label, lemmas) else 1
+        return Term(label, (vocabulary.tokens[w],), worth * weight, _words(label))
+
+    terms = [
+        [word(w, worth) for w, worth in zip(words, values, strict=True) if w >= 0]
+        for words, values in zip(ranked.tolist(), worths.tolist(), strict=True)
+    ]
+    for phrase in fitted.roster.collocations:
+        rows = [vocabulary.ids[vocabulary.main].get(token) for token in phrase.tokens]
+        if None in rows:
+            continue
+        joint = shares * phi[np.array(rows), : state.width].prod(axis=0, dtype=np.float64)
+        p_t = joint / (joint.sum() or 1)
+        # "Last year" is frequent in a topic on sport, but neither of its words is particular to it.
+        particular = (phi[np.array(rows), : state.width] / p_w[np.array(rows), None]).max(axis=0)
+        values = (
+            PHRASE_WORTH
+            * ratio(particular, usual_lifts).clip(max=1)
+            * ratio(phrase.share * p_t, shares)
+            / phrase.share**exponents
+        )
+        parts = [_words(vocabulary.labels[w]) for w in rows if w is not None]
+        if not any(akin(a, b) for i, own in enumerate(parts) for a in own for b in sum(parts[:i], ())):
+            for t in np.flatnonzero(p_t >= LEAST_PHRASE_SHARE).tolist():
+                terms[t].append(Term(phrase.text, phrase.tokens, float(values[t]), sum(parts, ())))
+    return [sorted(each, key=lambda term: -term.worth) for each in terms]
+
+
+def _words(label: str) -> tuple[str, ...]:
+    """A phrase's linking words are too short to count as repeated."""
+    parts = label.casefold().replace("_", " ").split()
+    return tuple(part for part in parts if len(part) > 2) or (label.casefold(),)
+
+
+def _is_weak(label: str, lemmas: bool) -> bool:
+    if lemmas and is_russian(label):
+        return str(tag_of(label).POS) not in ("NOUN", "None")
+    return len(label) < (2 if is_ideographic(label) else 3)
