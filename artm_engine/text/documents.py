@@ -52,7 +52,8 @@ class Chunk:
     """Consecutive documents, with raw text, ready-made tokens or both, and anything to tell the user.
 
     Where `ids` or one of its items is None, the id is the row number. `text_column` is the column that
-    was taken for the text, if it had to be found by its content.
+    was taken for the text, if it had to be found by its content. `numbered` marks the ids that a reader
+    made from places in the input, and that so say nothing about who a document is.
     """
 
     size: int = 0
@@ -62,6 +63,7 @@ class Chunk:
     metadata: dict[str, list[Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     text_column: str | None = None
+    numbered: list[bool] | bool = False
 
 
 def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:

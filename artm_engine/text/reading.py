@@ -51,7 +51,8 @@ def read_parts(
         records = folder.records(parts, settings.encoding, by_file, notes)
         yield from as_chunks(as_documents(records, Columns(path, settings, usual), notes), settings, notes)
     else:
-        yield from as_chunks(_rows(format, parts, settings, usual, by_file), settings, notes)
+        for chunk in as_chunks(_rows(format, parts, settings, usual, by_file), settings, notes):
+            yield replace(chunk, numbered=True) if format == "lines" else chunk
     notes += by_file
 
 
@@ -61,10 +62,9 @@ def _bags(format: Format, parts: list[Part], settings: ReadSettings, by_file: Fi
     for part in parts:
         with by_file.about(part.name) as notes:
             for chunk in BAG_READERS[format](part, settings.encoding, notes):
-                if len(parts) > 1 and format != "bigartm":
-                    yield replace(chunk, metadata={FILE_COLUMN: [part.name] * chunk.size})
-                else:
-                    yield chunk
+                named = len(parts) > 1 and format != "bigartm"
+                metadata = {FILE_COLUMN: [part.name] * chunk.size} if named else chunk.metadata
+                yield replace(chunk, metadata=metadata, numbered=format in ("uci", "mm"))
 
 
 def _rows(

@@ -36,6 +36,7 @@ class Document(NamedTuple):
     terms: list[tuple[str, str]]
     metadata: dict[str, Any]
     text_column: str | None = None
+    numbered: bool = False
 
     def tagged(self, column: str, value: str) -> Self:
         """With one more column of metadata. One that had the same name gets an underscore."""
@@ -83,10 +84,10 @@ def as_chunks(documents: Iterable[Document], settings: ReadSettings, notes: list
     if settings.split_into:
         documents = _split(documents, settings.split_into, notes)
     for group in grouped(documents, lambda document: document.size):
-        ids, texts, _, terms, rows, text_columns = map(list, zip(*group, strict=True))
+        ids, texts, _, terms, rows, text_columns, numbered = map(list, zip(*group, strict=True))
         metadata = {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain(*rows))}
         bags = as_bags(terms) if any(terms) else None
-        yield Chunk(len(group), ids, texts, bags, metadata, text_column=text_columns[0])
+        yield Chunk(len(group), ids, texts, bags, metadata, text_column=text_columns[0], numbered=numbered)
 
 
 def as_bags(documents: list[list[tuple[str, str]]], *, in_order: bool = False) -> Bags:
@@ -104,7 +105,7 @@ def _split(
     n_documents = n_pieces = 0
     for document in documents:
         name = document.id or str(n_documents)
-        whole = document.tagged(CHUNK_OF, name)
+        whole = document.tagged(CHUNK_OF, name)._replace(numbered=document.numbered or not document.id)
         for number, text in enumerate(pieces(document.text, size), 1):
             n_pieces += 1
             yield whole._replace(id=f"{name}#{number}", text=text, size=len(text))
