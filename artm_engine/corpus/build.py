@@ -9,6 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from artm_engine.corpus import identity
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.collector import old_objects_set_aside
 from artm_engine.corpus.corpus import CORPUS, Corpus
@@ -53,6 +56,7 @@ def preprocess(
             raise InputError(f"{path} changed while it was being read; try again")
         write_terms(_terms(counting, read), draft)
         counting.table.frame().write_parquet(draft / DOCUMENTS_FILE)
+        np.save(draft / identity.FILE, counting.identities())
         manifest |= {
             "read": _own(_as_found(read, counting), ReadSettings),
             "from_text": counting.from_text,
@@ -84,7 +88,8 @@ def make_batches(
         manifest["batches"] = write_batches(selection.batches(manifest["notes"]), draft)
         read = validate(ReadSettings, about["read"])
         selection.encoder(read).save(draft)
-        shutil.copyfile(tokens / DOCUMENTS_FILE, draft / DOCUMENTS_FILE)
+        for name in (DOCUMENTS_FILE, identity.FILE):
+            shutil.copyfile(tokens / name, draft / name)
 
     return _cached(CORPUS, folder, fill, on_hit)
 
@@ -104,6 +109,7 @@ def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -
         counting.table.frame,
         notes=counting.notes,
         unfiltered=partial(Tokens, tokens.terms, counted),
+        identities=partial(np.asarray, counting.identities()),
     )
 
 

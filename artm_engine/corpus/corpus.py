@@ -13,13 +13,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from artm_engine.corpus import identity
 from artm_engine.corpus.batch import Batch, concatenate, recut, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.kernels import add_counts
 from artm_engine.corpus.matrix import matrix_batch
+from artm_engine.corpus.memory import Memory, hash_terms
 from artm_engine.corpus.split import split_rows
-from artm_engine.corpus.tokens import Tokens, open_tokens
+from artm_engine.corpus.tokens import Terms, Tokens, open_tokens
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import InputError
 from artm_engine.schema import validate
@@ -53,11 +55,13 @@ class Corpus:
         notes: Iterable[str] = (),
         key: str | None = None,
         unfiltered: Callable[[], Tokens | None] | None = None,
+        identities: Callable[[], identity.Hashes] | None = None,
     ) -> None:
         self.batches = batches
         self.encoder = encoder
         self.notes = list(notes)
         self._documents, self._key, self._unfiltered = documents, key, unfiltered
+        self._identities = identities
         self._size = sum(batch.n_documents for batch in batches)
 
     @classmethod
@@ -112,6 +116,9 @@ class Corpus:
             notes=manifest["notes"],
             key=manifest["key"],
             unfiltered=partial(open_tokens, folder / manifest["tokens"]) if manifest["tokens"] else None,
+            identities=partial(np.load, folder / identity.FILE)
+            if identity.FILE in manifest["files"]
+            else None,
         )
 
     def save(self, folder: str | Path) -> None:
@@ -122,6 +129,7 @@ class Corpus:
             manifest["batches"] = write_batches(self.batches, draft)
             self.encoder.save(draft)
             self.documents.write_parquet(draft / DOCUMENTS_FILE)
+            np.save(draft / identity.FILE, self.identities)
             if unfiltered:
                 unfiltered.save(draft / "tokens")
 
@@ -143,6 +151,29 @@ class Corpus:
     @cached_property
     def unfiltered(self) -> Tokens | None:
         return self._unfiltered() if self._unfiltered else None
+
+    @cached_property
+    def identities(self) -> identity.Hashes:
+        """A row per document, as in `corpus.identity`."""
+        known = np.array(self._identities()) if self._identities else np.zeros((len(self), 2), np.uint64)
+        open_rows = known[:, identity.CONTENT] == 0
+        if open_rows.any() and self.batches:
+            tokens = self.unfiltered or Tokens(Terms.of(self.vocabulary), self.batches)
+            terms = tokens.terms
+            if self.vocabulary.named:
+                hashes = hash_terms(terms.names, np.array(terms.modality, np.intp), terms.tokens)
+            else:
+                hashes = np.arange(len(terms.tokens), dtype=np.uint64) << np.uint64(32)
+            bags = np.concatenate([identity.hash_bags(batch, hashes) for batch in tokens.batches])
+            known[open_rows, identity.CONTENT] = bags[open_rows]
+        return known
+
+    @cached_property
+    def memory(self) -> Memory:
+        """What a model that is fitted to these documents remembers of them."""
+        from artm_engine.corpus.growth import remember
+
+        return remember(self)
 
     @cached_property
     def key(self) -> str:
@@ -189,6 +220,7 @@ class Corpus:
             self.encoder,
             partial(self._documents_at, numbers),
             unfiltered=partial(self._unfiltered_at, numbers),
+            identities=partial(self._identities_at, numbers),
         )
 
     def split(
@@ -205,7 +237,17 @@ class Corpus:
 
     def recoded(self, batches: Sequence[Batch], encoder: Encoder) -> Corpus:
         """The same documents, counted over another encoder's vocabulary."""
-        return Corpus(batches, encoder, self._documents, notes=self.notes, unfiltered=self._unfiltered)
+        return Corpus(
+            batches,
+            encoder,
+            self._documents,
+            notes=self.notes,
+            unfiltered=self._unfiltered,
+            identities=partial(self._identities_at, slice(None)),
+        )
+
+    def _identities_at(self, rows: NDArray[np.int64] | slice) -> identity.Hashes:
+        return self.identities[rows]
 
     def _documents_at(self, rows: NDArray[np.int64]) -> pl.DataFrame:
         return self.documents[rows]

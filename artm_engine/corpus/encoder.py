@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic_core import from_json, to_json
 
 from artm_engine.corpus.batch import Batch, recut
@@ -21,6 +22,7 @@ from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.schema import validate
 from artm_engine.text import recognisers
 from artm_engine.text.documents import Chunk
+from artm_engine.text.languages import AUTO
 from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import UNKNOWN, Normaliser, Verdict
 from artm_engine.text.phrase_keys import Keys, token_of
@@ -34,6 +36,18 @@ if TYPE_CHECKING:
     from artm_engine.corpus.corpus import Corpus
 
 FILE = "encoder.json"
+
+
+class Matched(NamedTuple):
+    """Documents as a model counts them, before the words that it lacks are dropped."""
+
+    tokens: Tokens
+    names: list[str]
+    """What the model calls each modality of the terms."""
+    ids: NDArray[np.int32]
+    """Each term's word, or −1."""
+    alike: bool
+    """Whether the terms were normalised as the model's words were."""
 
 
 class Encoder:
@@ -74,15 +88,41 @@ class Encoder:
                     "features as input: give the matrix the model's columns, or name its tokens"
                 )
             return X.recoded(X.batches, self)
+        matched = self.match(X)
+        return X.recoded(self.renumbered(matched.tokens.batches, matched.ids), self)
+
+    def match(self, X: Corpus) -> Matched:
+        """Find the words of a corpus, from before its own frequency limits if they are still at hand."""
         self._require_words()
         tokens, theirs = X.unfiltered, X.encoder
         terms, batches = (tokens.terms, tokens.batches) if tokens else (Terms.of(X.vocabulary), X.batches)
-        if theirs.from_text:
+        raw = terms.language is not None if tokens else theirs.from_text
+        if raw:
             self._require_the_text(terms, theirs.text_settings)
-        alike = theirs.from_text == self.from_text
+        alike = raw == theirs.from_text == self.from_text
         alike &= theirs.text_settings.language == self.text_settings.language
         alike &= theirs.text_settings.tokenizer == self.text_settings.tokenizer
-        return X.recoded(self._translate(batches, terms, theirs.from_text, alike), self)
+        return self._match(batches, terms, raw, alike)
+
+    def renumbered(self, batches: Iterable[Batch], ids: NDArray[np.int32]) -> list[Batch]:
+        """Over this vocabulary, in which term i is the word `ids[i]`."""
+        words = self.vocabulary
+        return list(recut(batch.renumber(ids, words.modalities[words.main], len(words)) for batch in batches))
+
+    def with_vocabulary(self, vocabulary: Vocabulary) -> Encoder:
+        return Encoder(
+            vocabulary,
+            self.read_settings,
+            self.text_settings,
+            from_text=self.from_text,
+            boilerplate=self.boilerplate,
+            phrasebook=self.phrasebook,
+        )
+
+    def token_for(self, word: str) -> str | None:
+        """What a written word is counted as, whether or not the vocabulary has it; None if it is dropped."""
+        found = self._judge(word)
+        return None if isinstance(found, str) else found[0]
 
     def read(self, path: str | Path, *, entities: str | Path | None = None, **read_options: Any) -> Corpus:
         """Read a file or a folder over this vocabulary. The training columns are used where they exist."""
@@ -145,18 +185,27 @@ class Encoder:
         from artm_engine.corpus.corpus import Corpus
 
         self._require_words()
-        counting = Counting(Lexicon(self.text_settings, self._judge), self.text_settings)
+        # Without a judge the lexicon is faster, but would detect a language that was left open.
+        settled = self.from_text and self.text_settings.language != AUTO
+        counting = Counting(Lexicon(self.text_settings, None if settled else self._judge), self.text_settings)
         batches = list(counting.batches(chunks))
-        terms = counting.terms(None, labels=False)
+        terms = counting.terms(None)
         alike = counting.from_text or not self.from_text
         normalised = counting.from_text and self.from_text
-        batches = self._translate(batches, terms, counting.from_text, alike, normalised=normalised)
-        return Corpus(batches, self, counting.table.frame, notes=counting.notes)
+        matched = self._match(batches, terms, counting.from_text, alike, normalised=normalised)
+        return Corpus(
+            self.renumbered(matched.tokens.batches, matched.ids),
+            self,
+            counting.table.frame,
+            notes=counting.notes,
+            unfiltered=partial(Tokens, terms, batches),
+            identities=partial(np.asarray, counting.identities()),
+        )
 
-    def _translate(
+    def _match(
         self, batches: Sequence[Batch], terms: Terms, raw: bool, alike: bool, *, normalised: bool = False
-    ) -> list[Batch]:
-        """Renumber batches over `terms`, which came from `raw` text or were ready-made.
+    ) -> Matched:
+        """The batches are over `terms`, which came from `raw` text or were ready-made.
 
         Unless they were normalised `alike`, words are matched by label. `normalised` is as in `RunningText`.
         """
@@ -164,7 +213,7 @@ class Encoder:
         tokens = enrich(
             Tokens(terms, batches), self.text_settings, boilerplate, lambda _: book, normalised=normalised
         ).tokens
-        terms, batches = tokens.terms, tokens.batches
+        terms = tokens.terms
         words, names = self.vocabulary, list(terms.names)
         if raw or (words.main not in names and terms.main not in words.modalities):
             names[names.index(terms.main)] = words.main
@@ -174,8 +223,7 @@ class Encoder:
             for term, (m, label) in enumerate(zip(terms.modality, terms.labels, strict=True)):
                 if names[m] == words.main and (w := self.word_id(label)) is not None:
                     ids[term] = w
-        new_ids, main = np.array(ids, np.int32), words.modalities[words.main]
-        return list(recut(batch.renumber(new_ids, main, len(words)) for batch in batches))
+        return Matched(tokens, names, np.array(ids, np.int32), alike)
 
     def _usual_columns(self) -> ReadSettings:
         columns = filterfalse(self.text_settings.adds_modality, list(self.vocabulary.modalities)[1:])

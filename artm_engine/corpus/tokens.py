@@ -16,6 +16,7 @@ from pydantic_core import from_json, to_json
 
 from artm_engine.corpus.batch import JOINT_BITS, Batch, TokenOrder, side_by_side, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
+from artm_engine.corpus.identity import Hashes, identify
 from artm_engine.corpus.kernels import look_up, merge_repeats
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError, StorageError
@@ -107,6 +108,7 @@ class Counting:
         self._term_of = np.zeros(0, np.int32)
         self._forms: dict[str, int] | None = {} if settings.needs_order else None
         self._form_terms: list[int] = []
+        self._identities: dict[int, Hashes] = {}
         self._entities = Entities(settings.entities) if settings.entities else None
 
     def batches(self, chunks: Iterable[Chunk]) -> Iterator[Batch]:
@@ -126,9 +128,20 @@ class Counting:
                 parts.append(self._ready_made(self._entities.bags(chunk.texts)))
             if chunk.bags is not None:
                 parts.append(self._ready_made(chunk.bags))
-            yield partial(_joined, words, parts, len(self._tokens))
+            yield partial(
+                self._job, chunk, self.table.size, partial(_joined, words, parts, len(self._tokens))
+            )
 
-    def terms(self, main: str | None, *, labels: bool = True) -> Terms:
+    def _job(self, chunk: Chunk, end: int, batch: Callable[[], Batch]) -> Batch:
+        self._identities[end] = identify(chunk)
+        return batch()
+
+    def identities(self) -> Hashes:
+        """Of every document met."""
+        ordered = (self._identities[end] for end in sorted(self._identities))
+        return np.concatenate([np.zeros((0, 2), np.uint64), *ordered])
+
+    def terms(self, main: str | None) -> Terms:
         """Every term met. `main` names the main modality of a bag of words."""
         names = list(self.modalities) or [MAIN_MODALITY]
         if self.from_text or main is None:
@@ -139,7 +152,7 @@ class Counting:
         terms = Terms(names, main, self._modality, tokens, tokens)
         if self.from_text and self._forms is not None:
             terms = replace(terms, forms=list(self._forms), form_terms=self._form_terms)
-        if not (labels and self.from_text):
+        if not self.from_text:
             return terms
         shown = tokens.copy()
         for term, label in zip(self._term_of.tolist(), self.lexicon.labels(), strict=True):

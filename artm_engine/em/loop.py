@@ -56,12 +56,22 @@ class Pass(NamedTuple):
 
 
 class Loop:
-    """Advances a state over a corpus, a pass at a time. Between passes the state can be saved."""
+    """Advances a state over a corpus, a pass at a time. Between passes the state can be saved.
+
+    `stored` is the n_wt of other documents, to which an offline pass adds that of these.
+    """
 
     def __init__(
-        self, state: State, regularization: Regularization, corpus: Corpus, plan: Plan, workers: Workers
+        self,
+        state: State,
+        regularization: Regularization,
+        corpus: Corpus,
+        plan: Plan,
+        workers: Workers,
+        stored: Floats | None = None,
     ) -> None:
         self.state, self._plan, self._regularization = state, plan, regularization
+        self._stored = stored
         self._e_step = EStep(state, regularization, corpus, workers, training=True, collapsed=plan.collapsed)
         self._m_step = MStep(state, regularization, corpus, workers, ONLINE_FLOOR if plan.online else 0.0)
         self._tally = Tally(state.n_w, corpus.vocabulary)
@@ -96,6 +106,8 @@ class Loop:
         state, plan, online = self.state, self._plan, self._plan.online
         n_tokens, n_used, n_wiped, n_filled = sum(self._tokens.values()), 0, 0, 0
         self._tally.likelihood[:] = 0
+        if self._stored is not None:
+            self._counts[:] = self._stored
         order = np.arange(len(self._parts))
         if online:
             np.random.default_rng([plan.seed, state.passes]).shuffle(order)
@@ -109,7 +121,9 @@ class Loop:
             n_wiped += int(np.count_nonzero(outcome.wiped & filled))
             n_filled += int(np.count_nonzero(filled))
             if not online:
-                self._e_step.count(part, theta, self._tally, self._counts, float(position > 0))
+                self._e_step.count(
+                    part, theta, self._tally, self._counts, float(position > 0 or self._stored is not None)
+                )
             elif filled.any():
                 # The block stands for the whole collection, so that τ means what it does offline.
                 rho = (online.offset + state.updates) ** -online.decay

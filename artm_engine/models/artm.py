@@ -26,6 +26,7 @@ from artm_engine.models.editing import Editing
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.inputs import as_corpus
+from artm_engine.models.refreshing import Refreshing
 from artm_engine.models.report import health_table, notes, score_table, topic_table
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.scoring import kept_scores, measure_fit
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
 OnPass = Callable[[Scores], object]
 
 
-class ARTM(Editing, ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class ARTM(Editing, Refreshing, ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A topic model with additive regularization. The options are the fields of `ModelSettings`.
 
     Documents, `X`, are strings, a `Corpus`, or a documents × words matrix of counts, which is used as given.

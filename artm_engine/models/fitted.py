@@ -1,11 +1,13 @@
 """A fit, finished or not: what `ARTM` holds, and what is saved as a model or a checkpoint."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.memory import Memory
 from artm_engine.em.gibbs_inference import sample_theta
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import Inference, infer
@@ -40,6 +42,8 @@ class Progress:
     """Names the documents, and how they were cut or weighted, that the kept Θ or assignments belong to."""
     topic_count: dict[str, Any] = field(default_factory=dict)
     """If the number of topics was chosen: `models.counting.choice.Choice`, as plain values."""
+    changes: dict[str, Any] = field(default_factory=dict)
+    """After an update, or a refit that took over ids: `models.changes.Changes`, as plain values."""
 
 
 @dataclass(eq=False)
@@ -57,6 +61,7 @@ class Fitted:
     training_only: list[str]
     roster: Roster
     read_out: State | None = None
+    memory: Memory = field(default_factory=Memory)
 
     @property
     def delivered(self) -> State:
@@ -71,10 +76,16 @@ class Fitted:
 
     @cached_property
     def inference_regularization(self) -> Regularization:
+        return Regularization(
+            self.regularizers(self.training_only), self.state.n_topics, self.state.n_background
+        )
+
+    def regularizers(self, besides: Collection[str] = ()) -> list[Regularizer]:
+        """Ready to run, but for the kinds `besides`."""
         regularizers: list[Regularizer] = []
         for each in self.settings.regularizers:
             kind = each["kind"] if isinstance(each, dict) else each.kind
-            if kind in self.training_only:
+            if kind in besides:
                 continue
             if isinstance(each, dict) and kind not in Regularizer.kinds:
                 raise SettingsError(
@@ -82,7 +93,7 @@ class Fitted:
                     "import the module that defines it, or name it as a plug-in"
                 )
             regularizers.append(build(each).among(self.roster.ids))
-        return Regularization(regularizers, self.state.n_topics, self.state.n_background)
+        return regularizers
 
     def infer(self, corpus: Corpus, workers: Workers) -> Inference:
         n_passes = self.settings.inference_passes

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.memory import Memory
 from artm_engine.em.blocks import Weighting
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, pad
@@ -47,6 +48,8 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
             np.save(draft / f"{name}.npy", np.ascontiguousarray(matrix[:, : state.width]))
         for name in ("n_t", "n_w", "masses"):
             np.save(draft / f"{name}.npy", getattr(state, name))
+        for name, values in vars(fitted.memory).items():
+            np.save(draft / f"memory_{name}.npy", values)
         for i, topics in enumerate(state.assignments):
             np.save(draft / f"assignments_{i}.npy", topics)
 
@@ -71,6 +74,13 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
             raise ValueError(f"{name}.npy does not hold the numbers of topics")
         return scratch.keep(np.array(topics))
 
+    def memory() -> Memory:
+        if "memory_documents.npy" not in manifest["files"]:
+            return Memory()
+        waiting = np.array(array("memory_waiting", None), np.uint64)
+        frequencies = np.array(array("memory_frequencies", len(waiting)), np.uint32)
+        return Memory(np.array(array("memory_documents", None, 2), np.uint64), waiting, frequencies)
+
     try:
         scalars = manifest["state"]
         n_words, width = len(encoder.vocabulary), scalars["n_topics"] + scalars["n_background"]
@@ -92,7 +102,8 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
         delivered = state.with_phi(phi)
         progress = Progress(**manifest["progress"])
         roster = validate(Roster, manifest.get("roster") or Roster.numbered(width))
-        return given, Fitted(settings, encoder, state, progress, manifest["training_only"], roster, delivered)
+        training_only = manifest["training_only"]
+        return given, Fitted(settings, encoder, state, progress, training_only, roster, delivered, memory())
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
         raise StorageError(f"the model in {folder} is damaged: {error}") from None
 

@@ -1,0 +1,119 @@
+"""A vocabulary that grows: a word enters once all the documents so far make it frequent enough."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.encoder import Encoder, Matched
+from artm_engine.corpus.filtering import DOCUMENTS_PER_MIN_DF, USUAL_MIN_DF, document_frequencies
+from artm_engine.corpus.memory import Memory, hash_terms
+from artm_engine.corpus.ready_made import screen
+from artm_engine.corpus.tokens import Terms
+from artm_engine.corpus.vocabulary import Vocabulary
+from artm_engine.text.normaliser import Normaliser
+
+
+@dataclass(frozen=True)
+class Growth:
+    corpus: Corpus
+    """The new documents over the grown vocabulary, in which each modality's new words come last."""
+    memory: Memory
+    old_rows: NDArray[np.intp]
+    """Where each earlier word is now."""
+    new_rows: NDArray[np.intp]
+    arrears: NDArray[np.float64]
+    """For each new word, its earlier documents for each one of these."""
+
+
+class _Outsiders:
+    """The distinct words of some documents that belong to a model's modalities, and not to its vocabulary."""
+
+    def __init__(self, encoder: Encoder, matched: Matched) -> None:
+        terms, words = matched.tokens.terms, encoder.vocabulary
+        self.names = list(words.modalities)
+        ours = np.array([self.names.index(name) if name in self.names else -1 for name in matched.names])
+        modality = ours[np.array(terms.modality, np.intp)]
+        frequency, _ = document_frequencies(matched.tokens, np.ones(len(modality), np.bool_))
+        found = np.flatnonzero((matched.ids < 0) & (modality >= 0) & (frequency > 0)).tolist()
+        tokens = terms.tokens
+        if not matched.alike:
+            keys = {i: encoder.token_for(terms.labels[i]) if modality[i] == 0 else tokens[i] for i in found}
+            found, tokens = [i for i in found if keys[i]], [keys.get(i) or "" for i in range(len(tokens))]
+        self.terms = np.array(found, np.intp)
+        hashes = hash_terms(self.names, modality[self.terms], [tokens[i] for i in found])
+        self.hashes, first, self.word_of_term = np.unique(hashes, return_index=True, return_inverse=True)
+        self.frequency = np.bincount(self.word_of_term, frequency[self.terms], len(first)).astype(np.int64)
+        self.modality = modality[self.terms[first]]
+        self._first, self._tokens, self._labels = self.terms[first], tokens, terms.labels
+
+    def spelled(self, words: NDArray[np.intp]) -> tuple[list[str], list[str]]:
+        """Tokens and labels."""
+        terms = self._first[words].tolist()
+        return [self._tokens[i] for i in terms], [self._labels[i] for i in terms]
+
+
+def remember(corpus: Corpus) -> Memory:
+    """The memory of a model that is fitted to this corpus."""
+    memory = Memory().with_documents(corpus.identities)
+    if not (corpus.unfiltered and corpus.vocabulary.named):
+        return memory
+    outsiders = _Outsiders(corpus.encoder, corpus.encoder.match(corpus))
+    return memory.with_words(outsiders.hashes, outsiders.frequency)
+
+
+def grow(encoder: Encoder, memory: Memory, documents: Corpus) -> Growth:
+    """Count documents that `memory` does not know, with the words that now pass the encoder's limits."""
+    words, memory = encoder.vocabulary, memory.with_documents(documents.identities)
+    if not (documents.vocabulary.named and words.named):
+        return Growth(encoder.encode(documents), memory, np.arange(len(words)), np.arange(0), np.zeros(0))
+    matched = encoder.match(documents)
+    outsiders = _Outsiders(encoder, matched)
+    total = outsiders.frequency + memory.frequency(outsiders.hashes)
+    admitted = _admitted(encoder, outsiders, total, len(memory.documents))
+
+    tokens: list[str] = []
+    labels: list[str] = []
+    spans, old_rows, row_of_word = {}, [], np.full(len(total), -1)
+    for m, (name, span) in enumerate(words.modalities.items()):
+        entering = np.flatnonzero(admitted & (outsiders.modality == m))
+        first, stop = len(tokens), len(tokens) + span.stop - span.start
+        old_rows.append(np.arange(first, stop))
+        row_of_word[entering] = stop + np.arange(len(entering))
+        new_tokens, new_labels = outsiders.spelled(entering)
+        tokens += [*words.tokens[span], *new_tokens]
+        labels += [*words.labels[span], *new_labels]
+        spans[name] = slice(first, len(tokens))
+    grown, moved = encoder.with_vocabulary(Vocabulary(tokens, labels, spans)), np.concatenate(old_rows)
+    ids = np.where(matched.ids < 0, -1, moved[matched.ids]).astype(np.int32)
+    ids[outsiders.terms] = row_of_word[outsiders.word_of_term]
+    return Growth(
+        documents.recoded(grown.renumbered(matched.tokens.batches, ids), grown),
+        memory.with_words(outsiders.hashes, total * ~admitted),
+        moved,
+        row_of_word[admitted],
+        (total / outsiders.frequency - 1)[admitted],
+    )
+
+
+def _admitted(
+    encoder: Encoder, outsiders: _Outsiders, total: NDArray[np.int64], n_documents: int
+) -> NDArray[np.bool_]:
+    """By the rules that chose the vocabulary. Those of a column, such as authors, have no limits."""
+    settings, is_main = encoder.text_settings, outsiders.modality == 0
+    is_added = np.array(list(map(settings.adds_modality, outsiders.names)))[outsiders.modality]
+    usual = min(USUAL_MIN_DF, 1 + n_documents // DOCUMENTS_PER_MIN_DF)
+    min_df = settings.min_df or 1
+    rare = total < np.where(is_added & (not encoder.from_text), max(min_df, usual), min_df)
+    admitted = ~(rare | (total > (settings.max_df or 1) * n_documents)) | ~(is_main | is_added)
+    if encoder.from_text and not settings.keep_words:
+        return np.asarray(admitted)
+    main = np.flatnonzero(is_main)
+    tokens, labels = outsiders.spelled(main)
+    if encoder.from_text:
+        admitted[main] |= np.fromiter(map(Normaliser(settings).kept_tokens.__contains__, tokens), np.bool_)
+    elif tokens:
+        terms = Terms(outsiders.names, outsiders.names[0], [0] * len(tokens), tokens, labels)
+        admitted[main] = screen(terms, total[main] / n_documents, 0, admitted[main], settings)[0]
+    return np.asarray(admitted)

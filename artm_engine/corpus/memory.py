@@ -1,0 +1,88 @@
+"""What a model remembers of its documents besides counts: who they were, and the words that it left out.
+
+Both are hashes, so a shared model gives away no id, text or rare word, though it can confirm a guess at one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.identity import CONTENT, ID, Hashes, hash_strings
+
+# Past this, the rarest words that were not seen lately are forgotten.
+MAX_WAITING = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    documents: Hashes = field(default_factory=lambda: np.zeros((0, 2), np.uint64))
+    """The identities of the documents learned from."""
+    waiting: Hashes = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """The words outside the vocabulary, sorted by hash."""
+    frequencies: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
+    """The number of documents that held each of them."""
+
+    def knows(self, identities: Hashes) -> NDArray[np.bool_]:
+        """Two documents are one if they have the same id or, unless both have ids, the same content."""
+        ours, named = self.documents, identities[:, ID] > 0
+        known = among(identities[:, CONTENT], ours[:, CONTENT]) & ~named
+        if named.any():
+            bare = ours[ours[:, ID] == 0, CONTENT]
+            known |= named & (among(identities[:, ID], ours[:, ID]) | among(identities[:, CONTENT], bare))
+        return known
+
+    def unseen(self, identities: Hashes) -> NDArray[np.intp]:
+        """The rows that have words, and are neither known nor the same document as another of those."""
+        rows = np.flatnonzero(~self.knows(identities) & (identities[:, CONTENT] > 0))
+        named, bare = rows[identities[rows, ID] > 0], rows[identities[rows, ID] == 0]
+        named = named[np.unique(identities[named, ID], return_index=True)[1]]
+        bare = bare[np.unique(identities[bare, CONTENT], return_index=True)[1]]
+        bare = bare[~among(identities[bare, CONTENT], identities[named, CONTENT])]
+        return np.sort(np.concatenate([named, bare]))
+
+    def revised(self, identities: Hashes) -> NDArray[np.bool_]:
+        """Which documents have a known id and other content than it was learned with."""
+        named = (identities > 0).all(axis=1) & among(identities[:, ID], self.documents[:, ID])
+        if not named.any():
+            return named
+        return named & ~among(identities.sum(axis=1), self.documents.sum(axis=1))
+
+    def frequency(self, words: Hashes) -> NDArray[np.int64]:
+        if not len(self.waiting):
+            return np.zeros(len(words), np.int64)
+        places = self.waiting.searchsorted(words).clip(max=len(self.waiting) - 1)
+        return np.where(self.waiting[places] == words, self.frequencies[places], 0).astype(np.int64)
+
+    def with_documents(self, identities: Hashes) -> Memory:
+        return replace(
+            self, documents=np.concatenate([self.documents, identities[identities[:, CONTENT] > 0]])
+        )
+
+    def with_words(self, words: Hashes, frequencies: NDArray[Any]) -> Memory:
+        """With new totals for these distinct words. One whose total is zero is forgotten."""
+        others = ~among(self.waiting, words)
+        waiting = np.concatenate([words, self.waiting[others]])
+        totals = np.concatenate([frequencies, self.frequencies[others]]).astype(np.int64)
+        kept = np.flatnonzero(totals)
+        if len(kept) > MAX_WAITING:
+            kept = np.argsort(-totals, kind="stable")[:MAX_WAITING]
+        kept = kept[np.argsort(waiting[kept], kind="stable")]
+        return replace(self, waiting=waiting[kept], frequencies=totals[kept].astype(np.uint32))
+
+
+def hash_terms(names: Sequence[str], modality: NDArray[Any], tokens: Sequence[str]) -> Hashes:
+    """Of the token `tokens[i]` in the modality `names[modality[i]]`."""
+    return np.asarray(hash_strings(tokens) + hash_strings(names)[modality] * np.uint64(3))
+
+
+def among(values: Hashes, others: Hashes) -> NDArray[np.bool_]:
+    """`np.isin`, which sorts both arrays together and is several times slower."""
+    ranked = np.sort(others)
+    if not len(ranked):
+        return np.zeros(len(values), np.bool_)
+    return np.asarray(ranked.take(ranked.searchsorted(values), mode="clip") == values)

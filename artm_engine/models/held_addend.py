@@ -1,0 +1,51 @@
+"""The regularizers of an update."""
+
+
+import numpy as np
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.hooks import PhiView, Regularization, ratio
+from artm_engine.em.m_step import MStep
+from artm_engine.em.simd import Floats
+from artm_engine.em.state import State
+from artm_engine.em.workers import Workers
+from artm_engine.models.fitted import Fitted
+from artm_engine.regularizers.coherence import Cohere
+
+
+def update_regularization(fitted: Fitted, corpus: Corpus, workers: Workers) -> Regularization:
+    """The model's own. `cohere` would count word pairs in the new documents alone, so its addend is held."""
+    state, regularizers = fitted.state, fitted.regularizers()
+    others = [each for each in regularizers if not isinstance(each, Cohere)]
+    regularization = Regularization(others, state.n_topics, state.n_background)
+    if len(others) == len(regularizers):
+        return regularization
+    without = state.copy()
+    MStep(without, regularization, corpus, workers)()
+    main = corpus.vocabulary.modalities[corpus.vocabulary.main]
+
+    def regularized(state: State) -> Floats:
+        return state.phi[main, : state.width] * state.masses[0, : state.width].astype(np.float32)
+
+    addend = np.maximum(regularized(state) - regularized(without), 0)
+    addend *= ratio(1, state.n_wt[main, : state.width].sum(axis=0, dtype=np.float64)).astype(np.float32)
+    return Regularization([*others, _Held(addend)], state.n_topics, state.n_background)
+
+
+class _Held:
+    """An addend that keeps its size against each topic's tokens."""
+
+    name, relative, modalities, last_change = "cohere", False, None, 0
+
+    def __init__(self, per_token: Floats) -> None:
+        self._per_token = per_token
+
+    def phi(self, view: PhiView) -> Floats | float:
+        is_main = view.modality == view.corpus.vocabulary.main
+        return self._per_token * view.n_t.astype(np.float32) if is_main else 0.0
+
+    def tau_at(self, passes_done: int) -> float:
+        return 1.0
+
+    def topic_mask(self, n_topics: int, n_background: int) -> Floats:
+        return np.ones(n_topics + n_background, np.float32)
