@@ -4,18 +4,20 @@ From a random start EM keeps two topics on one subject while another holds two s
 every subject gets one, and merging then removes the doubles.
 """
 
+import copy
 import warnings
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.blocks import weighted_counts, word_weights
-from artm_engine.em.hooks import Regularization, ratio
+from artm_engine.em.blocks import Weighting, weighted_counts, word_weights
+from artm_engine.em.hooks import Regularization
 from artm_engine.em.initialisation import blank_state, take_counts
 from artm_engine.em.loop import Loop, Plan
+from artm_engine.em.merging import merged_counts, one_thread
 from artm_engine.em.priors import choose_alpha, choose_beta
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
@@ -29,34 +31,76 @@ MAX_DOCUMENTS = 50_000
 MAX_NONZEROS = 4_000_000
 DIMENSIONS = 20, 64
 # Every topic starts with this share of each word's count, so that none is out of its reach.
-SHARED = 0.1
+SHARED, SHARED_AFTER_MERGE = 0.1, 0.01
+
+T = TypeVar("T")
 
 
-def k_means_start(state: State, corpus: Corpus, seed: int, workers: Workers) -> None:
+class Once(Protocol):
+    """Gives what `compute` returns, perhaps from an earlier call with this key. The result is only read."""
+
+    def __call__(self, key: Hashable, compute: Callable[[], T], /) -> T: ...
+
+
+def always(_: Hashable, compute: Callable[[], T], /) -> T:
+    return compute()
+
+
+def k_means_start(state: State, corpus: Corpus, seed: int, workers: Workers, once: Once = always) -> None:
     """One cluster for each subject topic."""
-    rng = np.random.default_rng(seed)
-    sample = _sample(corpus, rng)
-    _count_clusters(state, _weighted(sample, state), state.n_topics, seed)
-    _start(state, sample, corpus, SHARED, rng, workers)
+
+    def count(sample: Corpus, _: np.random.Generator) -> Floats:
+        clusters = blank_state(sample, state.n_topics, 0, state.weighting)
+        _count_clusters(clusters, _weighted(sample, state), state.n_topics, seed)
+        return clusters.n_wt[:, : state.n_topics]
+
+    _start_from_sample(state, corpus, seed, workers, once, "kmeans", count, SHARED)
 
 
-def cluster_start(state: State, corpus: Corpus, seed: int, workers: Workers) -> None:
-    rng = np.random.default_rng(seed)
-    sample, weights = _sample(corpus, rng), state.weighting.modalities
-    spare, matrix = blank_state(sample, SPARE * state.n_topics, 0, state.weighting), _weighted(sample, state)
-    spare.alpha = choose_alpha(sample, weights, spare.width)
-    spare.beta = choose_beta(sample, weights, spare.width)
-    _count_clusters(spare, matrix, state.n_topics, seed)
-    _start(spare, sample, sample, SHARED, rng, workers)
+def cluster_start(state: State, corpus: Corpus, seed: int, workers: Workers, once: Once = always) -> None:
+    def count(sample: Corpus, rng: np.random.Generator) -> Floats:
+        spare, matrix = plain_state(sample, SPARE * state.n_topics, state.weighting), _weighted(sample, state)
+        _count_clusters(spare, matrix, state.n_topics, seed)
+        spread_counts(spare, sample.word_counts.sum(), sample, SHARED, rng, workers)
+        train_briefly(spare, sample, PASSES, workers)
+        return merged_counts(spare, matrix.sum(axis=1), state.n_topics)
 
+    _start_from_sample(state, corpus, seed, workers, once, "clusters", count, SHARED_AFTER_MERGE)
+
+
+def _start_from_sample(
+    state: State,
+    corpus: Corpus,
+    seed: int,
+    workers: Workers,
+    once: Once,
+    name: str,
+    count: Callable[[Corpus, np.random.Generator], Floats],
+    shared: float,
+) -> None:
+    def compute() -> tuple[Floats, float, np.random.Generator]:
+        rng = np.random.default_rng(seed)
+        sample = sample_documents(corpus, rng)
+        return count(sample, rng), sample.word_counts.sum(), rng
+
+    weighting = tuple(state.weighting.modalities.items()), state.weighting.document_length
+    state.n_wt[:, : state.n_topics], n_tokens, rng = once((name, state.n_topics, weighting, seed), compute)
+    spread_counts(state, n_tokens, corpus, shared, copy.deepcopy(rng), workers)
+
+
+def plain_state(corpus: Corpus, n_topics: int, weighting: Weighting) -> State:
+    """A blank state with no background, and the default fit's pseudo-counts."""
+    state = blank_state(corpus, n_topics, 0, weighting)
+    state.alpha = choose_alpha(corpus, weighting.modalities, n_topics)
+    state.beta = choose_beta(corpus, weighting.modalities, n_topics)
+    return state
+
+
+def train_briefly(state: State, corpus: Corpus, n_passes: int, workers: Workers) -> None:
     plan = Plan(collapsed=True, momentum=MOMENTUM, informed_start=True)
-    loop = Loop(spare, Regularization([], spare.width, 0), sample, plan, workers)
-    for _ in range(PASSES):
+    loop = Loop(state, Regularization([], state.width, 0), corpus, plan, workers)
+    for _ in range(n_passes):
         loop.advance()
-    n_td = np.concatenate(spare.thetas)[:, : spare.width] * matrix.sum(axis=1)[:, None]
-    with _blas().limit(limits=1):
-        state.n_wt[:, : state.n_topics] = _merge(spare.n_wt[:, : spare.width].T, n_td.T, state.n_topics).T
-    _start(state, sample, corpus, SHARED / 10, rng, workers)
 
 
 def _weighted(sample: Corpus, state: State) -> Any:
@@ -68,7 +112,7 @@ def _weighted(sample: Corpus, state: State) -> Any:
 
 def _count_clusters(state: State, matrix: Any, n_dimensions: int, seed: int) -> None:
     """Give each subject topic the counts of one cluster."""
-    with _blas().limit(limits=1):
+    with one_thread():
         clusters = _cluster(matrix, state.n_topics, int(np.clip(n_dimensions, *DIMENSIONS)), seed)
     cells = matrix.indices.astype(np.int64) * state.n_wt.shape[1] + np.repeat(
         clusters, np.diff(matrix.indptr)
@@ -76,21 +120,14 @@ def _count_clusters(state: State, matrix: Any, n_dimensions: int, seed: int) -> 
     np.add.at(state.n_wt.reshape(-1), cells, matrix.data)
 
 
-@cache
-def _blas() -> Any:
-    """BLAS and OpenMP are held to one thread, or the result could depend on the machine's cores."""
-    import sklearn.cluster  # noqa: F401 (loads the libraries to be limited)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def _sample(corpus: Corpus, rng: np.random.Generator) -> Corpus:
+def sample_documents(corpus: Corpus, rng: np.random.Generator, share: float = 1.0) -> Corpus:
+    """The documents that are not empty, or as many as `share` of the limits allows."""
+    n_documents, n_nonzeros = int(share * MAX_DOCUMENTS), share * MAX_NONZEROS
     sizes = np.concatenate([np.diff(batch.indptr) for batch in corpus.batches])
-    if sizes.all() and len(sizes) <= MAX_DOCUMENTS and sizes.sum() <= MAX_NONZEROS:
+    if sizes.all() and len(sizes) <= n_documents and sizes.sum() <= n_nonzeros:
         return corpus
-    rows = rng.permutation(np.flatnonzero(sizes))[:MAX_DOCUMENTS]
-    return corpus.subset(np.sort(rows[: 1 + np.searchsorted(np.cumsum(sizes[rows]), MAX_NONZEROS)]))
+    rows = rng.permutation(np.flatnonzero(sizes))[:n_documents]
+    return corpus.subset(np.sort(rows[: 1 + np.searchsorted(np.cumsum(sizes[rows]), n_nonzeros)]))
 
 
 def _cluster(counts: Any, n_clusters: int, n_dimensions: int, seed: int) -> NDArray[np.int32]:
@@ -111,50 +148,13 @@ def _cluster(counts: Any, n_clusters: int, n_dimensions: int, seed: int) -> NDAr
         return np.asarray(k_means.fit_predict(normalize(left * sizes)))
 
 
-def _start(
-    state: State, sample: Corpus, corpus: Corpus, shared: float, rng: np.random.Generator, workers: Workers
+def spread_counts(
+    state: State, n_tokens: float, corpus: Corpus, shared: float, rng: np.random.Generator, workers: Workers
 ) -> None:
-    """Scale the sample's counts to the corpus, spread a share of every word unevenly, and make Φ."""
+    """Scale counts of `n_tokens` to the corpus, spread a share of every word unevenly, and make Φ."""
     n_w = weighted_counts(corpus, state.weighting.modalities).astype(np.float32)[:, None]
     counts = state.n_wt[:, : state.width]
-    counts *= (1 - shared) * float(corpus.word_counts.sum() / sample.word_counts.sum())
+    counts *= (1 - shared) * float(corpus.word_counts.sum() / n_tokens)
     counts += (0.5 + rng.random(counts.shape, np.float32)) * (n_w * np.float32(shared / state.width))
     counts[:, state.n_topics :] *= 1 / shared
     take_counts(state, corpus, workers)
-
-
-def _merge(n_tw: Floats, n_td: Floats, n_topics: int) -> Floats:
-    """Join the pairs that are small, and alike in both their words and their documents, until few are left.
-
-    A pair costs n_s·n_t/(n_s + n_t), as in Ward's method, times its two squared Hellinger distances.
-    """
-    counts = [np.array(n_tw, order="C"), np.array(n_td, order="C")]
-    roots = [_roots(each) for each in counts]
-    distances = [1 - each @ each.T for each in roots]
-    sizes, left = counts[0].sum(axis=1, dtype=np.float64), np.ones(len(n_tw), np.bool_)
-    while (excess := left.sum() - n_topics) > 0:
-        costs = distances[0] * distances[1] * ratio(np.outer(sizes, sizes), np.add.outer(sizes, sizes))
-        first, second = np.nonzero(np.triu(np.outer(left, left), 1))
-        # A third of the way at a time, in disjoint pairs, so that the distances come from matrix products.
-        grown: list[int] = []
-        free = left.copy()
-        for pair in np.argsort(costs[first, second], kind="stable"):
-            s, t = first[pair], second[pair]
-            if free[s] and free[t]:
-                free[s] = free[t] = left[t] = False
-                for each in (*counts, sizes):
-                    each[s] += each[t]
-                grown.append(s)
-                if len(grown) >= excess // 3:
-                    break
-        for each, root, distance in zip(counts, roots, distances, strict=True):
-            root[grown] = _roots(each[grown])
-            distance[grown] = 1 - root[grown] @ root.T
-            distance[:, grown] = distance[grown].T
-    return counts[0][left][np.argsort(-sizes[left], kind="stable")]
-
-
-def _roots(counts: Floats) -> Floats:
-    roots = np.sqrt(counts * ratio(1, counts.sum(axis=1, keepdims=True)).astype(np.float32))
-    # Products of tiny roots would be denormal, which is very slow.
-    return np.asarray(roots * (roots > 1e-12))

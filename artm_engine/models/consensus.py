@@ -67,17 +67,22 @@ def fit_consensus(
         return None if checkpoint is None else Path(checkpoint, name)
 
     with Workers(given.n_jobs) as workers:
-        # With any start but "random", the first Θ is fitted to the starting Φ.
-        informed = replace(given, init="clusters")
-        training = _FromMembers(informed, corpus, workers, on_pass, folder(f"consensus-{first}-{seeds}"))
         kept, held_out = hold_out(corpus, check_holdout(holdout, len(corpus)), first)
+        members: list[ARTM] = []
+        counted = given
         for place in range(seeds):
             seed = (first + place) % 2**32
-            member = ARTM(**vars(replace(given, random_state=seed)))
+            member = ARTM(**vars(replace(counted, random_state=seed)))
             watch = on_seed_pass and partial(on_seed_pass, place)
-            training.members.append(member.fit(kept, on_pass=watch, checkpoint=folder(f"seed-{seed}")))
-        result, members = ARTM(**vars(given)), training.members
-        result.fitted_ = training.fit(holdout)
+            members.append(member.fit(kept, on_pass=watch, checkpoint=folder(f"seed-{seed}")))
+            # With auto, the first seed chooses the number for all.
+            counted = replace(given, n_topics=member.settings_.n_topics)
+        # With any start but "random", the first Θ is fitted to the starting Φ.
+        informed, own_folder = replace(counted, init="clusters"), folder(f"consensus-{first}-{seeds}")
+        result = ARTM(**vars(given))
+        result.fitted_ = _FromMembers(informed, corpus, workers, on_pass, own_folder, members=members).fit(
+            holdout
+        )
         result.settings_.init = members[0].settings_.init
         if held_out and "heldout_perplexity" in result.scores_:
             each = [member.fitted_.held_out_scores(held_out, workers) for member in members]
@@ -95,7 +100,7 @@ class _FromMembers(Training):
 
     def _start(self, settings: Resolved, corpus: Corpus) -> Fitted:
         fitted = super()._start(replace(settings, init="random"), corpus)
-        fitted.settings = settings
+        fitted.settings, fitted.progress.topic_count = settings, self.members[0].fitted_.progress.topic_count
         fitted.state.n_wt[:, : fitted.state.width] = mean_counts(self.members)
         take_counts(fitted.state, corpus, self.workers)
         return fitted

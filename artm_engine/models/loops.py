@@ -19,7 +19,8 @@ def make_loop(fitted: Fitted, corpus: Corpus, workers: Workers) -> Loop | Sample
     _claim(
         fitted, f"{corpus.key} {plan.online and (plan.online.size, plan.seed)}" if plan.reuse_theta else ""
     )
-    regularization = Regularization(settings.regularizers, state.n_topics, state.n_background)
+    regularizers = [each.among(fitted.roster.ids) for each in settings.regularizers]
+    regularization = Regularization(regularizers, state.n_topics, state.n_background)
     return Loop(state, regularization, corpus, plan, workers)
 
 

@@ -8,6 +8,7 @@ from artm_engine.models.settings import ModelSettings
 class Resolved(ModelSettings):
     """For the type checker alone: what `recipes.resolve` returns is cast to it."""
 
+    n_topics: int
     n_background: int
     regularizers: list[Any]
     algorithm: Literal["collapsed", "em", "online", "gibbs"]

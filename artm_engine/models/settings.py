@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, PositiveInt
 
 from artm_engine.schema import STRICT
 
@@ -34,6 +34,15 @@ def _not_zero(n_jobs: int) -> int:
     return n_jobs
 
 
+def _no_other_word(value: Any) -> Any:
+    """Pydantic would only say that the word is no integer."""
+    if isinstance(value, str) and value.isalpha() and value != "auto":
+        raise ValueError(f"{value!r:.40} is neither a number nor auto")
+    return value
+
+
+Auto = Annotated[Literal["auto"], Field(json_schema_extra={"enum": ["auto"]})]
+TopicCount = Annotated[int, Field(ge=1, le=MAX_TOPICS)]
 PseudoCount = Annotated[float, Field(ge=0, le=1e9)]
 AnyRegularizer = Annotated[Any, PlainValidator(_regularizer), PlainSerializer(_describe)]
 AnyScores = Annotated[list[Annotated[Any, PlainSerializer(_describe)]], AfterValidator(_scores)]
@@ -48,8 +57,8 @@ class ModelSettings:
 
     __pydantic_config__ = STRICT
 
-    n_topics: Annotated[int, Field(ge=1, le=MAX_TOPICS)] = 20
-    """Number of subject topics."""
+    n_topics: Annotated[TopicCount | Auto, BeforeValidator(_no_other_word)] = 20
+    """Number of subject topics, or auto to choose it from the documents."""
     n_background: Annotated[int, Field(ge=0, le=MAX_TOPICS)] | None = None
     """Number of background topics, which take the common words. They come after the subject topics."""
     recipe: Literal["default", "fast", "plsa", "lda", "sparse", "thetaless", "robust"] = "default"
@@ -96,3 +105,7 @@ class ModelSettings:
     """Seed. The same seed gives the same model, whatever the number of threads."""
     n_jobs: Annotated[int, Field(le=4096), AfterValidator(_not_zero)] | None = None
     """Threads; all the cores by default."""
+    min_topics: TopicCount | None = None
+    """Fewest topics that auto may choose; 2 by default."""
+    max_topics: TopicCount | None = None
+    """Most topics that auto may choose; 200 by default, or twice min_topics."""

@@ -1,7 +1,7 @@
 """A fit from start to end: passes, scores, held-out documents and checkpoints."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, mean_length
-from artm_engine.em.cluster_start import cluster_start, k_means_start
+from artm_engine.em.cluster_start import Once, always, cluster_start, k_means_start
 from artm_engine.em.gibbs import Sampler
 from artm_engine.em.initialisation import admit_words, blank_state, random_start
 from artm_engine.em.loop import Loop, Pass
@@ -17,6 +17,7 @@ from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models import saving
 from artm_engine.models.checkpoint import Checkpoint
+from artm_engine.models.counting.choice import bounds, choose
 from artm_engine.models.fitted import Fitted, Progress, Scores
 from artm_engine.models.gibbs_options import check_gibbs
 from artm_engine.models.holdout import Holdout, check_holdout, hold_out
@@ -24,16 +25,16 @@ from artm_engine.models.loops import make_loop
 from artm_engine.models.recipes import resolve
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.roster import Roster
-from artm_engine.models.scoring import keep_final_scores, pass_scores
+from artm_engine.models.scoring import keep_final_scores, measure_fit, pass_scores
 from artm_engine.models.settings import ModelSettings
 from artm_engine.scores.perplexity import HeldOut
-from artm_engine.scores.summary import by_modality
+from artm_engine.scores.summary import Measured, by_modality
 
 # Once the held-out documents join, training goes on for this share of the passes that it has taken.
 FINISHING_SHARE = 0.15
 MIN_FINISHING_PASSES = 5
 MAX_FLOATS = 2**34
-STARTS = {"clusters": cluster_start, "kmeans": k_means_start, "random": random_start}
+STARTS = {"clusters": cluster_start, "kmeans": k_means_start}
 
 
 @dataclass
@@ -43,18 +44,21 @@ class Training:
     workers: Workers
     on_pass: Callable[[Scores], object] | None = None
     checkpoint: Path | None = None
+    once: Once = always
+    """Lets fits on one corpus, with no holdout, share their starts and their choice of a number of topics."""
 
     def __post_init__(self) -> None:
         self._checkpoint = Checkpoint(self.checkpoint, self.given)
+        self._last_measured: Measured | None = None
 
     def fit(self, holdout: Holdout) -> Fitted:
         """Train from the start, or from the checkpoint. Held-out documents are scored, then learned from."""
         holdout = check_holdout(holdout, len(self.corpus))
         job = self._checkpoint.job(self.corpus, holdout)
         fitted = self._checkpoint.recover(job)
-        settings = self._resolved(fitted.settings.random_state if fitted else None)
+        settings = self._resolved(fitted)
         training, held_out = hold_out(self.corpus, holdout, settings.random_state)
-        fitted = self._adopt(fitted, settings) if fitted else self._start(settings, training)
+        fitted = self._adopt(fitted, settings) if fitted else self._begin(settings, training)
         state, progress = fitted.state, fitted.progress
         progress.job = job
         if progress.last_pass is None:
@@ -71,15 +75,12 @@ class Training:
 
     def start(self) -> Fitted:
         """The fit before its first pass. With `passes`, it gives the state that `fit(holdout=0)` does."""
-        return self._start(self._resolved(None), self.corpus)
+        return self._begin(self._resolved(None), self.corpus)
 
     def adopt(self, earlier: Fitted) -> Fitted:
         """A copy of a fit, to go on with these settings, which would have led to the same state."""
-        progress = Progress(
-            list(map(dict, earlier.progress.history)), theta_owner=earlier.progress.theta_owner
-        )
-        copied = replace(earlier, state=earlier.state.copy(), progress=progress)
-        return self._adopt(copied, self._resolved(earlier.settings.random_state))
+        copied = replace(earlier, state=earlier.state.copy(), progress=_carried_on(earlier.progress))
+        return self._adopt(copied, self._resolved(earlier))
 
     def passes(self, fitted: Fitted) -> Iterator[Scores]:
         """Advance until convergence or `max_passes`, yielding each pass's row once it is in the history."""
@@ -89,7 +90,7 @@ class Training:
 
     def resume(self, earlier: Fitted, passes: int | None) -> Fitted:
         """Go on, with the current settings, for `passes` more or up to `max_passes` in all."""
-        settings = self._resolved(earlier.settings.random_state)
+        settings = self._resolved(earlier)
         state = earlier.state
         if (settings.n_topics, settings.n_background) != (state.n_topics, state.n_background):
             raise SettingsError("the number of topics cannot change when a fit is resumed; fit again instead")
@@ -98,7 +99,7 @@ class Training:
                 f"the model has had {state.passes} passes already: give `passes`, or raise max_passes"
             )
         fitted = self._adopt(earlier, settings)
-        fitted.progress = Progress(list(earlier.progress.history), theta_owner=earlier.progress.theta_owner)
+        fitted.progress = _carried_on(earlier.progress)
         weighting = self._weighting(settings, self.corpus)
         if weighting != state.weighting or not np.array_equal(state.n_w, self.corpus.word_counts):
             state.weighting = weighting
@@ -110,11 +111,18 @@ class Training:
         )
         return self._finish(fitted, thorough=False)
 
-    def _resolved(self, seed: int | None) -> Resolved:
+    def _resolved(self, earlier: Fitted | None) -> Resolved:
+        """With auto, the number is the earlier fit's; or else the lowest allowed, until `_begin` chooses."""
+        n_topics = self.given.n_topics
+        if n_topics == "auto":
+            n_topics = earlier.state.n_topics if earlier else bounds(self.given)[0]
+        return self._resolved_for(n_topics, earlier.settings.random_state if earlier else None)
+
+    def _resolved_for(self, n_topics: int, seed: int | None) -> Resolved:
         vocabulary = self.corpus.vocabulary
         if not self.corpus.word_counts[vocabulary.modalities[vocabulary.main]].any():
             raise InputError("there is nothing to learn from: no document has a known word")
-        settings = cast(Resolved, resolve(self.given, self.corpus))
+        settings = cast(Resolved, resolve(replace(self.given, n_topics=n_topics), self.corpus))
         if len(vocabulary) * (settings.n_topics + settings.n_background) > MAX_FLOATS:
             raise SettingsError(
                 f"{len(vocabulary):,} words × {settings.n_topics:,} topics "
@@ -126,12 +134,24 @@ class Training:
             check_gibbs(settings, self.corpus)
         return settings
 
+    def _begin(self, settings: Resolved, training: Corpus) -> Fitted:
+        if self.given.n_topics != "auto":
+            return self._start(settings, training)
+        seed, limits = settings.random_state, bounds(self.given)
+        choice = self.once(("auto", limits, seed), lambda: choose(training, *limits, seed, self.workers))
+        fitted = self._start(self._resolved_for(choice.number, seed), training)
+        fitted.progress.topic_count = asdict(choice)
+        return fitted
+
     def _start(self, settings: Resolved, corpus: Corpus) -> Fitted:
         state = blank_state(
             corpus, settings.n_topics, settings.n_background, self._weighting(settings, corpus)
         )
         state.alpha, state.beta = settings.alpha, settings.beta
-        STARTS[settings.init](state, corpus, settings.random_state, self.workers)
+        if settings.init == "random":
+            random_start(state, corpus, settings.random_state, self.workers)
+        else:
+            STARTS[settings.init](state, corpus, settings.random_state, self.workers, self.once)
         roster = Roster.numbered(state.width)
         return Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings), roster)
 
@@ -148,7 +168,13 @@ class Training:
         if _ended(fitted, last_pass):
             return
         for row in self._passes(fitted, make_loop(fitted, corpus, self.workers), last_pass):
-            if self._scores_are_due(fitted.state.passes, _ended(fitted, last_pass), held_out):
+            ended = _ended(fitted, last_pass)
+            due = self._scores_are_due(fitted.state.passes, ended, held_out)
+            if due and ended and not held_out:
+                # The fit's very last pass, whose scores are also the final ones.
+                self._last_measured = measure_fit(fitted, corpus, self.workers, fitted.settings.scores)
+                row |= self._last_measured.overall
+            elif due:
                 row |= pass_scores(fitted, corpus, self.workers)
                 row |= fitted.held_out_scores(held_out, self.workers) if held_out else {}
             self._report(fitted, row)
@@ -186,9 +212,16 @@ class Training:
         self._checkpoint.save_if_due(fitted)
 
     def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
-        keep_final_scores(fitted, self.corpus, self.workers, thorough or bool(self.on_pass))
+        fitted.memory = self.corpus.memory
+        measured, self._last_measured = self._last_measured, None
+        keep_final_scores(fitted, self.corpus, self.workers, thorough or bool(self.on_pass), measured)
         self._checkpoint.save(fitted)
         return fitted
+
+
+def _carried_on(progress: Progress) -> Progress:
+    history = [dict(row) for row in progress.history]
+    return Progress(history, theta_owner=progress.theta_owner, topic_count=progress.topic_count)
 
 
 def _ended(fitted: Fitted, last_pass: int) -> bool:

@@ -1,0 +1,67 @@
+"""Fewer topics from a trained state, by joining those that are alike."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from artm_engine.em.hooks import ratio
+from artm_engine.em.simd import Floats
+from artm_engine.em.state import State
+
+
+def merged_counts(spare: State, lengths: Floats, n_topics: int) -> Floats:
+    """n_wt of `n_topics` topics. `lengths` are those of the documents that `spare` keeps the Θ of."""
+    n_td = np.concatenate(spare.thetas)[:, : spare.width] * lengths[:, None]
+    with one_thread():
+        return _merge(spare.n_wt[:, : spare.width].T, n_td.T, n_topics).T
+
+
+def one_thread() -> Any:
+    """A context that holds BLAS and OpenMP to one thread, or results could depend on the machine's cores."""
+    return _blas().limit(limits=1)
+
+
+@cache
+def _blas() -> Any:
+    import sklearn.cluster  # noqa: F401 (loads the libraries to be limited)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _merge(n_tw: Floats, n_td: Floats, n_topics: int) -> Floats:
+    """Join the pairs that are small, and alike in both their words and their documents, until few are left.
+
+    A pair costs n_s·n_t/(n_s + n_t), as in Ward's method, times its two squared Hellinger distances.
+    """
+    counts = [np.array(n_tw, order="C"), np.array(n_td, order="C")]
+    roots = [_roots(each) for each in counts]
+    distances = [1 - each @ each.T for each in roots]
+    sizes, left = counts[0].sum(axis=1, dtype=np.float64), np.ones(len(n_tw), np.bool_)
+    while (excess := left.sum() - n_topics) > 0:
+        costs = distances[0] * distances[1] * ratio(np.outer(sizes, sizes), np.add.outer(sizes, sizes))
+        first, second = np.nonzero(np.triu(np.outer(left, left), 1))
+        # A third of the way at a time, in disjoint pairs, so that the distances come from matrix products.
+        grown: list[int] = []
+        free = left.copy()
+        for pair in np.argsort(costs[first, second], kind="stable"):
+            s, t = first[pair], second[pair]
+            if free[s] and free[t]:
+                free[s] = free[t] = left[t] = False
+                for each in (*counts, sizes):
+                    each[s] += each[t]
+                grown.append(s)
+                if len(grown) >= excess // 3:
+                    break
+        for each, root, distance in zip(counts, roots, distances, strict=True):
+            root[grown] = _roots(each[grown])
+            distance[grown] = 1 - root[grown] @ root.T
+            distance[:, grown] = distance[grown].T
+    return counts[0][left][np.argsort(-sizes[left], kind="stable")]
+
+
+def _roots(counts: Floats) -> Floats:
+    roots = np.sqrt(counts * ratio(1, counts.sum(axis=1, keepdims=True)).astype(np.float32))
+    # Products of tiny roots would be denormal, which is very slow.
+    return np.asarray(roots * (roots > 1e-12))

@@ -1,0 +1,113 @@
+"""The search behind `n_topics="auto"`: which models to measure, and the choice within the user's bounds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.workers import Workers
+from artm_engine.errors import SettingsError
+from artm_engine.models.counting.folds import Fold, make_folds
+from artm_engine.models.counting.ladder import Ladder, rungs
+from artm_engine.models.counting.rule import Reading, Verdict, read_curve
+from artm_engine.models.settings import ModelSettings
+
+LOWEST, HIGHEST = 2, 200
+# Merging compares every pair of topics, and a ladder's memory grows with its top.
+LIMIT = 1000
+FIRST_TOP = 128
+# Merging needs this many times the topics that it is to find.
+SPARE = 1.6
+# Sizes closer than this share of themselves are not told apart.
+RESOLUTION = 0.015
+# A corner needs no second look if this many held-out documents show it, at a gain of at least this.
+ENOUGH_DOCUMENTS, STRONG_GAIN = 64, 0.1
+# A second look takes as many folds as fit in this many entries, and this many times the passes.
+SECOND_LOOK_ENTRIES, PATIENCE = 600_000, 3
+
+
+@dataclass(frozen=True)
+class Choice:
+    number: int
+    """Within the bounds. The other fields tell what the data supports, whatever the bounds."""
+    low: int
+    high: int
+    verdict: Verdict
+    note: str
+    curve: dict[str, list[float]]
+
+
+def bounds(given: ModelSettings) -> tuple[int, int]:
+    """The fewest and the most topics to choose. A topic that a regularizer names has to exist."""
+    lists = [each.topics for each in given.regularizers or () if not isinstance(each.topics, str)]
+    named = max((max(topics) + 1 for topics in lists), default=1)
+    lowest = given.min_topics or min(LOWEST, given.max_topics or LOWEST)
+    if given.max_topics and lowest > given.max_topics:
+        raise SettingsError(f"min_topics={lowest} is above max_topics={given.max_topics}")
+    if max(lowest, given.max_topics or 0) > LIMIT:
+        raise SettingsError(f"auto chooses at most {LIMIT:,} topics: lower its bounds, or give a number")
+    highest = given.max_topics or min(LIMIT, max(HIGHEST, 2 * lowest))
+    return min(highest, max(lowest, named)), highest
+
+
+def choose(corpus: Corpus, lowest: int, highest: int, seed: int, workers: Workers) -> Choice:
+    return bounded(search(make_folds(corpus, seed), highest, workers)[0], lowest, highest)
+
+
+def search(folds: list[Fold], highest: int, workers: Workers) -> tuple[Reading, list[Ladder]]:
+    """The reading, and the ladders that it rests on."""
+    if not folds:
+        return read_curve([], [], 0), []
+    first = folds[0]
+    ceiling = min(max(2 * highest, FIRST_TOP), len(first.training), first.matrix.shape[1])
+    top = min(FIRST_TOP, ceiling)
+    while True:
+        ladders = [Ladder(first, top, workers)]
+        reading = _read(ladders, rungs(top))
+        if top == ceiling or SPARE * max(reading.best, reading.low) <= top:
+            break
+        top = min(2 * top, ceiling)
+    reading = _refine(ladders)
+    n_folds = SECOND_LOOK_ENTRIES // first.matrix.nnz
+    strong = len(first.held) >= ENOUGH_DOCUMENTS and max(reading.curve["gain"]) >= STRONG_GAIN
+    if n_folds > 1 and not (strong and reading.verdict == "clear"):
+        ladders = [Ladder(fold, top, workers, PATIENCE) for fold in folds[:n_folds]]
+        reading = _refine(ladders)
+    return reading, ladders
+
+
+def _refine(ladders: list[Ladder]) -> Reading:
+    """Halve the gaps on both sides of the best size until they close."""
+    sizes = set(rungs(ladders[0].top))
+    while True:
+        reading = _read(ladders, list(sizes))
+        best = reading.best
+        below = max((size for size in sizes if size < best), default=best)
+        above = min((size for size in sizes if size > best), default=best)
+        middles = {(best + size) // 2 for size in (below, above) if abs(size - best) > RESOLUTION * best}
+        if middles <= sizes:
+            return reading
+        sizes |= middles
+
+
+def _read(ladders: list[Ladder], sizes: list[int]) -> Reading:
+    falling, tokens = sorted(sizes, reverse=True), [ladder.fold.n_scored for ladder in ladders]
+    losses = np.average([[ladder.loss(size) for size in falling] for ladder in ladders], 0, tokens)
+    return read_curve(falling[::-1], losses[::-1], sum(tokens))
+
+
+def bounded(reading: Reading, lowest: int, highest: int) -> Choice:
+    number = min(max(reading.number, lowest), highest)
+    if reading.verdict == "clear":
+        reason = f"held-out likelihood points clearly to {reading.number}"
+    elif reading.verdict == "range":
+        end = f"{reading.high}{' or more' * (reading.high == reading.curve['topics'][-1])}"
+        reason = f"the data supports a range, about {reading.low} to {end}, rather than one number"
+    elif reading.curve["topics"]:
+        reason = "the data has no clear number, as topics predict new documents no better than word counts do"
+    else:
+        reason = "the data has no clear number, as too few documents share words to test any"
+    if number != reading.number:
+        reason += f"; the settings allow no {'fewer' if number > reading.number else 'more'} than {number}"
+    note = f"Chose {number} topic{'s' * (number != 1)}: {reason}."
+    return Choice(number, reading.low, reading.high, reading.verdict, note, reading.curve)

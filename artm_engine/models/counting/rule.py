@@ -1,0 +1,59 @@
+"""Reading a number of topics, or a range, from a curve of held-out likelihood."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+# The merit of T topics is their gain divided by T to this power: twice the topics must add 19%.
+PRICE = 0.25
+# The gain has stopped growing where it cannot pay even this price: twice the topics add under 2%.
+TOKEN_PRICE = 0.03
+# Numbers whose merit is this close to the best are as good.
+TOLERANCE = 0.02
+# At a corner, the gain has risen by `MIN_RISE` over this factor in T, and then rises `BEND` times less.
+SPAN, MIN_RISE, BEND = 1.25, 0.04, 4
+# Topics must cut the perplexity by this share, and make the held-out tokens this many times as likely.
+MIN_GAIN, MIN_ODDS = 0.002, 1000
+
+Verdict = Literal["clear", "range", "none"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    number: int
+    low: int
+    high: int
+    """The data supports the numbers from `low` to `high`."""
+    verdict: Verdict
+    best: int
+    """The measured size that a corner, if there is one, lies nearest to."""
+    curve: dict[str, list[float]]
+    """The columns `topics`, `heldout_perplexity`, `gain` and `merit`."""
+
+
+def read_curve(topics: ArrayLike, losses: ArrayLike, n_tokens: float) -> Reading:
+    """`losses` are those of a held-out token under models of rising sizes, the first of which is 1."""
+    sizes, losses = np.asarray(topics, np.int64), np.asarray(losses, np.float64)
+    gain = losses[:1] - losses
+    merit = gain / sizes**PRICE
+    columns = {"topics": sizes, "heldout_perplexity": np.exp(losses), "gain": gain, "merit": merit}
+    curve = {name: values.tolist() for name, values in columns.items()}
+    if gain.max(initial=0) < max(MIN_GAIN, np.log(MIN_ODDS) / max(n_tokens, 1)):
+        return Reading(1, 1, 1, "none", 1, curve)
+
+    every = np.arange(1, sizes[-1] + 1)
+    good = every[np.interp(np.log(every), np.log(sizes), merit) >= (1 - TOLERANCE) * merit.max()]
+    low, high = int(good[0]), int(good[-1])
+    # Where the gain itself ends soon after, the last topics are small but real.
+    end = int(sizes[(gain / sizes**TOKEN_PRICE).argmax()])
+    ends = end <= 2 * high and end < sizes[-1]
+    best = end if ends else int(sizes[merit.argmax()])
+
+    before, at, after = np.interp(np.log([best / SPAN, best, best * SPAN]), np.log(sizes), gain)
+    corner = best < sizes[-1] and at - before >= max(MIN_RISE * at, BEND * (after - at))
+    if corner or low == high == best < sizes[-1]:
+        return Reading(best, best, best, "clear", best, curve)
+    number = best if ends else round((low * high) ** 0.5)
+    return Reading(number, low, max(high, best), "range", best, curve)
