@@ -1,0 +1,1 @@
+"""What the explorer and the plots show, computed once as plain values."""

@@ -1,0 +1,92 @@
+"""The topic map: a disc and a label for each topic, as near its point as they fit without overlapping."""
+
+import unicodedata
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Sizes are in pixels. A label's font is 12.5 high.
+WIDTHS = 1200, 780, 340
+CELL, GAP, LINE, LETTER = 4, 7, 15, 6.9
+LETTERS_A_LINE = 17
+FILL = 0.42
+
+
+def lay_out(
+    points: NDArray[np.float64], shares: NDArray[np.float64], names: list[str], width: int
+) -> dict[str, Any]:
+    """`marks` has, for each topic, its disc's centre and radius, and its label's width and lines."""
+    n, narrow = len(names), width < 500
+    largest = np.clip((230 if width > 1000 else 150) / np.sqrt(max(n, 1)), 14, 26 if narrow else 46)
+    radii = np.maximum(3.5, largest * np.sqrt(shares / max(shares.max(initial=0), 1e-12)))
+    labels = [wrap(name, 13 if narrow else LETTERS_A_LINE, 3 if n <= 60 else 2) for name in names]
+    text_widths = np.array([LETTER * max(map(_letters, lines)) for lines in labels])
+    sizes = np.stack([np.maximum(text_widths, 2 * radii), 2 * radii + [LINE * len(x) + 3 for x in labels]], 1)
+    boxes = np.ceil((sizes + GAP) / CELL).astype(int)
+    fill = FILL * (1.45 if narrow else 1.3 if n > 60 else 1)
+    rows = max(boxes.prod(axis=1).sum() / fill / (width // CELL), min(90 * np.sqrt(n) + 60, 480) / CELL)
+    rows = max(rows, boxes[:, 1].max(initial=0))
+    # The long side of the cloud of points goes along the long side of the map.
+    targets = points[:, ::-1] if rows * CELL > width else points
+    while (
+        corners := _place(targets, boxes, np.argsort(-shares, kind="stable"), (width // CELL, int(rows)))
+    ) is None:
+        rows *= 1.2
+    x, y = (corners[:, 0] + boxes[:, 0] / 2) * CELL, corners[:, 1] * CELL + GAP / 2 + radii
+    figures = np.stack([x, y, radii, text_widths], 1).round(1).tolist()
+    marks = [
+        {"x": x, "y": y, "r": r, "width": text_width, "lines": lines}
+        for (x, y, r, text_width), lines in zip(figures, labels, strict=True)
+    ]
+    return {"width": width, "height": int(rows) * CELL, "marks": marks}
+
+
+def wrap(name: str, letters: int, most_lines: int) -> list[str]:
+    """Lines of at most so many letters, broken at spaces where possible, with an ellipsis if cut."""
+    rest, lines = " ".join(name[:200].split()), list[str]()
+    while rest and len(lines) < most_lines:
+        fits = max(n for n in range(1, min(len(rest), 2 * letters) + 1) if _letters(rest[:n]) <= letters)
+        if fits < len(rest) and (space := rest.rfind(" ", 1, fits + 1)) > 0:
+            fits = space
+        lines.append(rest[:fits])
+        rest = rest[fits:].lstrip()
+    if rest:
+        lines[-1] = lines[-1].rstrip(",") + "…"
+    return lines or [" "]
+
+
+def _letters(text: str) -> float:
+    """A text's width, in small Latin letters."""
+    return sum(
+        1.85
+        if unicodedata.east_asian_width(c) in "WF"
+        else 1.25
+        if c.isupper()
+        else 1
+        if c.isascii()
+        else 1.1
+        for c in text
+    )
+
+
+def _place(
+    targets: NDArray[np.float64], boxes: NDArray[np.int_], order: NDArray[np.intp], size: tuple[int, int]
+) -> NDArray[np.int_] | None:
+    """Each box's top left cell, at the free place nearest its target; None if one finds no place."""
+    corners = np.zeros_like(boxes)
+    for k, i in enumerate(order):
+        room = size - boxes[i]
+        across, down = (
+            (np.arange(n + 1, dtype=np.float32) - n * np.float32(t)) ** 2
+            for n, t in zip(room, targets[i], strict=True)
+        )
+        cost = across[:, None] + down
+        placed = order[:k]
+        lows, highs = (corners[placed] - boxes[i] + 1).clip(0), corners[placed] + boxes[placed]
+        for left, top, right, bottom in np.hstack([lows, highs]).tolist():
+            cost[left:right, top:bottom] = np.inf
+        corners[i] = np.unravel_index(cost.argmin(), cost.shape)
+        if np.isinf(cost[tuple(corners[i])]):
+            return None
+    return corners
