@@ -1,0 +1,56 @@
+"""The tables of an edited model that can be written without its documents."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from artm_engine import ARTM, Corpus
+from artm_engine.em.inference import Inference
+from artm_engine.models import tables
+from artm_engine.models.roster import Roster
+from artm_engine.models.sheets import write_sheet
+
+TOPICS, DOCUMENTS, PHI, THETA, HEALTH = tables.FILES
+_OUR_COLUMNS = r"^top\d+_(topic|name|share)$", "no_known_words"
+
+
+def write_topic_tables(model: ARTM, folder: Path) -> None:
+    write_sheet(model.topics(), folder / TOPICS)
+    write_sheet(tables.health_table(model), folder / HEALTH)
+    tables.writer(folder / PHI)(tables.phi_table(model), folder / PHI)
+
+
+def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]:
+    """New names and hidden topics leave Θ as it was. Gives the number of documents, and of empty ones.
+
+    Tables that are missing, or that someone has changed beyond recognition, are not carried.
+    """
+    try:
+        theta = pl.read_parquet((earlier / THETA).read_bytes())
+        sheet = pl.read_csv((earlier / DOCUMENTS).read_bytes(), infer_schema=False)
+        empty, documents = (sheet["no_known_words"] == "true").to_numpy(), sheet.drop(*_OUR_COLUMNS)
+        # An id that looks like a formula has an apostrophe before it in the sheet.
+        ids = [table["id"].fill_null("").str.strip_chars_start("'") for table in (sheet, theta)]
+    except (OSError, pl.exceptions.PolarsError):
+        return 0, 0
+    if theta.columns[1:] != tables.topic_columns(model) or not ids[0].equals(ids[1]):
+        return 0, 0
+    inference = Inference(theta.drop("id").to_numpy(), empty, np.zeros_like(empty))
+    corpus = Corpus([], model.encoder_, lambda: documents)
+    write_sheet(tables.documents_table(model, corpus, inference), folder / DOCUMENTS)
+    shutil.copyfile(earlier / THETA, folder / THETA)
+    return len(empty), int(empty.sum())
+
+
+def restate(model: ARTM, before: Roster, source: Path, target: Path) -> None:
+    """The stability table with the present names, and without the topics that were merged or split."""
+    heirs = model.fitted_.roster.heirs
+    changed = [new for old, own in heirs.items() if old not in before.heirs for new in own]
+    names = model.topics().select("id", "name").filter(~pl.col("id").is_in(changed))
+    try:
+        table = names.join(pl.read_csv(source.read_bytes()).drop("name"), on="id", maintain_order="left")
+    except (OSError, pl.exceptions.PolarsError):
+        return
+    write_sheet(table, target)
