@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.errors import InputError
 from artm_engine.models.inputs import _is_documents, as_corpus
@@ -96,7 +97,7 @@ class Reading:
             corpus.documents,
             inference.theta,
             inference.empty,
-            self.lengths,
+            main_lengths(corpus),
             corpus.subset,
             written,
         )
@@ -104,15 +105,6 @@ class Reading:
     @property
     def has_texts(self) -> bool:
         return self.chunks is not None and next((c.texts is not None for c in self.chunks() if c.size), False)
-
-    @property
-    def lengths(self) -> NDArray[np.float32]:
-        words = self.corpus.vocabulary
-        main, lengths = words.modalities[words.main], [np.zeros(0)]
-        for batch in self.corpus.batches:
-            totals = np.cumsum(np.where(batch.words < main.stop, batch.counts, 0), dtype=np.float64)
-            lengths.append(np.diff(np.concatenate([[0], totals])[batch.indptr]))
-        return np.concatenate(lengths).astype(np.float32)
 
     def texts(self) -> Iterator[list[str]]:
         """All the texts, a chunk at a time, checked against the documents' number and ids."""
@@ -162,6 +154,20 @@ def read(
         stream: Any = chunks()
         corpus = model.encoder_.encode(stream)
     return Reading(model, corpus, inference or model.infer(corpus), chunks)
+
+
+def main_lengths(corpus: Corpus) -> NDArray[np.float32]:
+    """Each document's tokens of the main modality."""
+    main = corpus.vocabulary.modalities[corpus.vocabulary.main]
+    totals = [row_totals(batch, batch.words < main.stop) for batch in corpus.batches]
+    return np.concatenate([np.zeros(0, np.float32), *totals])
+
+
+def row_totals(batch: Batch, marked: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """The sum of each document's marked counts."""
+    totals, filled = np.zeros(batch.n_documents, np.float32), np.diff(batch.indptr) > 0
+    totals[filled] = np.add.reduceat(batch.counts * marked, batch.indptr[:-1][filled])
+    return totals
 
 
 def _chunks(model: ARTM, X: Any, ids: Iterable[object] | None, settings: ReadSettings) -> Chunks:

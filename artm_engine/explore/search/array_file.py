@@ -1,0 +1,63 @@
+"""Named arrays end to end in one file, which is written in pieces and read by mapping it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from artm_engine.corpus.batch_files import ALIGNMENT, Layout
+from artm_engine.errors import StorageError
+
+# Half of a surrogate pair can come from JSON.
+ENCODING = "utf-8", "surrogatepass"
+
+
+class ArrayWriter:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.layout: Layout = []
+
+    def add(self, name: str, dtype: DTypeLike, pieces: Iterable[NDArray[Any]]) -> None:
+        file, kind = self._file, np.dtype(dtype)
+        file.write(bytes(-file.tell() % ALIGNMENT))
+        start = file.tell()
+        for piece in pieces:
+            file.write(np.ascontiguousarray(piece, kind).reshape(-1).data)
+        self.layout.append((name, kind.str, start, (file.tell() - start) // kind.itemsize))
+
+    def add_strings(self, name: str, groups: Iterable[list[str]]) -> None:
+        sizes = [np.zeros(1, np.int64)]
+
+        def pieces() -> Iterator[NDArray[np.uint8]]:
+            for group in groups:
+                encoded = [text.encode(*ENCODING) for text in group]
+                sizes.append(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+                yield np.frombuffer(b"".join(encoded), np.uint8)
+
+        self.add(name, np.uint8, pieces())
+        self.add(f"{name}.bounds", np.int64, [np.concatenate(sizes).cumsum()])
+
+
+@dataclass(frozen=True)
+class Strings:
+    data: memoryview
+    bounds: NDArray[np.int64]
+
+    @classmethod
+    def named(cls, name: str, arrays: dict[str, Any]) -> "Strings":
+        return cls(arrays[name].data, arrays[f"{name}.bounds"])
+
+    def take(self, places: NDArray[np.integer[Any]]) -> list[str]:
+        spans = zip(self.bounds[places].tolist(), self.bounds[places + 1].tolist(), strict=True)
+        return [str(self.data[start:end], *ENCODING) for start, end in spans]
+
+
+def map_arrays(path: Path, layout: Layout) -> dict[str, Any]:
+    _, dtype, start, length = layout[-1]
+    if path.stat().st_size != start + length * np.dtype(dtype).itemsize:
+        raise StorageError(f"{path} is damaged: it has the wrong size")
+    data = np.memmap(path, np.uint8, "r")
+    return {name: np.frombuffer(data, dtype, length, start) for name, dtype, start, length in layout}

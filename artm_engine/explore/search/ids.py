@@ -1,0 +1,100 @@
+"""Which document is which, when they come in several lots.
+
+A document's name is its id, and the pieces of a split document share that document's name.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from artm_engine.text.documents import Chunk
+from artm_engine.text.metadata import as_text
+from artm_engine.text.readers.records import CHUNK_OF
+
+Marks = NDArray[np.bool_]
+
+
+def names(documents: pl.DataFrame) -> pl.Series:
+    ids = documents["id"]
+    if documents.schema.get(CHUNK_OF) != pl.String:
+        return ids
+    whole = documents[CHUNK_OF]
+    return whole.zip_with(ids.str.starts_with(whole + "#").fill_null(False), ids)
+
+
+def unnamed(documents: pl.DataFrame, chunks: Iterable[Chunk] | None) -> Marks:
+    """The documents whose ids are only their numbers in the input. Without `chunks`, any that could be."""
+    known = names(documents)
+    is_split = not known.equals(documents["id"])
+    numbers = known.rle_id() if is_split else pl.int_range(len(known), eager=True)
+    marks = np.array(known.str.strip_prefix("row ") == numbers.cast(pl.String))
+    if chunks is not None and marks.any() and not is_split:
+        marks &= [name is None for chunk in chunks for name in chunk.ids or [None] * chunk.size]
+    return marks
+
+
+def numbered_on(documents: pl.DataFrame, numbered: Marks, earlier: pl.DataFrame) -> pl.DataFrame:
+    """With the row numbers going on from the largest number that an id has."""
+    if not numbered.any():
+        return documents
+    own, mask = names(documents), pl.Series(numbered)
+    taken = (
+        pl.concat([names(earlier), own.filter(~mask)]).str.strip_prefix("row ").str.extract(r"^(\d{1,18})$")
+    )
+    last = taken.cast(pl.Int64, strict=False).to_frame().max().item()
+    first = max(names(earlier).n_unique(), 0 if last is None else last + 1)
+    return _renamed(documents, mask, (own.rle_id().cast(pl.Int64) + first).cast(pl.String))
+
+
+def reconcile(
+    tables: Sequence[pl.DataFrame], numbered: Sequence[Marks]
+) -> list[tuple[pl.DataFrame, Marks, Marks]]:
+    """For each lot: its table, its numbered documents, and those that no later lot replaces.
+
+    An id replaces only an id. A row number that a later id happens to equal becomes "row N".
+    """
+    lots, later = [], pl.Series([], dtype=pl.String)
+    for table, marks in zip(reversed(tables), reversed(numbered), strict=True):
+        alive = np.ones(len(table), bool)
+        if len(later):
+            if (clashing := names(table).is_in(later.implode()).to_numpy() & marks).any():
+                table, marks = _renamed(table, pl.Series(clashing), "row " + names(table)), marks & ~clashing
+            alive = ~names(table).is_in(later.implode()).to_numpy()
+        lots.append((table, marks, alive))
+        if len(lots) < len(tables):
+            later = pl.concat([later, names(table).filter(~marks)])
+    return lots[::-1]
+
+
+def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """One table under another. A column whose types disagree, other than as numbers, becomes text."""
+    if len(tables) == 1:
+        return tables[0]
+    tables = [table.drop(c.name for c in table if c.null_count() == len(c) > 0) for table in tables]
+    types: dict[str, set[pl.DataType]] = {}
+    for table in tables:
+        for name, dtype in table.schema.items():
+            types.setdefault(name, set()).add(dtype)
+    mixed = {name for name, each in types.items() if len(each) > 1 and not all(t.is_numeric() for t in each)}
+
+    def text(column: pl.Series) -> pl.Series:
+        values = [None if value is None else as_text(value) for value in column.to_list()]
+        return pl.Series(column.name, values, pl.String)
+
+    return pl.concat(
+        [
+            table.with_columns(text(c) for c in table if c.name in mixed and c.dtype != pl.String)
+            for table in tables
+        ],
+        how="diagonal_relaxed",
+    )
+
+
+def _renamed(documents: pl.DataFrame, mask: pl.Series, new: pl.Series) -> pl.DataFrame:
+    ids, old = documents["id"], names(documents)
+    columns = {"id": (new + ids.str.strip_prefix(old)).zip_with(mask, ids)}
+    if not old.equals(ids):
+        columns[CHUNK_OF] = new.zip_with(mask & (old != ids), documents[CHUNK_OF])
+    return documents.with_columns(**columns)

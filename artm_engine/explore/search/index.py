@@ -1,0 +1,192 @@
+"""A model's documents, stored so that they can be searched and added to."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from artm_engine.errors import InputError
+from artm_engine.explore.collection import Collection, Reading, main_lengths, read
+from artm_engine.explore.search import ids, recount
+from artm_engine.explore.search.profiles import Profiler
+from artm_engine.explore.search.query import Query
+from artm_engine.explore.search.reasons import Topics
+from artm_engine.explore.search.results import Answer
+from artm_engine.explore.search.searcher import Searcher
+from artm_engine.explore.search.segment_writing import Part
+from artm_engine.explore.search.shelf import Lot, Shelf
+from artm_engine.explore.search.store import INDEX, Store, fingerprint
+from artm_engine.explore.search.words import Analyser
+from artm_engine.models import saving
+from artm_engine.models.report import topic_table
+from artm_engine.models.settings import ModelSettings
+from artm_engine.schema import validate
+
+if TYPE_CHECKING:
+    from artm_engine.models.artm import ARTM
+
+Folder = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Added:
+    documents: int
+    replaced: int
+    """The earlier documents that had the same ids."""
+    empty: int
+    """The new documents that have no word of the model's, and so are found by their words alone."""
+    notes: list[str]
+
+
+class Index:
+    """Make one with `build` or `open`. `model` is an `ARTM`, or the folder that one is saved in.
+
+    Any number of threads may search, while another adds.
+    """
+
+    def __init__(self, folder: Folder, model: ARTM | Folder) -> None:
+        if isinstance(model, str | PathLike):
+            # This spares a search the import of scikit-learn.
+            self._given, self.fitted = saving.load(Path(model))
+        else:
+            self.fitted = model._fitted
+            self._given = ModelSettings(**model.get_params(deep=False))
+        self.folder = Path(folder).expanduser().resolve()
+        self._store = Store(self.folder, fingerprint(self.fitted), Profiler.of(self.fitted.delivered))
+        self._analyser = Analyser(self.fitted.encoder)
+        self._scratch: object = None
+
+    @classmethod
+    def open(cls, folder: Folder, model: ARTM | Folder) -> Index:
+        """Map an index into memory. One that was made with another model is refused."""
+        index = cls(folder, model)
+        index.reload()
+        return index
+
+    @classmethod
+    def build(
+        cls,
+        model: ARTM | Folder,
+        X: Any,
+        folder: Folder | None = None,
+        *,
+        keep_texts: bool = True,
+        **options: Any,
+    ) -> Index:
+        """Index strings, a frame, a path, a `Corpus` or a matrix; `options` are as in `Collection.of`.
+
+        The folder must be new, empty or an earlier index. Without one, the index lasts as long as the object.
+        """
+        index = cls._at(folder, model)
+        index._store.create([[index._part(read(index.model, X, **options), keep_texts)]], keep_texts)
+        index.reload()
+        return index
+
+    def rebuilt(
+        self, model: ARTM | Folder, folder: Folder | None = None, *, keep_texts: bool = True
+    ) -> Index:
+        """An index of the same documents for another model, such as this one after an update or an edit."""
+        index, keep_texts = self._at(folder, model), keep_texts and self.keeps_texts
+
+        def part(lot: Lot, rows: slice) -> Part:
+            reading = recount.reading(index.model, lot.segment, lot.live[rows])
+            return replace(
+                index._part(reading, keep_texts), documents=lot.documents[rows], numbered=lot.numbered[rows]
+            )
+
+        lots = [[part(lot, rows) for rows in lot.slices()] for lot in self.shelf.lots]
+        index._store.create(lots, keep_texts)
+        index.reload()
+        return index
+
+    def add(self, X: Any, **options: Any) -> Added:
+        """Index more documents, given as to `build`. One whose id is known replaces the earlier one."""
+        reading = read(self.model, X, **options)
+        part = self._part(reading, self.keeps_texts)
+        with self._store.locked():
+            manifest, earlier = self._store.load()
+            part = replace(part, documents=ids.numbered_on(part.documents, part.numbered, earlier.documents))
+            self._store.append(
+                manifest, earlier, part if manifest["keeps_texts"] else replace(part, texts=None)
+            )
+            self.reload()
+            replaced = len(earlier) + len(part.empty) - len(self)
+        return Added(len(part.empty), replaced, int(part.empty.sum()), reading.corpus.notes)
+
+    def search(self, query: str = "", *, exhaustive: bool = False, **options: Any) -> Answer:
+        """`options` are the fields of `Query`. `exhaustive` scores every document, which is slow."""
+        return self.searcher.search(validate(Query, {"query": query, **options}), exhaustive)
+
+    def reload(self) -> None:
+        """Take in what other processes have added."""
+        stamp = self._store.stamp()
+        manifest, shelf = self._store.load()
+        self.keeps_texts: bool = manifest["keeps_texts"]
+        self.searcher, self._stamp = Searcher(self.fitted, self._analyser, self.topics, shelf), stamp
+
+    @property
+    def is_current(self) -> bool:
+        return self._store.stamp() == self._stamp
+
+    def __len__(self) -> int:
+        return len(self.shelf)
+
+    def __repr__(self) -> str:
+        return f"Index({len(self):,} documents in {self.folder})"
+
+    @property
+    def shelf(self) -> Shelf:
+        return self.searcher.shelf
+
+    @property
+    def documents(self) -> pl.DataFrame:
+        """A row per document: `id`, then the metadata."""
+        return self.shelf.documents
+
+    @cached_property
+    def model(self) -> ARTM:
+        from artm_engine.models.artm import ARTM
+
+        model = ARTM(**vars(self._given))
+        model.fitted_ = self.fitted
+        return model
+
+    @cached_property
+    def topics(self) -> Topics:
+        table = topic_table(self.fitted, 1, None)
+        visible = self._store.profiler.subjects & ~table["hidden"].to_numpy()
+        return Topics(table["id"].to_list(), table["name"].to_list(), table["share"].to_numpy(), visible)
+
+    def collection(self) -> Collection:
+        """The documents as they are now, for the explorer."""
+        return recount.collection(self.model, self.shelf)
+
+    @classmethod
+    def _at(cls, folder: Folder | None, model: ARTM | Folder) -> Index:
+        if folder is not None:
+            INDEX.check_replaceable(Path(folder).expanduser())
+            return cls(folder, model)
+        scratch = tempfile.TemporaryDirectory(prefix="artm-", ignore_cleanup_errors=True)
+        index = cls(Path(scratch.name, "index"), model)
+        index._scratch = scratch
+        return index
+
+    def _part(self, reading: Reading, keep_texts: bool) -> Part:
+        corpus, inference = reading.corpus, reading.inference
+        if not len(corpus):
+            raise InputError("there are no documents")
+        return Part(
+            corpus.documents,
+            ids.unnamed(corpus.documents, reading.chunks and reading.chunks()),
+            inference.theta,
+            inference.empty,
+            main_lengths(corpus),
+            self._analyser.count(reading),
+            reading.texts if keep_texts and reading.has_texts else None,
+        )

@@ -1,0 +1,188 @@
+"""Putting documents in order for a query.
+
+A first round scores BM25, as a share of the best, plus the likeness of topics. Its best documents, or those
+that the user marked, lend the query their words and topics for a second round. In each round the inverted
+lists only propose candidates, which are then scored exactly. Last, the leaders move towards their neighbours.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.explore.search import kernels
+from artm_engine.explore.search.kernels import Floats, Places
+from artm_engine.explore.search.profiles import unit
+from artm_engine.explore.search.shelf import ROWS_AT_ONCE, Shelf
+from artm_engine.explore.search.words import Keys, Weighted
+
+# Beside BM25 as a share of the best.
+TOPIC_WEIGHT = 0.4
+LENDERS, LENT_WORDS, LENT_SHARE = 10, 40, 0.6
+# How much an irrelevant document counts against, beside a relevant one for.
+REJECTION = 0.5
+LEADERS, NEIGHBOURS, NEIGHBOURS_PULL = 100, 5, 0.7
+CANDIDATES = 1000
+# The most postings to read for one set of words, and for one of topics.
+WORD_POSTINGS, TOPIC_POSTINGS = 4_000_000, 2_000_000
+
+
+@dataclass(frozen=True)
+class Wish:
+    """A query in the index's terms. A document that holds all the `required` words goes before the others."""
+
+    words: Weighted
+    profile: Floats
+    required: Keys
+    allowed: NDArray[np.bool_]
+    relevant: Places
+    irrelevant: Places
+    visible: NDArray[np.bool_]
+
+
+class Ranked(NamedTuple):
+    rows: Places
+    scores: NDArray[np.float64]
+    words: Weighted
+    """The query's words with those that it was lent."""
+    profile: Floats
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """`exhaustive` makes every document a candidate, to check the inverted lists against."""
+
+    shelf: Shelf
+    exhaustive: bool = False
+
+    def by_words(self, wish: Wish, limit: int) -> Ranked:
+        return self._alone(replace(wish, profile=0 * wish.profile), limit)
+
+    def by_topics(self, wish: Wish, limit: int) -> Ranked:
+        profile = self._moved(wish, wish.relevant, np.ones(len(wish.relevant)))
+        return self._alone(
+            replace(wish, words=wish.words.take(np.zeros(0, np.int64)), profile=profile), limit
+        )
+
+    def by_both(self, wish: Wish, limit: int) -> Ranked:
+        shelf, complete = self.shelf, self.shelf.holding_all(wish.required)
+        rough = self._start(wish)
+        self._add(wish.words, None, rough)
+        # The best score is found exactly, so that it does not depend on which lists were read.
+        best = float(shelf.bm25(self._candidates(rough, CANDIDATES), wish.words).max(initial=0)) or 1
+        words, topics = Weighted(wish.words.keys, wish.words.weights / best), TOPIC_WEIGHT * wish.profile
+        rough /= best
+        self._add(None, topics, rough)
+
+        lenders, parts = wish.relevant, np.ones(len(wish.relevant))
+        if not len(lenders):
+            lenders, scores = self._best(rough, words, topics, complete, LENDERS)
+            parts = scores / np.arange(1, len(lenders) + 1)
+        lent, profile = self._lent(wish, lenders, parts), self._moved(wish, lenders, parts)
+        # What is in `rough` keeps its weight, so that no list is read twice.
+        scale = 1 / (1 - LENT_SHARE) if len(words.keys) else 1 / LENT_SHARE
+        lent = Weighted(lent.keys, lent.weights * LENT_SHARE * scale)
+        words, moved = Weighted.summed(words, lent), TOPIC_WEIGHT * scale * profile
+        self._add(lent, moved - topics, rough)
+
+        rows, scores = self._best(rough, words, moved, complete, max(limit, LEADERS))
+        if len(rows):
+            first = complete[rows]
+            scores = scores / scores.max()
+            scores[:LEADERS] = self._smoothed(rows[:LEADERS], scores[:LEADERS])
+            scores = np.maximum(scores, 0) + first
+        order = np.lexsort((rows, -scores))[:limit]
+        return Ranked(rows[order], scores[order], words, profile)
+
+    def _alone(self, wish: Wish, limit: int) -> Ranked:
+        rough = self._start(wish)
+        self._add(wish.words, wish.profile, rough)
+        rows, scores = self._best(rough, wish.words, wish.profile, np.zeros(len(rough), bool), limit)
+        return Ranked(rows, scores, wish.words, wish.profile)
+
+    def _start(self, wish: Wish) -> Floats:
+        # Where all can be candidates, all are.
+        everyone = self.exhaustive or np.count_nonzero(wish.allowed) <= CANDIDATES
+        rough = np.full(len(wish.allowed), np.inf if everyone else 0, np.float32)
+        rough[~wish.allowed] = np.nan
+        return rough
+
+    def _add(self, words: Weighted | None, topics: NDArray[Any] | None, rough: Floats) -> None:
+        """Read the lists that matter most for their length, up to the limits."""
+        if words is not None:
+            words = words.take(_affordable(words.weights, self.shelf.frequencies(words.keys), WORD_POSTINGS))
+        if topics is not None:
+            lengths = sum(np.diff(lot.segment.by_topic.indptr) for lot in self.shelf.lots)
+            topics = topics * _affordable(topics, lengths, TOPIC_POSTINGS)
+        self.shelf.add_postings(words, topics, rough)
+
+    def _candidates(self, rough: Floats, number: int) -> Places:
+        if self.exhaustive:
+            return np.flatnonzero(rough > 0)
+        heap, rows = np.zeros(number, np.float32), np.zeros(number, np.int64)
+        kernels.largest(rough, heap, rows)
+        return np.sort(rows[heap > 0])
+
+    def _best(
+        self, rough: Floats, words: Weighted, topics: Floats, complete: NDArray[np.bool_], limit: int
+    ) -> tuple[Places, NDArray[np.float64]]:
+        """The best rows by their exact scores, the complete ones first."""
+        number = max(CANDIDATES, 2 * limit)
+        rows = np.flatnonzero(complete)
+        rows = rows[~np.isnan(rough[rows])]
+        if len(rows) > number:
+            rows = rows[self._candidates(rough[rows] - min(0, rough[rows].min() - 1), number)]
+        if len(rows) < limit:
+            rows = np.union1d(rows, self._candidates(rough, number))
+        scores = self.shelf.bm25(rows, words).astype(np.float64)
+        for start in range(0, len(rows) * bool(topics.any()), ROWS_AT_ONCE):
+            piece = slice(start, start + ROWS_AT_ONCE)
+            scores[piece] += (self.shelf.profiles(rows[piece]) * topics).sum(axis=1)
+        scores[complete[rows]] = np.maximum(scores[complete[rows]], 1e-9)
+        order = np.lexsort((-scores, ~complete[rows]))[:limit]
+        order = order[scores[order] > 0]
+        return rows[order], scores[order]
+
+    def _lent(self, wish: Wish, lenders: Places, parts: NDArray[np.float64]) -> Weighted:
+        """Rocchio's words, scaled so that the lender that has most of them scores 1."""
+        keys, vectors = self.shelf.words(np.concatenate([lenders, wish.irrelevant]))
+        weights = vectors.T @ _balance(parts, len(wish.irrelevant))
+        order = np.argsort(-weights, kind="stable")
+        wanted, unwanted = order[:LENT_WORDS], order[::-1][:LENT_WORDS]
+        chosen = np.union1d(wanted[weights[wanted] > 0], unwanted[weights[unwanted] < 0])
+        lent = Weighted(keys[chosen], weights[chosen] * self.shelf.idf(keys[chosen]))
+        best = float(self.shelf.bm25(lenders, lent).max(initial=0)) or 1
+        return Weighted(lent.keys, lent.weights / best)
+
+    def _moved(self, wish: Wish, lenders: Places, parts: NDArray[np.float64]) -> Floats:
+        profiles = self.shelf.profiles(np.concatenate([lenders, wish.irrelevant]))
+        pull = (_balance(parts, len(wish.irrelevant))[:, None] * profiles).sum(axis=0)
+        moved: Floats = unit((wish.profile + pull) * wish.visible).astype(np.float32)
+        return moved
+
+    def _smoothed(self, rows: Places, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Documents that are alike tend to be relevant together: each score takes in its nearest others'."""
+        _, vectors = self.shelf.words(rows)
+        likeness = (vectors @ vectors.T).toarray()
+        np.fill_diagonal(likeness, 0)
+        nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :NEIGHBOURS]
+        pulls = NEIGHBOURS_PULL * np.take_along_axis(likeness, nearest, axis=1)
+        smoothed: NDArray[np.float64] = (scores + (pulls * scores[nearest]).sum(axis=1)) / (
+            1 + pulls.sum(axis=1)
+        )
+        return smoothed
+
+
+def _balance(parts: NDArray[np.float64], n_irrelevant: int) -> NDArray[np.float64]:
+    return np.concatenate(
+        [parts / (parts.sum() or 1), np.full(n_irrelevant, -REJECTION / (n_irrelevant or 1))]
+    )
+
+
+def _affordable(weights: NDArray[Any], lengths: Any, budget: int) -> NDArray[np.bool_]:
+    """Lists by their weight, as long as those before them have not used the budget up."""
+    order = np.argsort(-np.abs(weights), kind="stable")
+    chosen = np.zeros(len(weights), bool)
+    chosen[order[lengths[order].cumsum() - lengths[order] < budget]] = True
+    return chosen

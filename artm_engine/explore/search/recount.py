@@ -1,0 +1,66 @@
+"""Stored documents as input again: from their texts, or where those are not kept, from their words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from artm_engine.corpus.batch import Batch, take_rows
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.encoder import Encoder
+from artm_engine.explore.collection import Collection, Reading
+from artm_engine.explore.search.kernels import Places
+from artm_engine.explore.search.segment import Segment
+from artm_engine.explore.search.shelf import Shelf
+from artm_engine.explore.search.words import SEPARATOR
+from artm_engine.text.documents import Bags, Chunk
+from artm_engine.text.metadata import DocumentTable
+
+if TYPE_CHECKING:
+    from artm_engine.models.artm import ARTM
+
+
+def collection(model: ARTM, shelf: Shelf) -> Collection:
+    def counted(rows: Places) -> Corpus:
+        groups = list(shelf.split(rows))
+        batches = [batch for each, _, at in groups for batch in _corpus(model.encoder_, each, at).batches]
+        order = np.argsort(np.concatenate([rows[:0], *(which for _, which, _ in groups)]))
+        return Corpus(take_rows(batches, order), model.encoder_, lambda: shelf.documents[rows])
+
+    theta, empty, lengths = map(shelf.stacked, ("theta", "empty", "lengths"))
+    written = shelf.texts if any(lot.segment.texts for lot in shelf.lots) else None
+    return Collection(model, shelf.documents, theta, empty, lengths, counted, written)
+
+
+def reading(model: ARTM, segment: Segment, places: Places) -> Reading:
+    """Some documents under another model, without their ids and metadata."""
+    encoder = model.encoder_
+    corpus = _corpus(encoder, segment, places)
+    chunks = (lambda: [_chunk(encoder, segment, places)]) if encoder.vocabulary.named else None
+    return Reading(model, corpus, model.infer(corpus), chunks)
+
+
+def _corpus(encoder: Encoder, segment: Segment, places: Places) -> Corpus:
+    if encoder.vocabulary.named:
+        chunks: Any = [_chunk(encoder, segment, places)]
+        return encoder.encode(chunks)
+    # A matrix's terms are named by their columns.
+    counts = segment.counts.take(places)
+    columns = np.array(segment.names.take(counts.words), np.int32)
+    return Corpus([Batch(counts.indptr, columns, counts.counts)], encoder, DocumentTable(len(places)).frame)
+
+
+def _chunk(encoder: Encoder, segment: Segment, places: Places) -> Chunk:
+    counts, texts = segment.counts.take(places), segment.texts
+    kept = np.ones(len(counts.words), bool) if texts is None else ~segment.is_word[counts.words]
+    used, entries = np.unique(counts.words[kept], return_inverse=True)
+    terms = [
+        (encoder.vocabulary.main, name) if is_word else name.partition(SEPARATOR)[::2]
+        for name, is_word in zip(segment.names.take(used), segment.is_word[used].tolist(), strict=True)
+    ]
+    indptr = np.flatnonzero(kept).searchsorted(counts.indptr)
+    bags = Bags(indptr, entries.astype(np.int32), counts.counts[kept], terms)
+    if texts is None:
+        return Chunk(len(places), bags=bags)
+    return Chunk(len(places), texts=texts.take(places), bags=bags if terms else None)

@@ -1,0 +1,147 @@
+"""Answering a query: reading it, ranking, and explaining."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from artm_engine.em.inference import Inference
+from artm_engine.em.workers import Workers
+from artm_engine.errors import InputError, SettingsError
+from artm_engine.explore.collection import main_lengths
+from artm_engine.explore.search import ids
+from artm_engine.explore.search.filters import Filters
+from artm_engine.explore.search.kernels import LEVELS, Floats, Places
+from artm_engine.explore.search.profiles import unit
+from artm_engine.explore.search.query import Query
+from artm_engine.explore.search.ranking import Ranker, Wish
+from artm_engine.explore.search.reasons import NEARBY, Topics, explain
+from artm_engine.explore.search.results import Answer
+from artm_engine.explore.search.shelf import Shelf
+from artm_engine.explore.search.snippets import printable
+from artm_engine.explore.search.words import Analyser, Weighted
+from artm_engine.models.fitted import Fitted
+from artm_engine.text.documents import listing
+
+# BM25's k3: a word that a long query repeats counts up to this many times more.
+QUERY_SATURATION = 8
+# The share of a document's subjects that puts it under a topic.
+UNDER_TOPIC = 0.1
+UNKNOWN_SHOWN = 20
+
+
+class Searcher:
+    """Searches one shelf, from any number of threads."""
+
+    def __init__(self, fitted: Fitted, analyser: Analyser, topics: Topics, shelf: Shelf) -> None:
+        self._fitted, self._analyser, self._topics, self.shelf = fitted, analyser, topics, shelf
+        self._filters = Filters(shelf.documents)
+
+    def search(self, query: Query, exhaustive: bool = False) -> Answer:
+        wish, unknown = self._wish(query)
+        notes = [f"No document has {listing(unknown, 5)}."] if unknown else []
+        if not (len(wish.words.keys) or wish.profile.any()):
+            if not unknown:
+                notes = [
+                    "There is no word to search for: function words, numbers and addresses are left out."
+                ]
+            return Answer(unknown_words=unknown, notes=notes)
+        ranker = Ranker(self.shelf, exhaustive)
+        rank = {"both": ranker.by_both, "topics": ranker.by_topics, "words": ranker.by_words}[query.ranking]
+        if not (query.query.strip() or query.like or query.relevant):
+            rank = ranker.by_topics
+        ranked = rank(wish, max(query.limit, NEARBY))
+        if not len(ranked.rows):
+            notes.append("No document matches." if wish.allowed.any() else "No document passes the filters.")
+        answer = explain(self.shelf, self._topics, self._analyser, wish, ranked, query.limit)
+        return replace(answer, unknown_words=unknown, notes=notes)
+
+    def infer(self, texts: list[str]) -> tuple[Inference, Floats]:
+        """Some texts' Θ, and their known tokens."""
+        corpus = self._fitted.encoder.encode(texts)
+        with Workers(1) as workers:
+            return self._fitted.infer(corpus, workers), main_lengths(corpus)
+
+    def rows(self, documents: list[str | int]) -> Places:
+        """The rows of some ids and rows. A split document's id stands for all its pieces."""
+        size, found = len(self.shelf), [each for each in documents if isinstance(each, int)]
+        if outside := [row for row in found if not 0 <= row < size]:
+            raise InputError(f"there is no row {outside[0]}: the index has {size:,} documents")
+        if wanted := [printable(each) for each in documents if isinstance(each, str)]:
+            missing, listed = dict.fromkeys(wanted), pl.Series(wanted).implode()
+            for column in self._id_columns:
+                rows = (column == wanted[0] if len(wanted) == 1 else column.is_in(listed)).arg_true()
+                found += rows.to_list()
+                for name in column.gather(rows).to_list():
+                    missing.pop(name, None)
+            if missing:
+                raise InputError(f"no document has the id {listing(missing, 5)}")
+        return np.unique(np.array(found, np.int64))
+
+    @cached_property
+    def _id_columns(self) -> list[pl.Series]:
+        own, names = self.shelf.documents["id"], ids.names(self.shelf.documents)
+        return [own] if names.equals(own) else [own, names]
+
+    def _wish(self, query: Query) -> tuple[Wish, list[str]]:
+        shelf, visible = self.shelf, self._topics.visible
+        like, relevant, irrelevant = map(self.rows, (query.like, query.relevant, query.irrelevant))
+        if len(both := np.intersect1d(relevant, irrelevant)):
+            raise InputError(f"{shelf.documents['id'][int(both[0])]!r:.60} is marked both relevant and not")
+        allowed = self._filters.mask(query.filters)
+        allowed[like] = allowed[irrelevant] = False
+        columns = list(map(self._column, dict.fromkeys(query.topics)))
+        if columns:
+            allowed &= self._under(columns)
+
+        words, profile = Weighted(np.zeros(0, np.uint64), np.zeros(0)), np.zeros(len(visible), np.float32)
+        unknown: list[str] = []
+        if query.query.strip():
+            words, profile, unknown = self._text(printable(query.query))
+        elif not len(like):
+            like = relevant
+            if not (len(like) or columns):
+                raise InputError(
+                    "the query is empty: give some words, a text, or a document to find others like"
+                )
+            profile[columns] = not len(like)
+        required = words.keys
+        if len(like):
+            keys, vectors = shelf.words(like)
+            words = Weighted.summed((words.keys, unit(words.weights)), (keys, unit(vectors.sum(axis=0))))
+            profile = profile + unit(shelf.profiles(like).sum(axis=0))
+        profile = unit(profile * visible).astype(np.float32)
+        return Wish(words, profile, required, allowed, relevant, irrelevant, visible), unknown
+
+    def _text(self, text: str) -> tuple[Weighted, Floats, list[str]]:
+        """A text's words that some document has, its profile, and its other words."""
+        inference, lengths = self.infer([text])
+        found = self._analyser.find(text)
+        is_known = self.shelf.frequencies(found.keys) > 0
+        keys, counts = Weighted.summed((found.keys[is_known], found.uses[is_known].astype(np.float64)))
+        weights = self.shelf.idf(keys) * counts * (QUERY_SATURATION + 1) / (counts + QUERY_SATURATION)
+        unknown = [found.forms[i] for i in np.flatnonzero(~is_known & (found.keys != 0))[:UNKNOWN_SHOWN]]
+        return (
+            Weighted(keys, weights),
+            self.shelf.profiler(inference.theta, lengths, inference.empty)[0],
+            unknown,
+        )
+
+    def _column(self, topic: int) -> int:
+        column = self._fitted.roster.column(topic)
+        if not self._topics.visible[column]:
+            raise SettingsError(
+                f"topic {topic} is hidden, dead or a background topic, so it lists no documents"
+            )
+        return column
+
+    def _under(self, columns: list[int]) -> NDArray[np.bool_]:
+        marks = []
+        for lot in self.shelf.lots:
+            lists, own = lot.segment.by_topic, np.zeros(len(lot.segment), bool)
+            for span in map(lists.span, columns):
+                own[lists.documents[span][lists.impacts[span] >= LEVELS * UNDER_TOPIC**0.5]] = True
+            marks.append(lot.kept(own))
+        return np.concatenate(marks)

@@ -1,0 +1,101 @@
+"""Some documents of an index, in a file that never changes."""
+
+import io
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch
+from artm_engine.explore.search import kernels
+from artm_engine.explore.search.array_file import Strings, map_arrays
+from artm_engine.explore.search.kernels import Floats, Places
+from artm_engine.explore.search.words import Keys
+
+
+class Postings(NamedTuple):
+    """List j has the documents `indptr[j]:indptr[j + 1]`, in order, each with a weight in one byte."""
+
+    indptr: Places
+    documents: NDArray[np.uint32]
+    impacts: NDArray[np.uint8]
+
+    def span(self, j: int) -> slice:
+        return slice(self.indptr[j], self.indptr[j + 1])
+
+    def add(self, lists: Places, weights: NDArray[Any], scores: Floats) -> None:
+        starts, ends = self.indptr[lists], self.indptr[lists + 1]
+        kernels.add_postings(self.documents, self.impacts, starts, ends, weights.astype(np.float32), scores)
+
+
+@dataclass(eq=False)
+class Segment:
+    """Documents are known by their places in the segment, and terms by their places in `keys`."""
+
+    entry: dict[str, Any]
+    """Its part of the manifest."""
+    keys: Keys
+    is_word: NDArray[np.bool_]
+    names: Strings
+    counts: Batch
+    sizes: Floats
+    """Each document's words, whether the model knows them or not."""
+    by_word: Postings
+    by_topic: Postings
+    theta: NDArray[np.float16]
+    empty: NDArray[np.bool_]
+    lengths: Floats
+    numbered: NDArray[np.bool_]
+    """The document came without an id."""
+    texts: Strings | None
+    table: memoryview
+
+    @classmethod
+    def open(cls, folder: Path, entry: dict[str, Any]) -> "Segment":
+        arrays = map_arrays(folder / Path(entry["file"]).name, entry["arrays"])
+
+        def postings(name: str) -> Postings:
+            return Postings(*(arrays[f"{name}.{part}"] for part in Postings._fields))
+
+        return cls(
+            entry,
+            names=Strings.named("names", arrays),
+            counts=Batch(arrays["indptr"], arrays["terms"], arrays["counts"]),
+            by_word=postings("by_word"),
+            by_topic=postings("by_topic"),
+            theta=arrays["theta"].reshape(len(arrays["empty"]), -1),
+            texts=Strings.named("texts", arrays) if "texts" in arrays else None,
+            table=arrays["table"].data,
+            **{name: arrays[name] for name in ("keys", "is_word", "sizes", "empty", "lengths", "numbered")},
+        )
+
+    def __len__(self) -> int:
+        return len(self.empty)
+
+    @cached_property
+    def documents(self) -> pl.DataFrame:
+        return pl.read_parquet(io.BytesIO(self.table))
+
+    def find(self, keys: Keys) -> tuple[NDArray[np.bool_], Places]:
+        """Which of the keys are here, and those keys' terms."""
+        terms = self.keys.searchsorted(keys)
+        present = terms < len(self.keys)
+        present[present] = self.keys[terms[present]] == keys[present]
+        return present, terms[present]
+
+    def holding_all(self, keys: Keys) -> NDArray[np.uint32]:
+        """The documents that have every one of some words."""
+        present, terms = self.find(keys)
+        if not (len(keys) and present.all()):
+            return np.zeros(0, np.uint32)
+        lists = sorted((self.by_word.documents[self.by_word.span(term)] for term in terms), key=len)
+        common = lists[0]
+        for others in lists[1:]:
+            if not len(common):
+                break
+            common = common[others.take(others.searchsorted(common), mode="clip") == common]
+        return common

@@ -1,0 +1,131 @@
+"""Writing a segment, from new documents or from other segments'."""
+
+import io
+import os
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.kernels import look_up, merge_repeats
+from artm_engine.explore.collection import row_totals
+from artm_engine.explore.search import kernels
+from artm_engine.explore.search.array_file import ArrayWriter, map_arrays
+from artm_engine.explore.search.ids import stacked
+from artm_engine.explore.search.kernels import LEVELS, Floats
+from artm_engine.explore.search.profiles import Profiler
+from artm_engine.explore.search.words import Counts
+
+PREFIX = "segment-"
+# A topic lists the documents that give it this share of their subjects.
+LISTED_SHARE = 0.01
+VALUES_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class Part:
+    """Documents that are ready to be stored. The fields are those of `Segment`."""
+
+    documents: pl.DataFrame
+    numbered: NDArray[np.bool_]
+    theta: NDArray[Any]
+    empty: NDArray[np.bool_]
+    lengths: Floats
+    counts: Counts
+    texts: Callable[[], Iterable[list[str]]] | None
+
+
+def write_segment(parts: Sequence[Part], profiler: Profiler, folder: Path) -> dict[str, Any]:
+    """Write one file and return its entry for the manifest. All the parts have texts, or none has."""
+    path = folder / f"{PREFIX}{uuid.uuid4().hex[:16]}.bin"
+    with path.open("wb") as file:
+        out = ArrayWriter(file)
+        _write_counts(out, [part.counts for part in parts])
+        file.flush()
+        _write_word_lists(out, map_arrays(path, out.layout))
+        out.add("theta", np.float16, (part.theta[rows] for part in parts for rows in _slices(part)))
+        _write_topic_lists(out, parts, profiler)
+        for name, dtype in ("empty", np.bool_), ("lengths", np.float32), ("numbered", np.bool_):
+            out.add(name, dtype, (getattr(part, name) for part in parts))
+        if sources := [part.texts for part in parts if part.texts]:
+            out.add_strings("texts", chain.from_iterable(texts() for texts in sources))
+        table = io.BytesIO()
+        stacked([part.documents for part in parts]).write_parquet(table)
+        out.add("table", np.uint8, [np.frombuffer(table.getbuffer(), np.uint8)])
+        file.flush()
+        # The segments that this one replaces are about to be deleted.
+        os.fsync(file.fileno())
+    return {"file": path.name, "arrays": out.layout}
+
+
+def _write_counts(out: ArrayWriter, parts: list[Counts]) -> None:
+    all_keys = np.concatenate([part.keys for part in parts])
+    keys, first, new_ids = np.unique(all_keys, return_index=True, return_inverse=True)
+    names = list(chain.from_iterable(part.names for part in parts))
+    is_word = np.concatenate([part.is_word for part in parts])[first]
+    out.add("keys", np.uint64, [keys])
+    out.add("is_word", np.bool_, [is_word])
+    out.add_strings("names", [[names[term] for term in first.tolist()]])
+    renumberings = np.split(new_ids.astype(np.int32), np.cumsum([len(part.keys) for part in parts])[:-1])
+
+    def batches() -> Iterator[Batch]:
+        for part, ids in zip(parts, renumberings, strict=True):
+            for each in part.batches:
+                yield Batch(*merge_repeats(each.indptr, look_up(ids, each.words), each.counts, len(keys)))
+
+    entries, sizes = [np.zeros(1, np.int64)], []
+
+    def terms() -> Iterator[NDArray[np.int32]]:
+        for batch in batches():
+            entries.append(np.diff(batch.indptr))
+            sizes.append(row_totals(batch, is_word[batch.words]))
+            yield batch.words
+
+    out.add("terms", np.int32, terms())
+    out.add("counts", np.float32, (batch.counts for batch in batches()))
+    out.add("sizes", np.float32, sizes)
+    out.add("indptr", np.int64, [np.concatenate(entries).cumsum()])
+
+
+def _write_word_lists(out: ArrayWriter, arrays: dict[str, Any]) -> None:
+    terms, is_word, sizes = arrays["terms"], arrays["is_word"], arrays["sizes"]
+    frequency = np.zeros(len(is_word), np.int64)
+    for start in range(0, len(terms), VALUES_AT_ONCE):
+        frequency += np.bincount(terms[start : start + VALUES_AT_ONCE], minlength=len(is_word))
+    indptr = np.concatenate([[0], (frequency * is_word).cumsum()])
+    documents, impacts = np.empty(indptr[-1], np.uint32), np.empty(indptr[-1], np.uint8)
+    relative = sizes / np.float32(sizes.mean() or 1)
+    cursors = indptr[:-1].copy()
+    kernels.invert(arrays["indptr"], terms, arrays["counts"], relative, is_word, cursors, documents, impacts)
+    _write_lists(out, "by_word", indptr, documents, impacts)
+
+
+def _write_topic_lists(out: ArrayWriter, parts: Sequence[Part], profiler: Profiler) -> None:
+    from scipy.sparse import csr_array, vstack
+
+    pieces = []
+    for part in parts:
+        for rows in _slices(part):
+            profiles = profiler(part.theta[rows], part.lengths[rows], part.empty[rows])
+            profiles *= LEVELS * (profiles >= LISTED_SHARE**0.5).astype(np.float32)
+            pieces.append(csr_array(profiles.round().astype(np.uint8)))
+    lists = vstack(pieces, format="csr").tocsc()
+    _write_lists(out, "by_topic", lists.indptr, lists.indices, lists.data)
+
+
+def _write_lists(out: ArrayWriter, name: str, indptr: Any, documents: Any, impacts: Any) -> None:
+    out.add(f"{name}.indptr", np.int64, [indptr])
+    out.add(f"{name}.documents", np.uint32, [documents])
+    out.add(f"{name}.impacts", np.uint8, [impacts])
+
+
+def _slices(part: Part) -> list[slice]:
+    step = max(1, VALUES_AT_ONCE // part.theta.shape[1])
+    return [slice(start, start + step) for start in range(0, len(part.empty), step)]

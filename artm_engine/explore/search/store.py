@@ -1,0 +1,141 @@
+"""The index's folder: segments that never change, and a manifest that is replaced in one step."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from filelock import FileLock
+
+from artm_engine.errors import StorageError
+from artm_engine.explore.search.profiles import Profiler
+from artm_engine.explore.search.segment import Segment
+from artm_engine.explore.search.segment_writing import PREFIX, Part, write_segment
+from artm_engine.explore.search.shelf import Shelf
+from artm_engine.models.fitted import Fitted
+from artm_engine.storage import FolderFormat
+
+INDEX = FolderFormat("index", 1)
+# Each segment is over this many times as large as all the later ones, so that there are few.
+GROWTH = 2
+
+
+class OtherModelError(StorageError):
+    """The index holds the Θ of a model with other topics."""
+
+
+def fingerprint(fitted: Fitted) -> str:
+    """Changes with whatever the stored Θ depends on, and not with the topics' names or their hiding."""
+    state, words = fitted.delivered, fitted.encoder.vocabulary
+    about = [fitted.roster.ids, state.n_topics, words.named and list(words.tokens)]
+    digest = hashlib.sha256(json.dumps(about).encode())
+    digest.update(np.ascontiguousarray(state.phi[:, : state.width]).data)
+    return digest.hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+    model: str
+    """The model's fingerprint."""
+    profiler: Profiler
+
+    def create(self, lots: Sequence[Sequence[Part]], keeps_texts: bool) -> None:
+        """A segment for each lot, in place of any earlier index."""
+        manifest: dict[str, Any] = {"model": self.model, "keeps_texts": keeps_texts}
+        with INDEX.write(self.folder, manifest) as draft:
+            manifest["segments"] = [write_segment(parts, self.profiler, draft) for parts in lots]
+
+    def load(self) -> tuple[dict[str, Any], Shelf]:
+        while True:
+            before = self.stamp()
+            try:
+                return self._load()
+            except StorageError:
+                # An addition may have merged the segments away since the manifest was read.
+                if self.stamp() == before:
+                    raise
+
+    def stamp(self) -> tuple[int, int] | None:
+        """Changes with each addition."""
+        with suppress(OSError):
+            about = (self.folder / INDEX.manifest).stat()
+            return about.st_ino, about.st_mtime_ns
+        return None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Let one writer in at a time. Readers never wait."""
+        try:
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder.with_name(f".{self.folder.name}.lock")):
+                yield
+        except OSError as error:
+            raise StorageError(
+                f"cannot write the index to {self.folder}: {error.strerror or error}"
+            ) from None
+
+    def append(self, manifest: dict[str, Any], shelf: Shelf, part: Part) -> None:
+        """Add to what `load` gave under the lock. Until the manifest is replaced, nothing has changed."""
+        draft = self.folder.with_name(f".{self.folder.name}.adding")
+        # The lock is ours, so any draft is what a killed addition left behind.
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        try:
+            entries = self._merged(shelf, part, draft)
+            names = [entry["file"] for entry in entries]
+            (draft / names[-1]).rename(self.folder / names[-1])
+            manifest = manifest | {"segments": entries, "files": names}
+            self._publish(manifest, draft)
+            if busy := [path.name for path in self.folder.glob(f"{PREFIX}*.bin") if _stays(path, names)]:
+                self._publish(manifest | {"files": names + busy}, draft)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def _merged(self, shelf: Shelf, part: Part, draft: Path) -> list[dict[str, Any]]:
+        """The entries of the segments that stay, and then of a new one with the part and the small ones."""
+        entry = write_segment([part], self.profiler, draft)
+        lots = Shelf([*(lot.segment for lot in shelf.lots), Segment.open(draft, entry)], self.profiler).lots
+        merged = [lots.pop()]
+        while (
+            lots
+            and len(lots[-1].live) <= GROWTH * sum(len(lot.live) for lot in merged)
+            and (lots[-1].segment.texts is None) == (part.texts is None)
+        ):
+            merged.insert(0, lots.pop())
+        if len(merged) > 1:
+            entry = write_segment([*(lot.part() for lot in merged[:-1]), part], self.profiler, draft)
+        return [*(lot.segment.entry for lot in lots), entry]
+
+    def _publish(self, manifest: dict[str, Any], draft: Path) -> None:
+        with (draft / INDEX.manifest).open("w", encoding="utf-8") as file:
+            json.dump(manifest, file)
+            file.flush()
+            os.fsync(file.fileno())
+        (draft / INDEX.manifest).replace(self.folder / INDEX.manifest)
+
+    def _load(self) -> tuple[dict[str, Any], Shelf]:
+        manifest = INDEX.read(self.folder)
+        if manifest.get("model") != self.model:
+            raise OtherModelError(f"the index in {self.folder} was made with another model")
+        try:
+            segments = [Segment.open(self.folder, entry) for entry in manifest["segments"]]
+            return manifest, Shelf(segments, self.profiler)
+        except (OSError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError) as error:
+            raise StorageError(f"the index in {self.folder} is damaged: {error!r:.100}") from None
+
+
+def _stays(path: Path, needed: list[str]) -> bool:
+    """Delete a segment that is not needed, and say if it could not be: Windows keeps a mapped file."""
+    if path.name in needed:
+        return False
+    with suppress(PermissionError):
+        path.unlink()
+    return path.exists()

@@ -1,0 +1,122 @@
+"""The words that are searched: all that the model's rules keep, in its vocabulary or not."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.tokens import Counting, Terms, Tokens
+from artm_engine.explore.collection import Reading
+from artm_engine.explore.search.array_file import ENCODING
+from artm_engine.text.lexicon import Lexicon
+from artm_engine.text.normaliser import UNKNOWN, Normaliser, Verdict
+from artm_engine.text.spelling import fold
+
+Keys = NDArray[np.uint64]
+
+# Comes between a modality's name and its token.
+SEPARATOR = "\x1f"
+FORMS_REMEMBERED = 1 << 16
+
+
+def keys_of(tokens: Iterable[str]) -> Keys:
+    """A token is known by a hash, which needs no dictionary to be loaded and is the same in every segment."""
+    digests = (blake2b(token.encode(*ENCODING), digest_size=8).digest() for token in tokens)
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+class Weighted(NamedTuple):
+    """Distinct words, in the order of their keys."""
+
+    keys: Keys
+    weights: NDArray[np.float64]
+
+    @classmethod
+    def summed(cls, *parts: tuple[Keys, NDArray[np.floating]]) -> "Weighted":
+        keys, places = np.unique(np.concatenate([keys for keys, _ in parts]), return_inverse=True)
+        weights = np.bincount(places, np.concatenate([weights for _, weights in parts]), len(keys))
+        return cls(keys, weights.astype(np.float64))
+
+    def take(self, places: NDArray[np.bool_ | np.int64]) -> "Weighted":
+        return Weighted(self.keys[places], self.weights[places])
+
+
+class Found(NamedTuple):
+    """A text's words as written: word i is `forms[order[i]]` and `text[starts[i]:ends[i]]`."""
+
+    forms: list[str]
+    keys: Keys
+    """Each form's; 0 for one that is dropped."""
+    uses: NDArray[np.int32]
+    order: NDArray[np.int32]
+    starts: NDArray[np.int32]
+    ends: NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Documents over terms of their own. Words come from the main modality, and only they are searched."""
+
+    keys: Keys
+    is_word: NDArray[np.bool_]
+    names: Sequence[str]
+    """A word's label, or another term's modality and token."""
+    batches: Sequence[Batch]
+
+
+class Analyser:
+    """Reads queries and documents by one model's rules."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder, self._normaliser = encoder, Normaliser(encoder.text_settings)
+        self._split = Lexicon(encoder.text_settings, self._judge).split
+        self._key = lru_cache(FORMS_REMEMBERED)(self._key_of)
+
+    def find(self, text: str) -> Found:
+        scan = self._split([text])
+        keys = np.array(list(map(self._key, scan.forms)), np.uint64)
+        return Found(scan.forms, keys, scan.uses, scan.form_ids, scan.starts, scan.ends)
+
+    def count(self, reading: Reading) -> Counts:
+        tokens, ours = self._tokens(reading), self._encoder
+        terms = tokens.terms
+        is_word = np.array(terms.modality, np.int64) == terms.names.index(terms.main)
+        names, keyed = list(terms.labels), list(terms.tokens)
+        for term in np.flatnonzero(~is_word).tolist():
+            names[term] = keyed[term] = terms.names[terms.modality[term]] + SEPARATOR + keyed[term]
+        alike = ours.from_text and terms.language == ours.text_settings.language
+        if not alike and ours.vocabulary.named:
+            for term in np.flatnonzero(is_word).tolist():
+                if not isinstance(word := self._judge(names[term]), str):
+                    keyed[term] = word[0]
+        return Counts(keys_of(keyed), is_word, names, tokens.batches)
+
+    def _tokens(self, reading: Reading) -> Tokens:
+        corpus, encoder = reading.corpus, self._encoder
+        if corpus.unfiltered:
+            return corpus.unfiltered
+        if reading.chunks is None:
+            return Tokens(Terms.of(corpus.vocabulary), corpus.batches)
+        settings = encoder.text_settings
+        counting = Counting(Lexicon(settings, None if encoder.from_text else self._judge), settings)
+        batches = [Batch(each.indptr, each.words, each.counts) for each in counting.batches(reading.chunks())]
+        main = encoder.vocabulary.main
+        return Tokens(counting.terms(main if main in counting.modalities else None), batches)
+
+    def _judge(self, form: str) -> Verdict:
+        verdict = self._encoder._judge(form)
+        if verdict != UNKNOWN:
+            return verdict
+        # Ready-made tokens were normalised in some unknown way, so a word that is not among them stays whole.
+        verdict = self._normaliser.judge(form)
+        return verdict if isinstance(verdict, str) else (fold(form), fold(form))
+
+    def _key_of(self, form: str) -> int:
+        word = self._judge(form)
+        return 0 if isinstance(word, str) else int(keys_of([word[0]])[0])
