@@ -34,8 +34,8 @@ def find_collocations(fitted: Fitted, corpus: Corpus) -> list[Collocation]:
         set(row) - {-1} for row in top_words(main_phi(state, vocabulary), state.width, TOP_WORDS).tolist()
     ]
     homes: dict[int, set[int]] = {}
-    for t, words in enumerate(lists):
-        for w in words:
+    for t, leading in enumerate(lists):
+        for w in leading:
             homes.setdefault(w, set()).add(t)
     places = [PER_TOPIC] * state.width
 

@@ -36,7 +36,7 @@ class EditSettings(Settings):
     """Topics to make one of, as in 4,7. It keeps the first id, and the others retire."""
     split: Ids = ()
     """Topics to split. Each retires, and its parts get new ids."""
-    split_into: Annotated[int, Field(ge=2, le=MOST_PARTS)] = 2
+    split_parts: Annotated[int, Field(ge=2, le=MOST_PARTS)] = 2
     """The number of parts that a topic is split into."""
     hide: Ids = ()
     """Topics to leave out of what people read. They keep their columns in Θ and Φ."""
@@ -62,9 +62,10 @@ class EditSettings(Settings):
         """A flag is cut at its last =, which may be part of the name."""
         if not isinstance(value, Mapping):
             return value
-        return dict(
-            f"{key}={name}".split("=", 1) if "=" in str(key) else (key, name) for key, name in value.items()
+        pairs = (
+            f"{k}={name}".partition("=")[::2] if "=" in str(k) else (k, name) for k, name in value.items()
         )
+        return dict(pairs)
 
     @field_validator("merge", mode="before")
     @classmethod

@@ -54,7 +54,7 @@ class Editing:
             texts = partial(_items, X)
         notes = _apply(draft, asked, None if X is None else as_corpus(X, encoder), texts)
         draft.fitted_.roster = replace(draft.fitted_.roster, notes=list(notes))
-        vars(model).update(vars(draft))
+        vars(self).update(vars(draft))
         return notes
 
     def rename_topic(self, topic: int, name: str) -> list[str]:
@@ -67,7 +67,7 @@ class Editing:
 
     def split_topic(self, topic: int, X: Any, parts: int = 2) -> list[str]:
         """The topic retires; `edits_["heirs"][topic]` are its parts' ids."""
-        return self.edit(X, split=topic, split_into=parts)
+        return self.edit(X, split=topic, split_parts=parts)
 
     def hide_topics(self, *topics: int) -> list[str]:
         return self.edit(hide=topics)
@@ -110,7 +110,7 @@ def _apply(model: ARTM, asked: EditSettings, corpus: Corpus | None, texts: Texts
         fitted = merged(fitted, group)
     with Workers(model.n_jobs) as workers:
         for topic in dict.fromkeys(asked.split):
-            fitted = split(fitted, topic, asked.split_into, cast(Corpus, corpus), workers)
+            fitted = split(fitted, topic, asked.split_parts, cast(Corpus, corpus), workers)
         reshaped = fitted is not start
         model.fitted_ = renamed(with_hidden(fitted, asked.hide, asked.unhide), asked.rename)
         follow_columns(model, start, fitted)

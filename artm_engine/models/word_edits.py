@@ -1,5 +1,6 @@
 """Banning words and allowing them again."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,9 @@ from artm_engine.corpus.encoder import Encoder
 from artm_engine.errors import SettingsError
 from artm_engine.models.bans import banned_rows
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.roster import Name
 from artm_engine.models.scoring import carry_scores
+from artm_engine.scores.kernels import Ints
 from artm_engine.scores.summary import main_phi
 from artm_engine.scores.topics import top_words
 from artm_engine.scores.view import TOP_WORDS
@@ -49,10 +52,16 @@ def with_bans(fitted: Fitted, ban: Sequence[str], unban: Sequence[str], notes: l
         for name, ids in vocabulary.ids.items()
     }
     gone = {vocabulary.tokens[w] for w in after}
+    labels = {vocabulary.labels[w].casefold() for w in after}
+
+    def is_clean(name: Name) -> bool:
+        """A namer's text need not be made of the words that it rests on."""
+        return gone.isdisjoint(name.tokens) and labels.isdisjoint(re.findall(r"\w+", name.text.casefold()))
+
     roster = replace(
         fitted.roster,
         banned={name: tokens for name, tokens in banned.items() if tokens},
-        kept_names={t: name for t, name in fitted.roster.kept_names.items() if gone.isdisjoint(name.tokens)},
+        kept_names={t: name for t, name in fitted.roster.kept_names.items() if is_clean(name)},
         collocations=[each for each in fitted.roster.collocations if gone.isdisjoint(each.tokens)],
     )
     result = replace(fitted, roster=roster, progress=replace(fitted.progress), read_out=None)
@@ -61,7 +70,7 @@ def with_bans(fitted: Fitted, ban: Sequence[str], unban: Sequence[str], notes: l
     return result
 
 
-def _leading(fitted: Fitted) -> np.ndarray:
+def _leading(fitted: Fitted) -> Ints:
     phi = main_phi(fitted.delivered, fitted.encoder.vocabulary)
     return np.sort(top_words(phi, fitted.state.width, TOP_WORDS), axis=1)
 
@@ -82,8 +91,8 @@ def _rows(encoder: Encoder, words: Iterable[str]) -> tuple[dict[str, set[int]], 
     found = {}
     for word in words:
         keys = {word, word.casefold()}
-        if vocabulary.named and (w := encoder.word_id(word)) is not None:
-            keys |= {vocabulary.tokens[w], vocabulary.labels[w].casefold()}
+        if vocabulary.named and (row := encoder.word_id(word)) is not None:
+            keys |= {vocabulary.tokens[row], vocabulary.labels[row].casefold()}
         if encoder.from_text and settings.needs_order:
             keys.add(token_of(Keys(settings).grams([word])[0]))
         found[word] = set[int]().union(*(spelled.get(key, ()) for key in keys))
