@@ -7,23 +7,61 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from artm_flows.cleaning import clean
     from artm_flows.experiment import Experiment
     from artm_flows.inference import load_model
     from artm_flows.inspection import inspect
+    from artm_flows.refresh.rolling_back import rollback
+    from artm_flows.refresh.updating import update
     from artm_flows.report import Report
     from artm_flows.runner import run
+    from artm_flows.schedules.timetable import (
+        list_schedules,
+        pause_schedule,
+        remove_schedule,
+        resume_schedule,
+        schedule,
+        trigger_schedule,
+    )
+    from artm_flows.sweeps.running import sweep
 
 DISTRIBUTION = "artm-platform"
 
 _HOMES = {
     "Experiment": "experiment",
     "Report": "report",
+    "clean": "cleaning",
     "inspect": "inspection",
+    "list_schedules": "schedules.timetable",
     "load_model": "inference",
+    "pause_schedule": "schedules.timetable",
+    "remove_schedule": "schedules.timetable",
+    "resume_schedule": "schedules.timetable",
+    "rollback": "refresh.rolling_back",
     "run": "runner",
+    "schedule": "schedules.timetable",
+    "sweep": "sweeps.running",
+    "trigger_schedule": "schedules.timetable",
+    "update": "refresh.updating",
 }
 
-__all__ = ["Experiment", "Report", "inspect", "load_model", "run"]
+__all__ = [
+    "Experiment",
+    "Report",
+    "clean",
+    "inspect",
+    "list_schedules",
+    "load_model",
+    "pause_schedule",
+    "remove_schedule",
+    "resume_schedule",
+    "rollback",
+    "run",
+    "schedule",
+    "sweep",
+    "trigger_schedule",
+    "update",
+]
 
 
 def __getattr__(name: str) -> Any:

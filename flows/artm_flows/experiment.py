@@ -21,6 +21,7 @@ from artm_engine.text.settings import TextSettings
 from artm_flows.errors import one_line
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh.settings import RefreshSettings
+from artm_flows.sweeps.ranges import has_ranges
 from artm_flows.sweeps.settings import SweepSettings
 
 SECTIONS = ("reading", "preprocessing", "model", "editing", "exploring", "refreshing", "sweep")
@@ -74,9 +75,19 @@ class Experiment(schema.Settings):
         if not isinstance(values, Mapping):
             return values
         nested: dict[str, Any] = {}
-        for name, value in _flatten(values).items():
+        ranges: dict[str, Any] = {}
+        for name, value in (flat := _flatten(values)).items():
             section = options()[name].section if name in options() else None
-            (nested.setdefault(section, {}) if section else nested)[name] = value
+            if section == "model" and has_ranges(value, name):
+                ranges[name] = value
+            else:
+                (nested.setdefault(section, {}) if section else nested)[name] = value
+        if not isinstance(sweep := nested.setdefault("sweep", {}), dict):
+            return nested
+        if isinstance(space := sweep.get("space") or {}, Mapping):
+            sweep["space"] = {SHORT_NAMES.get(name, name): each for name, each in space.items()} | ranges
+        if sweep.get("search_topics") is None:
+            sweep["search_topics"] = "n_topics" not in flat.keys() - ranges.keys()
         return nested
 
     @model_validator(mode="after")
@@ -97,9 +108,18 @@ class Experiment(schema.Settings):
             values = _anchor(_flatten(_read_file(path)), path.parent)
         else:
             values = {"input": path}
-        values = _anchor(values | _flatten(overrides), Path())
+        overrides = _flatten(overrides)
+        if isinstance(space := values.get("space"), Mapping):
+            values["space"] = {k: v for k, v in space.items() if SHORT_NAMES.get(k, k) not in overrides}
+        if "n_topics" in overrides:
+            values["search_topics"] = None
+        values = _anchor(values | overrides, Path())
         import_plugins(schema.validate(_Plugins, {"plugins": values.get("plugins", ())}).plugins)
         return schema.validate(cls, values)
+
+    def require_fixed(self) -> None:
+        if self.sweep.space:
+            raise SettingsError(f"{next(iter(self.sweep.space))} has a range, which only `artm sweep` takes")
 
     def flat(self) -> dict[str, Any]:
         """Plain values by setting, as in an experiment file."""

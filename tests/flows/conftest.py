@@ -121,7 +121,7 @@ def served(tmp_path_factory):
     """A user whose servers are up, and their addresses."""
     user = User(tmp_path_factory.mktemp("served"))
     try:
-        yield user, user.json("up", "--prefect-port", 0, "--mlflow-port", 0)
+        yield user, user.json("up", "--prefect-port", 0, "--mlflow-port", 0, "--optuna-port", 0)
     finally:
         user.artm("down")
 

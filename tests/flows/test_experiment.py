@@ -1,22 +1,19 @@
 import re
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 from artm_engine.errors import ArtmError
-from artm_engine.models.settings import ModelSettings
-from artm_engine.text.read_settings import ReadSettings
-from artm_engine.text.settings import TextSettings
+from artm_engine.schema import adapter
 from artm_flows import Experiment
 from artm_flows.experiment import SECTIONS, options
 
 
 def test_every_setting_of_the_engine_is_an_option_with_its_own_name_and_help():
     engine = [
-        *ReadSettings.model_fields,
-        *TextSettings.model_fields,
-        *(f.name for f in fields(ModelSettings)),
+        name
+        for section in SECTIONS
+        for name in adapter(Experiment.model_fields[section].annotation).json_schema()["properties"]
     ]
     own = [name for name in Experiment.model_fields if name not in SECTIONS]
     assert sorted(options()) == sorted(own + engine)

@@ -10,6 +10,8 @@ from artm_flows.experiment import SHORT_NAMES, Option, options
 
 # A flag that is repeated takes one item at a time.
 _SPELLINGS = {name: short for short, name in SHORT_NAMES.items()} | {
+    "constraints": "constraint",
+    "objectives": "objective",
     "modalities": "modality",
     "modality_weights": "modality_weight",
     "plugins": "plugin",

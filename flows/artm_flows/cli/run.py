@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -11,6 +12,11 @@ from artm_flows.experiment import options
 
 
 def configure(parser: argparse.ArgumentParser, command: str) -> None:
+    add_job_arguments(parser, (name for name, each in options().items() if each.section != "sweep"))
+    parser.set_defaults(action=_run)
+
+
+def add_job_arguments(parser: argparse.ArgumentParser, settings: Iterable[str]) -> None:
     parser.usage = "%(prog)s INPUT [options]"
     parser.add_argument(
         "source",
@@ -21,10 +27,7 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument(
         "--no-track", dest="track", action="store_false", help="Do without Prefect and MLflow."
     )
-    add_flags(
-        parser, (name for name, each in options().items() if name != "input" and each.section != "sweep")
-    )
-    parser.set_defaults(action=_run)
+    add_flags(parser, (name for name in settings if name != "input"))
 
 
 def _run(source: str, *, as_json: bool = False, track: bool = True, **settings: Any) -> None:

@@ -1,0 +1,49 @@
+"""The trials that no other beats, and the one that balances the objectives."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from artm_engine.em.hooks import ratio
+from artm_flows.sweeps.criteria import Criteria, dominators
+from artm_flows.sweeps.trial import Trial
+
+
+def feasible(trials: Sequence[Trial], criteria: Criteria) -> list[Trial]:
+    return [trial for trial in trials if trial.state == "complete" and not criteria.violation(trial.last)]
+
+
+def pareto_front(trials: Sequence[Trial], criteria: Criteria) -> list[Trial]:
+    """Of the complete trials that meet the constraints, by their validation scores."""
+    trials = feasible(trials, criteria)
+    beaten = dominators(np.array([criteria.values(trial.last.scores) for trial in trials]))
+    return [trial for trial, n in zip(trials, beaten, strict=True) if not n]
+
+
+def chosen_topics(trials: Sequence[Trial], criteria: Criteria) -> int | None:
+    """The number of topics that is being refined, or else that of the front's most balanced trial.
+
+    That is the one nearest to being best in everything, with each objective scaled to its span on the front.
+    """
+    if not (front := pareto_front(trials, criteria)):
+        return None
+    if trials[-1].refining and any(each.n_topics == trials[-1].n_topics for each in front):
+        return int(trials[-1].n_topics)
+    values = np.array([criteria.values(trial.last.scores) for trial in front])
+    shortfalls = ratio(values.max(axis=0) - values, np.ptp(values, axis=0))
+    return int(front[np.linalg.norm(shortfalls, axis=1).argmin()].n_topics)
+
+
+def why_none(trials: Sequence[Trial], criteria: Criteria) -> str:
+    """Which constraints the complete trials violate, and how near they come."""
+    complete = [trial for trial in trials if trial.state == "complete"]
+    causes = []
+    for constraint in criteria.constraints:
+        if failing := sum(constraint.excess(trial.last) > 0 for trial in complete):
+            nearest = min(complete, key=lambda trial: constraint.excess(trial.last)).last
+            cause = f"'{constraint.text}' is violated by {failing} of the {len(complete)} complete trials"
+            if failing == len(complete):
+                value, limit = nearest.scores[constraint.score], constraint.limit(nearest.default)
+                cause += f" (the nearest has {value:.4g} against {limit:.4g})"
+            causes.append((failing, cause))
+    return "no trial meets the constraints: " + "; ".join(cause for _, cause in sorted(causes, reverse=True))

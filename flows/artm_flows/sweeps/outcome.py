@@ -1,0 +1,90 @@
+"""From an experiment to its trials, their front and the recommended settings."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from artm_engine import Corpus
+from artm_engine.em.workers import Workers
+from artm_flows.experiment import Experiment
+from artm_flows.sweeps.criteria import Criteria
+from artm_flows.sweeps.finalists import Finalist, run_finalists
+from artm_flows.sweeps.front import pareto_front
+from artm_flows.sweeps.importance import importances
+from artm_flows.sweeps.proposals import Proposer
+from artm_flows.sweeps.search import search, trial_threads
+from artm_flows.sweeps.space import Space
+from artm_flows.sweeps.splits import Splits
+from artm_flows.sweeps.study import Study, open_study
+from artm_flows.sweeps.trainer import Trainer
+from artm_flows.sweeps.trial import Trial
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    study: str
+    criteria: Criteria
+    trials: list[Trial]
+    front: list[Trial]
+    finalists: list[Finalist]
+    """The recommended one first."""
+    importances: dict[str, dict[str, float]]
+    documents: dict[str, int]
+    """How many each split has."""
+
+    @property
+    def notes(self) -> list[str]:
+        failures = Counter(trial.error for trial in self.trials if trial.state == "failed")
+        notes = [f"{n} of the trials failed: {error}" for error, n in failures.most_common(3)]
+        best = self.finalists[0]
+        if len(best.complete) < len(best.runs):
+            notes.append(f"The recommended settings failed on {len(best.runs) - len(best.complete)} seeds.")
+        if violated := [text for text, excess in self.criteria.excesses(best.standing).items() if excess > 0]:
+            notes.append(f"The recommended trial meets {violated[0]!r} on its own seed, but not on average.")
+        if not best.trial.params:
+            notes.append("No trial did better than the default fit, so that is the one recommended.")
+        return notes
+
+
+def explore(experiment: Experiment, batches: Path, on_progress: Callable[[Study], None]) -> Outcome:
+    """Search, going on from the trials of an earlier attempt, and run the finalists."""
+    corpus, sweep = Corpus.open(batches), experiment.sweep
+    space, criteria = Space.of(experiment, corpus), Criteria.of(sweep, experiment.model.scores or ())
+    splits, propose = Splits.of(experiment, corpus), Proposer(space, criteria, sweep.sampler == "random")
+    n_cores = Workers(experiment.model.n_jobs).n_threads
+    side_by_side = min(sweep.parallel_trials, n_cores)
+    trainer = Trainer(space, criteria, splits, n_cores // side_by_side)
+    with (
+        open_study(experiment, corpus, space, criteria) as study,
+        trial_threads(trainer, side_by_side) as threads,
+    ):
+        log.info(f"Searching {len(space.ranges)} settings on {len(splits.training):,} documents")
+        if study.trials:
+            log.info(f"Resuming after {len(study.trials):,} trials")
+        on_progress(study)
+        for trial in search(study, propose, trainer, threads, sweep):
+            log.info(_in_a_line(trial, criteria))
+            on_progress(study)
+        log.info(f"Running the finalists on {sweep.finalist_seeds} seeds")
+        trials = study.trials
+        return Outcome(
+            study.stored.study_name,
+            criteria,
+            trials,
+            pareto_front(trials, criteria),
+            run_finalists(trials, criteria, trainer, threads, sweep),
+            importances(trials, propose),
+            {name: len(part) for name, part in vars(splits).items()},
+        )
+
+
+def _in_a_line(trial: Trial, criteria: Criteria) -> str:
+    ending = {"stopped": f"stopped after {len(trial.curve)} passes", "failed": f"failed: {trial.error}"}
+    said = ending.get(trial.state) or ", ".join(
+        f"{name} {trial.last.scores[name]:.4g}" for name in criteria.signs
+    )
+    return f"Trial {trial.number}, {trial.n_topics} topics: {said}"

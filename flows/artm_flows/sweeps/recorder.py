@@ -1,0 +1,155 @@
+"""What a sweep leaves in MLflow: a parent run, with a child for each trial and one for the model."""
+
+import json
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import mlflow
+from mlflow.entities import Metric, Param, Run, RunTag
+
+from artm_flows import job
+from artm_flows.errors import one_line
+from artm_flows.experiment import Experiment
+from artm_flows.liveness import process_tags
+from artm_flows.sweeps import results
+from artm_flows.sweeps.job import SweepTracker
+from artm_flows.sweeps.outcome import Outcome
+from artm_flows.sweeps.report import SweepReport
+from artm_flows.sweeps.study import Study
+from artm_flows.sweeps.trial import Trial
+from artm_flows.tracking import store
+from artm_flows.tracking.recorder import metric_key, recording
+
+STUDY, TRIAL, PARENT = "artm.study", "artm.trial", "mlflow.parentRunId"
+
+
+def sweep_title(experiment: Experiment) -> str:
+    return experiment.name or f"{experiment.dataset}, sweep"
+
+
+@contextmanager
+def recording_sweep(experiment: Experiment, tags: dict[str, str]) -> Iterator[SweepTracker]:
+    recorder = SweepRecorder(experiment, tags)
+    try:
+        yield recorder
+    except BaseException as error:
+        recorder.end("FAILED" if isinstance(error, Exception) else "KILLED")
+        raise
+    recorder.end("FAILED" if recorder.failure else "FINISHED")
+
+
+class SweepRecorder(SweepTracker):
+    """A failure after the start becomes a note. The same command records later whatever is missing."""
+
+    def __init__(self, experiment: Experiment, tags: dict[str, str]) -> None:
+        self.client, self.experiment = store.connect(), experiment
+        self.tags = tags | {"mlflow.source.name": "artm sweep"}
+        self.parent: store.OpenRun | None = None
+        self.failure = ""
+        self._recorded: dict[int, str] = {}
+
+    def on_progress(self, study: Study) -> None:
+        if not self.parent:
+            with store.refusals("MLflow cannot start a run"):
+                self.parent = self._open(study.stored.study_name.rpartition("-")[2])
+        with self._noting_failure():
+            for trial in () if self.failure else study.trials:
+                if trial.number not in self._recorded:
+                    self._recorded[trial.number] = self._log_trial(self.parent, trial)
+
+    def final_run(self, run: Experiment, batches: Path) -> AbstractContextManager[job.Tracker]:
+        assert self.parent
+        named = run.model_copy(update={"name": f"recommended, {run.model.n_topics} topics"})
+        return recording(named, batches, self.tags | {PARENT: self.parent.run_id})
+
+    def record(self, report: SweepReport, outcome: Outcome) -> SweepReport:
+        assert self.parent
+        run_id, best = self.parent.run_id, outcome.finalists[0].trial.number
+        with self._noting_failure():
+            scores = {f"test/{name}": value for name, value in report.scores.items()}
+            scores |= {f"default_test/{name}": value for name, value in report.default_scores.items()}
+            scores |= {f"trials/{state}": n for state, n in report.trials.items()}
+            metrics = _metrics([scores | {"pass": len(outcome.trials)}], outcome.trials[-1])
+            self.client.log_batch(run_id, metrics, tags=[RunTag("artm.recommended_trial", str(best))])
+            for name in results.FILES:
+                self.client.log_artifact(run_id, report.out / name)
+        notes = [f"MLflow did not record the whole sweep: {self.failure}"] if self.failure else []
+        page = store.run_page(self.parent.experiment_id, run_id)
+        return replace(report, sweep_run_id=run_id, sweep_run_url=page, notes=[*report.notes, *notes])
+
+    def end(self, status: str) -> None:
+        if self.parent and not self.parent.borrowed:
+            with suppress(Exception):
+                self.client.set_terminated(self.parent.run_id, status)
+
+    def _open(self, study: str) -> store.OpenRun:
+        """A sweep that is resumed goes on in its earlier run."""
+        client, experiment = self.client, self.experiment
+        project = experiment.project or experiment.dataset
+        if not mlflow.active_run():
+            where = store.experiment_id(client, project)
+            for earlier in client.search_runs([where], f"tags.`{STUDY}` = '{study}'", max_results=1):
+                run_id = earlier.info.run_id
+                client.log_batch(run_id, tags=[RunTag(*tag) for tag in (self.tags | process_tags()).items()])
+                client.update_run(run_id, "RUNNING")
+                self._find_trials(where, run_id)
+                return store.OpenRun(where, run_id)
+        parent = store.open_run(client, project, sweep_title(experiment), self.tags | {STUDY: study})
+        asked = experiment.sweep.model_dump(
+            mode="json", include={"objectives", "constraints", "space", "sampler"}
+        )
+        client.log_batch(parent.run_id, params=_params(asked))
+        return parent
+
+    def _find_trials(self, where: str, parent: str) -> None:
+        children: list[Run] = self.client.search_runs(
+            [where], f"tags.`{PARENT}` = '{parent}'", max_results=50_000
+        )
+        for child in (each for each in children if TRIAL in each.data.tags):
+            if child.info.status in ("FINISHED", "FAILED"):
+                self._recorded[int(child.data.tags[TRIAL])] = child.info.run_id
+            else:
+                self.client.delete_run(child.info.run_id)
+
+    def _log_trial(self, parent: store.OpenRun, trial: Trial) -> str:
+        tags = process_tags() | {PARENT: parent.run_id, TRIAL: str(trial.number), "artm.state": trial.state}
+        tags |= {"artm.error": trial.error} if trial.error else {}
+        name = f"trial {trial.number}" + ("" if trial.params else ", default fit")
+        run_id: str = self.client.create_run(
+            parent.experiment_id, int(trial.started * 1000), tags, name
+        ).info.run_id
+        status = "KILLED"
+        try:
+            params = _params(trial.params | {"n_topics": trial.n_topics})
+            self.client.log_batch(run_id, _metrics(trial.curve, trial), params)
+            status = "FAILED" if trial.state == "failed" else "FINISHED"
+        finally:
+            self.client.set_terminated(run_id, status, int((trial.started + trial.seconds) * 1000))
+        return run_id
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.failure = one_line(error)[:400]
+
+
+def _metrics(rows: list[dict[str, float]], trial: Trial) -> list[Metric]:
+    moment = int((trial.started + trial.seconds) * 1000)
+    return [
+        Metric(metric_key(name), value, moment, int(row["pass"]))
+        for row in rows
+        for name, value in row.items()
+        if name != "pass"
+    ]
+
+
+def _params(values: dict[str, Any]) -> list[Param]:
+    return [
+        Param(".".join(map(metric_key, name.split("."))), json.dumps(value, ensure_ascii=False)[:6000])
+        for name, value in values.items()
+    ]

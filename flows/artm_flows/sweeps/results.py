@@ -1,0 +1,106 @@
+"""The files and the report of a sweep."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import yaml
+
+from artm_engine.models.saving import describe
+from artm_engine.models.settings import ModelSettings
+from artm_engine.models.sheets import write_sheet
+from artm_engine.schema import validate
+from artm_flows.experiment import Experiment, options
+from artm_flows.report import Report
+from artm_flows.sweeps.finalists import mean
+from artm_flows.sweeps.outcome import Outcome
+from artm_flows.sweeps.report import SweepReport
+from artm_flows.sweeps.trial import Trial
+
+FILES = RECOMMENDED, TRIALS, PAGE = "recommended.yaml", "trials.csv", "sweep.html"
+# Running the recommended file is to write over nothing, and to register nothing, unless asked.
+_NOT_REPEATED = {"out", "name", "register_as"}
+
+
+def recommended(experiment: Experiment, outcome: Outcome) -> Experiment:
+    """The run that delivers the recommended model."""
+    kept = {name: value for name, value in experiment.flat().items() if options()[name].section != "sweep"}
+    settings = outcome.finalists[0].trial.settings | {"n_jobs": experiment.model.n_jobs}
+    return validate(Experiment, kept | settings)
+
+
+def registry_name(experiment: Experiment) -> str:
+    """Not the input's name alone, which a model in production may have."""
+    return experiment.register_as or re.sub(r"^\W|[^\w. -]", "_", f"{experiment.dataset:.100}-sweep")
+
+
+def write(folder: Path, run: Experiment, outcome: Outcome) -> None:
+    from artm_flows.sweeps.page import page
+
+    usual = Experiment(input=Path()).flat()
+    changed = {
+        name: value
+        for name, value in run.flat().items()
+        if (value != usual[name] or name in ("n_topics", "random_state"))
+        and name not in _NOT_REPEATED
+        and options()[name].section != "sweep"
+    }
+    text = yaml.safe_dump(changed, allow_unicode=True, sort_keys=False)
+    (folder / RECOMMENDED).write_text(text, "utf-8")
+    write_sheet(trial_table(outcome), folder / TRIALS)
+    (folder / PAGE).write_text(page(run, outcome, text), "utf-8")
+
+
+def trial_table(outcome: Outcome) -> pl.DataFrame:
+    """A stopped trial has the validation scores of its last check."""
+    front, criteria = {trial.number for trial in outcome.front}, outcome.criteria
+
+    def row(trial: Trial) -> dict[str, Any]:
+        scores = trial.last.scores if trial.standings else {}
+        excesses = criteria.excesses(trial.last) if trial.state == "complete" else {}
+        return {
+            "trial": trial.number,
+            "state": trial.state,
+            "on_front": trial.number in front,
+            "violates": "; ".join(text for text, excess in excesses.items() if excess > 0),
+            "n_topics": str(trial.n_topics),
+            "passes": len(trial.curve),
+            "shared_passes": trial.shared_passes,
+            "seconds": round(trial.seconds, 3),
+            "error": trial.error,
+            **{name: str(value) for name, value in trial.params.items()},
+            **{f"validation_{name}": float(value) for name, value in scores.items()},
+            **{f"test_{name}": float(value) for name, value in trial.test.items()},
+        }
+
+    return pl.DataFrame(list(map(row, outcome.trials)), infer_schema_length=None)
+
+
+def sweep_report(report: Report, outcome: Outcome) -> SweepReport:
+    best, states = outcome.finalists[0], Counter[str](trial.state for trial in outcome.trials)
+    return SweepReport(
+        **vars(report) | {"scores": mean(best.tests), "notes": [*outcome.notes, *report.notes]},
+        default_scores=mean(best.default_tests),
+        model_scores=report.scores,
+        objectives=list(outcome.criteria.signs),
+        constraints=[each.text for each in outcome.criteria.constraints],
+        recommended=_described(best.trial),
+        front=[_described(trial) for trial in sorted(outcome.front, key=lambda trial: trial.n_topics)],
+        trials={state: states[state] for state in ("complete", "stopped", "failed")},
+        search_seconds=outcome.trials[-1].searched_seconds,
+        study=outcome.study,
+    )
+
+
+def _described(trial: Trial) -> dict[str, Any]:
+    usual = describe(ModelSettings())
+    return {
+        "trial": trial.number,
+        "n_topics": trial.n_topics,
+        "params": trial.params,
+        "settings": {name: value for name, value in trial.settings.items() if value != usual[name]},
+        "scores": trial.test,
+        "validation_scores": trial.last.scores,
+    }

@@ -1,0 +1,73 @@
+"""The work that trials have in common, done once."""
+
+import json
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Any, TypeVar
+
+from artm_engine.models.fitted import Fitted
+from artm_engine.models.saving import describe
+from artm_engine.models.settings import ModelSettings
+
+T = TypeVar("T")
+
+MOST_FORKS, MOST_FORK_BYTES = 64, 2**30
+# These change when a fit ends or how it is read, and no pass before that.
+_AFTERWARDS = "distinctness", "max_passes", "tol", "inference_passes", "scores", "score_every", "n_jobs"
+
+
+class Once:
+    """Computes each key's value one time. A thread that wants it meanwhile waits."""
+
+    def __init__(self) -> None:
+        self._locks: dict[Hashable, Lock] = {}
+        self._values: dict[Hashable, Any] = {}
+
+    def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._values:
+                self._values[key] = compute()
+            value: T = self._values[key]
+            return value
+
+
+class Forks:
+    """Checkpoints of the passes before a fit's first late regularizer, for every fit that begins alike."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[str, int], Fitted] = OrderedDict()
+        self._lock = Lock()
+
+    def find(self, resolved: ModelSettings) -> Fitted | None:
+        """The furthest one from which a fit with these settings can go on. It is not to be changed."""
+        beginning, last = _beginning(resolved), fork_pass(resolved)
+        with self._lock:
+            if not (keys := [key for key in self._kept if key[0] == beginning and key[1] <= last]):
+                return None
+            self._kept.move_to_end(max(keys))
+            return self._kept[max(keys)]
+
+    def keep(self, fitted: Fitted) -> None:
+        with self._lock:
+            self._kept[_beginning(fitted.settings), fitted.state.passes] = fitted
+            while len(self._kept) > MOST_FORKS or sum(map(_size, self._kept.values())) > MOST_FORK_BYTES:
+                self._kept.popitem(last=False)
+
+
+def fork_pass(resolved: ModelSettings) -> int:
+    """The passes before the first regularizer that does not act from the start; 0 if there is none."""
+    starts = [
+        each.start for each in resolved.regularizers or () if 0 < each.start < (resolved.max_passes or 0)
+    ]
+    return int(min(starts, default=0))
+
+
+def _beginning(resolved: ModelSettings) -> str:
+    values = describe(resolved) | dict.fromkeys(_AFTERWARDS)
+    values["regularizers"] = [each for each in values["regularizers"] if not each["start"]]
+    return json.dumps(values, sort_keys=True)
+
+
+def _size(fitted: Fitted) -> int:
+    return sum(matrix.nbytes for matrix in (fitted.state.phi, fitted.state.n_wt, *fitted.state.thetas))

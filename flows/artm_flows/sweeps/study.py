@@ -1,0 +1,100 @@
+"""A sweep's trials as an Optuna study, from which it resumes and which optuna-dashboard shows."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+
+import optuna
+from filelock import FileLock, Timeout
+from optuna.trial import TrialState
+from sqlalchemy.exc import SQLAlchemyError
+
+from artm_engine import Corpus
+from artm_engine.errors import StorageError
+from artm_engine.schema import validate
+from artm_flows import DISTRIBUTION
+from artm_flows.errors import one_line
+from artm_flows.experiment import Experiment
+from artm_flows.home import state_folder
+from artm_flows.plugins import import_plugins
+from artm_flows.sweeps.criteria import Criteria
+from artm_flows.sweeps.space import TOPICS, Space
+from artm_flows.sweeps.storage import open_storage
+from artm_flows.sweeps.trial import Trial
+
+STATES = {"complete": TrialState.COMPLETE, "stopped": TrialState.PRUNED, "failed": TrialState.FAIL}
+# A study can go on with other values of these, since no recorded trial depends on them.
+_BUDGET = {"trials", "minutes", "finalists", "finalist_seeds", "parallel_trials"}
+
+
+class Study:
+    """Only finished trials are stored, so a kill leaves none marked as running."""
+
+    def __init__(self, stored: optuna.Study, space: Space, criteria: Criteria) -> None:
+        self.stored, self._space, self._criteria = stored, space, criteria
+        self.trials = [validate(Trial, each.system_attrs["artm"]) for each in stored.get_trials(False)]
+
+    def add(self, trial: Trial) -> None:
+        space, complete = self._space, trial.state == "complete"
+        drawn = trial.params or dict.fromkeys(space.ranges.keys() & {TOPICS}, trial.n_topics)
+        scores = trial.last.scores if trial.standings else {}
+        stored = optuna.trial.create_trial(
+            state=STATES[trial.state],
+            values=[scores[name] for name in self._criteria.signs] if complete else None,
+            params={name: space.encoded(value) for name, value in drawn.items()},
+            distributions={name: space.distributions[name] for name in drawn},
+            constraints=self._criteria.excesses(trial.last) if complete else None,
+            user_attrs={"passes": len(trial.curve), **({"error": trial.error} if trial.error else {})},
+            system_attrs={"artm": asdict(trial)},
+        )
+        stored.datetime_start = datetime.fromtimestamp(trial.started)
+        stored.datetime_complete = datetime.fromtimestamp(trial.started + trial.seconds)
+        self.stored.add_trial(stored)
+        self.trials.append(trial)
+
+
+@contextmanager
+def open_study(experiment: Experiment, corpus: Corpus, space: Space, criteria: Criteria) -> Iterator[Study]:
+    """The study is named by a hash of all that decides its trials, so other data or ranges get a new one."""
+    key = _key(experiment, corpus, space, criteria)
+    lock, verbosity = FileLock(state_folder("locks") / f"{key}.lock"), optuna.logging.get_verbosity()
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise StorageError("the same sweep is running in another process; wait for it, or stop it") from None
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        stored = optuna.create_study(
+            storage=open_storage(),
+            study_name=f"{experiment.dataset}-{key[:16]}",
+            directions=["maximize" if sign > 0 else "minimize" for sign in criteria.signs.values()],
+            load_if_exists=True,
+        )
+        yield Study(stored, space, criteria)
+    except (SQLAlchemyError, optuna.exceptions.StorageInternalError) as error:
+        cause = one_line(getattr(error.__cause__ or error, "orig", None) or error)
+        raise StorageError(f"the studies in {state_folder('optuna')} cannot be used: {cause:.300}") from None
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+        lock.release()
+
+
+def _key(experiment: Experiment, corpus: Corpus, space: Space, criteria: Criteria) -> str:
+    references = [getattr(score, "reference", None) for score in criteria.scores]
+    job = [
+        version(DISTRIBUTION),
+        corpus.key,
+        [corpus.encoder.read(path).key for path in references if path],
+        space.base | {"n_jobs": None},
+        space.searched,
+        experiment.model_dump(mode="json", include={"holdout", "holdout_by", "holdout_latest"}),
+        experiment.sweep.model_dump(mode="json", exclude=_BUDGET),
+    ]
+    files = filter(None, (module.__file__ for module in import_plugins(experiment.plugins)))
+    code = b"".join(Path(file).read_bytes() for file in files)
+    return hashlib.sha256(json.dumps(job, sort_keys=True, default=str).encode() + code).hexdigest()[:32]
