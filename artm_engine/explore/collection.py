@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.identity import CONTENT, identify
 from artm_engine.errors import InputError
+from artm_engine.models.bans import without_banned
 from artm_engine.models.inputs import _is_documents, as_corpus
 from artm_engine.schema import validate
 from artm_engine.text.documents import Chunk
@@ -107,18 +109,23 @@ class Reading:
         return self.chunks is not None and next((c.texts is not None for c in self.chunks() if c.size), False)
 
     def texts(self) -> Iterator[list[str]]:
-        """All the texts, a chunk at a time, checked against the documents' number and ids."""
-        ids, first = self.corpus.documents["id"], 0
+        """All the texts, a chunk at a time, each checked against the hash of the one that was counted."""
+        counted, first = self.corpus.identities[:, CONTENT], 0
+        is_raw = bool((tokens := self.corpus.unfiltered) and tokens.terms.language)
         for chunk in self.chunks() if self.chunks else ():
-            known = ids[first : first + chunk.size].to_list()
+            texts, known = chunk.texts or [""] * chunk.size, counted[first : first + chunk.size]
+            if len(known) < chunk.size:
+                raise InputChangedError(f"there are more texts than the {len(counted):,} documents")
+            hashes = identify(chunk)[:, CONTENT]
+            # An empty text has no hash; its document is known by its other tokens.
+            if is_raw and (differing := (hashes != known) & (hashes != 0)).any():
+                raise InputChangedError(
+                    f"text {first + differing.argmax():,} is not the one that was counted"
+                )
             first += chunk.size
-            if first > len(ids) or any(
-                a not in (None, b) for a, b in zip(chunk.ids or (), known, strict=False)
-            ):
-                raise InputChangedError("the texts have other ids than the documents, or there are more")
-            yield chunk.texts or [""] * chunk.size
-        if first < len(ids):
-            raise InputChangedError(f"there are {len(ids):,} documents, but {first:,} texts")
+            yield texts
+        if first < len(counted):
+            raise InputChangedError(f"there are {len(counted):,} documents, but {first:,} texts")
 
     def _texts_at(self, rows: Rows) -> list[str]:
         wanted, found, first = np.unique(rows), dict[int, str](), 0
@@ -141,18 +148,18 @@ def read(
     """Count and infer `X`: strings, a frame, a path, a `Corpus` or a matrix.
 
     A `Corpus` and a matrix hold no texts, so `texts` may give the strings, frame or path that they came from.
-    `ids` name strings, `read_options` are `ReadSettings`, and `inference` saves inferring Θ again.
+    `ids` name strings, `read_options` are the `ReadSettings` that the input is read with, and `inference`
+    saves inferring Θ again.
     """
     counted = not isinstance(X, str | PathLike) and (isinstance(X, Corpus) or not _is_documents(X))
     source = texts if counted else X
-    if isinstance(X, Corpus):
-        read_options = X.encoder.read_settings.model_dump() | read_options
     chunks = None if source is None else _chunks(model, source, ids, validate(ReadSettings, read_options))
     if counted or chunks is None:
         corpus = as_corpus(X, model.encoder_)
     else:
         stream: Any = chunks()
         corpus = model.encoder_.encode(stream)
+    corpus = without_banned(corpus, model.fitted_.roster.banned)
     return Reading(model, corpus, inference or model.infer(corpus), chunks)
 
 
@@ -174,17 +181,7 @@ def _chunks(model: ARTM, X: Any, ids: Iterable[object] | None, settings: ReadSet
     usual = model.encoder_._usual_columns()
     if not isinstance(X, str | PathLike):
         return partial(iter, list(read_texts(X, ids, settings, usual)))
-    source = locate(Path(X), settings, usual)
-    stamps = source.stamps()
-
-    def unchanged() -> Iterator[Chunk]:
-        for chunk in source.chunks():
-            # The last chunk, of notes, comes once everything is read.
-            if not chunk.size and source.stamps() != stamps:
-                raise InputChangedError(f"{X} has changed since it was read")
-            yield chunk
-
-    return unchanged
+    return locate(Path(X), settings, usual).chunks
 
 
 def _numbers(rows: ArrayLike) -> Rows:

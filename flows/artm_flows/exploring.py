@@ -1,16 +1,99 @@
 """The results of a run that are for reading the collection."""
 
+import logging
 from pathlib import Path
+from typing import Any
 
 from artm_engine import ARTM, Corpus
 from artm_engine.em.inference import Inference
+from artm_engine.errors import InputError
+from artm_engine.explore.collection import Collection
+from artm_engine.explore.page import explorer_html
+from artm_engine.explore.search.index import Index
+from artm_engine.explore.search.store import INDEX
+from artm_engine.explore.settings import ExploreSettings
+from artm_flows import indexes
 from artm_flows.experiment import Experiment
+from artm_flows.indexes import INDEX_FOLDER, Reference
 
-RESULTS: tuple[str, ...] = ()
+log = logging.getLogger(__name__)
+
+PAGE = "explorer.html"
+RESULTS: tuple[str, ...] = (INDEX_FOLDER, PAGE)
 
 
 def write(
-    experiment: Experiment, model: ARTM, corpus: Corpus, inference: Inference, folder: Path
+    experiment: Experiment,
+    model: ARTM,
+    corpus: Corpus,
+    inference: Inference,
+    folder: Path,
+    *,
+    earlier: Reference | None = None,
 ) -> list[str]:
-    """Write `RESULTS` into `folder`, and return what the user should be told."""
-    return []
+    """Write `RESULTS` into `folder`, and return what the user should be told.
+
+    `corpus` is `experiment.input`. The documents in the index of the model `earlier` are kept as well.
+    """
+    log.info("Writing the explorer")
+    settings, notes = experiment.exploring, list[str]()
+    index = None
+    if earlier and settings.index and not (index := _carried(model, earlier, folder, settings.excerpts)):
+        notes.append(
+            "The earlier model has no index, so search covers only this input; `artm index` adds more."
+        )
+    if index and not index.keeps_texts:
+        settings = settings.model_copy(update={"excerpts": False})
+
+    def page(**texts: Any) -> Collection:
+        if not settings.index:
+            collection = Collection.of(model, corpus, inference=inference, **texts)
+        elif index:
+            index.add(corpus, inference=inference, **texts)
+            collection = index.collection()
+        else:
+            options = {"inference": inference, "keep_texts": settings.excerpts} | texts
+            collection = Index.build(model, corpus, folder / INDEX_FOLDER, **options).collection()
+        _write_page(collection, settings, experiment.dataset, folder)
+        return collection
+
+    if not settings.excerpts:
+        return notes + _contents(page(), settings)
+    try:
+        collection = page(texts=experiment.input, **experiment.reading.model_dump(exclude_defaults=True))
+    except InputError as error:
+        notes.append(f"The texts are left out of search and the explorer, as the input has changed: {error}.")
+        collection = page()
+    return notes + _contents(collection, settings)
+
+
+def carry(model: ARTM, earlier: Reference, folder: Path, title: str | None = None) -> list[str]:
+    """Write `RESULTS` for an edited model from the index of the model `earlier` alone, if that has one."""
+    index = _carried(model, earlier, folder, excerpts=True)
+    if index is None:
+        return []
+    settings, collection = ExploreSettings(excerpts=index.keeps_texts), index.collection()
+    _write_page(collection, settings, title, folder)
+    return _contents(collection, settings)
+
+
+def _carried(model: ARTM, earlier: Reference, folder: Path, excerpts: bool) -> Index | None:
+    source = indexes.find(earlier).index
+    if not INDEX.holds(source):
+        return None
+    return Index.rebuild(source, model, folder / INDEX_FOLDER, keep_texts=excerpts)
+
+
+def _write_page(collection: Collection, settings: ExploreSettings, title: str | None, folder: Path) -> None:
+    (folder / PAGE).write_bytes(explorer_html(collection, settings, title=title).encode())
+
+
+def _contents(collection: Collection, settings: ExploreSettings) -> list[str]:
+    """What a user should know before sharing the files."""
+    if not settings.excerpts:
+        counts = f"{INDEX_FOLDER}/ holds no text, but has each document's words and metadata"
+        return [f"{counts}; --no-index leaves it out."] if settings.index else []
+    if not collection.written:
+        return [f"{PAGE} lists some documents' words; --no-excerpts leaves them out."]
+    index = f", and {INDEX_FOLDER}/ their whole text" if settings.index else ""
+    return [f"{PAGE} holds excerpts of the documents{index}; --no-excerpts leaves the text out."]

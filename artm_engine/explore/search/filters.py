@@ -1,6 +1,7 @@
 """Choosing documents by their metadata."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
@@ -9,8 +10,8 @@ import polars as pl
 from dateutil.relativedelta import relativedelta
 from numpy.typing import NDArray
 
-from artm_engine.errors import InputError, SettingsError
-from artm_engine.text.dates import read_dates
+from artm_engine.errors import SettingsError
+from artm_engine.explore.views.moments import moments
 from artm_engine.text.documents import listing
 from artm_engine.text.metadata import as_text
 
@@ -19,11 +20,11 @@ _PERIOD = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
 
 
 class Filters:
-    """A column of text is compared as numbers or as dates where all its values are such."""
+    """A column of text is compared as numbers or as dates where most of its values are such."""
 
     def __init__(self, documents: pl.DataFrame) -> None:
         self._documents = documents
-        self._ordered: dict[str, pl.Series | str] = {}
+        self._read: dict[tuple[str, bool], pl.Series | None] = {}
 
     def mask(self, filters: dict[str, Any]) -> NDArray[np.bool_]:
         """The documents that pass all the filters. In a column of lists, one item that passes is enough."""
@@ -66,13 +67,10 @@ class Filters:
         return passed | column.cast(pl.String).is_in(pl.Series(texts, dtype=pl.String).implode())
 
     def _during(self, column: pl.Series, periods: list[Any]) -> pl.Series:
-        moments = self._order(column)
-        if moments.dtype != pl.Datetime:
-            raise SettingsError(f"the column {column.name!r} does not hold dates")
         spans = np.array(sorted(_period(value, column.name) for value in periods), "datetime64[us]").reshape(
             -1, 2
         )
-        times = moments.to_numpy()
+        times = self._moments(column).to_numpy()
         started, ended = (np.sort(bounds).searchsorted(times, "right") for bounds in spans.T)
         return pl.Series(started > ended)
 
@@ -84,39 +82,48 @@ class Filters:
         low, high = bounds.get("min"), bounds.get("max")
         if low is None and high is None:
             return pl.repeat(True, len(column), eager=True)
-        values = self._order(column)
-        passed = values.is_not_null()
-        if values.dtype == pl.Datetime:
-            passed &= low is None or values >= _period(low, column.name)[0]
-            passed &= high is None or values < _period(high, column.name)[1]
-        else:
-            passed &= low is None or values >= _number(low, column.name)
-            passed &= high is None or values <= _number(high, column.name)
-        return passed
+        numbers = self._as(column, dates=False)
+        if numbers is not None and not (_is_date(low) or _is_date(high)):
+            passed = numbers.is_not_null() & (low is None or numbers >= _number(low, column.name))
+            return passed & (high is None or numbers <= _number(high, column.name))
+        times = self._moments(column)
+        passed = times.is_not_null() & (low is None or times >= _period(low, column.name)[0])
+        return passed & (high is None or times < _period(high, column.name)[1])
 
-    def _order(self, column: pl.Series) -> pl.Series:
-        if column.name not in self._ordered:
-            try:
-                self._ordered[column.name] = _ordered(column)
-            except InputError as error:
-                self._ordered[column.name] = f"a range needs numbers or dates, and {error}"
-        if isinstance(values := self._ordered[column.name], str):
-            raise SettingsError(values)
-        return values
+    def _moments(self, column: pl.Series) -> pl.Series:
+        if (times := self._as(column, dates=True)) is None:
+            other = "" if self._as(column, dates=False) is not None else ", nor numbers"
+            raise SettingsError(f"the column {column.name!r} does not hold dates that can be read{other}")
+        return times
+
+    def _as(self, column: pl.Series, *, dates: bool) -> pl.Series | None:
+        if (column.name, dates) not in self._read:
+            values = column.str.strip_chars().replace("", None) if column.dtype == pl.String else column
+            self._read[column.name, dates] = _times(values) if dates else _numbers(values)
+        return self._read[column.name, dates]
 
 
-def _ordered(column: pl.Series) -> pl.Series:
-    """As floats, or as moments in UTC."""
+def _numbers(column: pl.Series) -> pl.Series | None:
+    if column.dtype.is_temporal():
+        return None
+    numbers = column.cast(pl.Float64, strict=False).fill_nan(None)
+    return numbers if column.dtype.is_numeric() or 2 * numbers.count() >= column.count() else None
+
+
+def _times(column: pl.Series) -> pl.Series | None:
+    """In UTC. ISO dates are read exactly, and others as the explorer reads them."""
     if column.dtype.is_temporal():
         return column.cast(pl.Datetime("us"))
-    if column.dtype == pl.String:
-        column = column.str.strip_chars().replace("", None)
-    numbers = column.cast(pl.Float64, strict=False)
-    if numbers.null_count() == column.null_count():
-        return numbers.fill_nan(None)
-    moments = read_dates(column.drop_nulls().unique(maintain_order=True).to_list(), column.name)
-    naive = pl.Series(list(map(_naive, moments.values())), dtype=pl.Datetime("us"))
-    return column.replace_strict(list(moments), naive, return_dtype=pl.Datetime("us"))
+    if column.dtype == pl.String and column.str.contains(r"^\d{4}-\d\d-\d\d").all():
+        with suppress(pl.exceptions.PolarsError):
+            return column.str.to_datetime(time_unit="us", time_zone="UTC").dt.replace_time_zone(None)
+    numbers = _numbers(column)
+    times = moments(column if numbers is None else numbers)
+    return None if times is None else pl.Series(times.astype("M8[us]"))
+
+
+def _is_date(value: Any) -> bool:
+    return isinstance(value, date) or bool(re.match(r"\d{4}-", str(value)))
 
 
 def _number(value: Any, name: str) -> float:

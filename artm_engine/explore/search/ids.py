@@ -3,13 +3,13 @@
 A document's name is its id, and the pieces of a split document share that document's name.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from artm_engine.text.documents import Chunk
+from artm_engine.corpus.identity import Hashes
 from artm_engine.text.metadata import as_text
 from artm_engine.text.readers.records import CHUNK_OF
 
@@ -24,14 +24,13 @@ def names(documents: pl.DataFrame) -> pl.Series:
     return whole.zip_with(ids.str.starts_with(whole + "#").fill_null(False), ids)
 
 
-def unnamed(documents: pl.DataFrame, chunks: Iterable[Chunk] | None) -> Marks:
-    """The documents whose ids are only their numbers in the input. Without `chunks`, any that could be."""
-    known = names(documents)
-    is_split = not known.equals(documents["id"])
-    numbers = known.rle_id() if is_split else pl.int_range(len(known), eager=True)
-    marks = np.array(known.str.strip_prefix("row ") == numbers.cast(pl.String))
-    if chunks is not None and marks.any() and not is_split:
-        marks &= [name is None for chunk in chunks for name in chunk.ids or [None] * chunk.size]
+def repeated(documents: pl.DataFrame, contents: Hashes, earlier: pl.DataFrame, known: Hashes) -> Marks:
+    """The documents that an earlier one equals in content and metadata."""
+    marks, theirs = np.isin(contents, known), np.isin(known, contents)
+    if marks.any():
+        both = stacked([documents.filter(marks), earlier.filter(theirs)]).drop(CHUNK_OF, strict=False)
+        hashes = both.with_columns(id=np.concatenate([contents[marks], known[theirs]])).hash_rows().to_numpy()
+        marks[marks] = np.isin(*np.split(hashes, [marks.sum()]))
     return marks
 
 

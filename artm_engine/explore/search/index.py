@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from artm_engine.corpus.identity import CONTENT, ID
 from artm_engine.errors import InputError
 from artm_engine.explore.collection import Collection, Reading, main_lengths, read
 from artm_engine.explore.search import ids, recount
@@ -20,7 +22,7 @@ from artm_engine.explore.search.reasons import Topics
 from artm_engine.explore.search.results import Answer
 from artm_engine.explore.search.searcher import Searcher
 from artm_engine.explore.search.segment_writing import Part
-from artm_engine.explore.search.shelf import Lot, Shelf
+from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.store import INDEX, Store, fingerprint
 from artm_engine.explore.search.words import Analyser
 from artm_engine.models import saving
@@ -39,6 +41,8 @@ class Added:
     documents: int
     replaced: int
     """The earlier documents that had the same ids."""
+    skipped: int
+    """Those with no id that were there already."""
     empty: int
     """The new documents that have no word of the model's, and so are found by their words alone."""
     notes: list[str]
@@ -58,6 +62,7 @@ class Index:
             self.fitted = model._fitted
             self._given = ModelSettings(**model.get_params(deep=False))
         self.folder = Path(folder).expanduser().resolve()
+        self.keeps_texts = True
         self._store = Store(self.folder, fingerprint(self.fitted), Profiler.of(self.fitted.delivered))
         self._analyser = Analyser(self.fitted.encoder)
         self._scratch: object = None
@@ -83,41 +88,62 @@ class Index:
 
         The folder must be new, empty or an earlier index. Without one, the index lasts as long as the object.
         """
+        return cls.start(model, X, folder, keep_texts=keep_texts, **options)[0]
+
+    @classmethod
+    def start(
+        cls, model: ARTM | Folder, X: Any, folder: Folder | None, *, keep_texts: bool, **options: Any
+    ) -> tuple[Index, Added]:
+        """`build`, with an account of the documents."""
         index = cls._at(folder, model)
-        index._store.create([[index._part(read(index.model, X, **options), keep_texts)]], keep_texts)
+        reading = read(index.model, X, **options)
+        part = index._part(reading, keep_texts)
+        index._store.create([[part]], keep_texts)
         index.reload()
-        return index
+        return index, Added(len(index), 0, 0, int(part.empty.sum()), reading.corpus.notes)
 
-    def rebuilt(
-        self, model: ARTM | Folder, folder: Folder | None = None, *, keep_texts: bool = True
+    @classmethod
+    def rebuild(
+        cls, source: Folder, model: ARTM | Folder, folder: Folder | None = None, *, keep_texts: bool = True
     ) -> Index:
-        """An index of the same documents for another model, such as this one after an update or an edit."""
-        index, keep_texts = self._at(folder, model), keep_texts and self.keeps_texts
-
-        def part(lot: Lot, rows: slice) -> Part:
-            reading = recount.reading(index.model, lot.segment, lot.live[rows])
-            return replace(
-                index._part(reading, keep_texts), documents=lot.documents[rows], numbered=lot.numbered[rows]
-            )
-
-        lots = [[part(lot, rows) for rows in lot.slices()] for lot in self.shelf.lots]
-        index._store.create(lots, keep_texts)
+        """Index another index's documents with this model, as after an update. The folders may be one."""
+        index = cls._at(folder, model)
+        earlier = replace(index._store, folder=Path(source).expanduser().resolve(), model=None)
+        with earlier.locked() if earlier.folder == index.folder else nullcontext():
+            manifest, shelf = earlier.load()
+            keep_texts = keep_texts and manifest["keeps_texts"]
+            if manifest["model"] == index._store.model:
+                lots = [[lot.part()] for lot in shelf.lots]
+            else:
+                lots = [
+                    [recount.part(index.model, index._analyser, lot, rows) for rows in lot.slices()]
+                    for lot in shelf.lots
+                ]
+            lots = [[part if keep_texts else replace(part, texts=None) for part in parts] for parts in lots]
+            index._store.create(lots, keep_texts)
         index.reload()
         return index
 
     def add(self, X: Any, **options: Any) -> Added:
-        """Index more documents, given as to `build`. One whose id is known replaces the earlier one."""
+        """Index more documents, given as to `build`.
+
+        One whose id is known replaces the earlier one. One with no id is skipped if it is there already.
+        """
         reading = read(self.model, X, **options)
-        part = self._part(reading, self.keeps_texts)
         with self._store.locked():
             manifest, earlier = self._store.load()
-            part = replace(part, documents=ids.numbered_on(part.documents, part.numbered, earlier.documents))
-            self._store.append(
-                manifest, earlier, part if manifest["keeps_texts"] else replace(part, texts=None)
+            part = self._part(reading, manifest["keeps_texts"])
+            known = ids.repeated(
+                part.documents, part.contents, earlier.documents, earlier.stacked("contents")
             )
+            if (skipped := known & part.numbered).any():
+                part = part.where(~skipped)
+            if size := len(part.documents):
+                documents = ids.numbered_on(part.documents, part.numbered, earlier.documents)
+                self._store.append(manifest, earlier, replace(part, documents=documents))
             self.reload()
-            replaced = len(earlier) + len(part.empty) - len(self)
-        return Added(len(part.empty), replaced, int(part.empty.sum()), reading.corpus.notes)
+            replaced = len(earlier) + size - len(self)
+        return Added(size, replaced, int(skipped.sum()), int(part.empty.sum()), reading.corpus.notes)
 
     def search(self, query: str = "", *, exhaustive: bool = False, **options: Any) -> Answer:
         """`options` are the fields of `Query`. `exhaustive` scores every document, which is slow."""
@@ -125,10 +151,11 @@ class Index:
 
     def reload(self) -> None:
         """Take in what other processes have added."""
-        stamp = self._store.stamp()
+        # A folder that cannot be read is not tried again until it changes.
+        self._stamp = self._store.stamp()
         manifest, shelf = self._store.load()
-        self.keeps_texts: bool = manifest["keeps_texts"]
-        self.searcher, self._stamp = Searcher(self.fitted, self._analyser, self.topics, shelf), stamp
+        self.keeps_texts = manifest["keeps_texts"]
+        self.searcher = Searcher(self.fitted, self._analyser, self.topics, shelf)
 
     @property
     def is_current(self) -> bool:
@@ -183,10 +210,11 @@ class Index:
             raise InputError("there are no documents")
         return Part(
             corpus.documents,
-            ids.unnamed(corpus.documents, reading.chunks and reading.chunks()),
+            corpus.identities[:, ID] == 0,
+            corpus.identities[:, CONTENT],
             inference.theta,
             inference.empty,
             main_lengths(corpus),
-            self._analyser.count(reading),
+            self._analyser.count(corpus),
             reading.texts if keep_texts and reading.has_texts else None,
         )

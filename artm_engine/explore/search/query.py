@@ -28,7 +28,7 @@ Documents = Annotated[list[StrictStr | StrictInt], Field(max_length=MAX_LISTED),
 class Query(Settings):
     """A document is named by its id, a string, or by its row, an integer."""
 
-    query: Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS)] = ""
+    query: StrictStr = ""
     """A few words, or a page of text."""
     like: Documents = []  # noqa: RUF012
     """Documents to find others like. They are left out of the results."""
@@ -38,7 +38,7 @@ class Query(Settings):
     """Results that were not. They are left out, and those like them fall."""
     filters: Annotated[dict[str, Any], Field(max_length=100)] = {}  # noqa: RUF012
     """For each column: a value, a list of values, or a range as {"min": ..., "max": ...}."""
-    topics: Annotated[list[StrictInt], Field(max_length=MAX_LISTED), BeforeValidator(_listed)] = []  # noqa: RUF012
+    topics: Annotated[list[int], Field(max_length=MAX_LISTED), BeforeValidator(_listed)] = []  # noqa: RUF012
     """Keep to the documents that give one of these topics a tenth of their subjects."""
     limit: Annotated[int, Field(ge=1, le=MAX_RESULTS)] = 10
     """The most results to give."""

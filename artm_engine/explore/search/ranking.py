@@ -39,6 +39,8 @@ class Wish:
     relevant: Places
     irrelevant: Places
     visible: NDArray[np.bool_]
+    banned: Keys
+    """Words that are found when they are asked for, but never lent."""
 
 
 class Ranked(NamedTuple):
@@ -148,6 +150,7 @@ class Ranker:
         """Rocchio's words, scaled so that the lender that has most of them scores 1."""
         keys, vectors = self.shelf.words(np.concatenate([lenders, wish.irrelevant]))
         weights = vectors.T @ _balance(parts, len(wish.irrelevant))
+        weights[np.isin(keys, wish.banned)] = 0
         order = np.argsort(-weights, kind="stable")
         wanted, unwanted = order[:LENT_WORDS], order[::-1][:LENT_WORDS]
         chosen = np.union1d(wanted[weights[wanted] > 0], unwanted[weights[unwanted] < 0])

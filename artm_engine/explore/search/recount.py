@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,11 +10,13 @@ import numpy as np
 from artm_engine.corpus.batch import Batch, take_rows
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
-from artm_engine.explore.collection import Collection, Reading
+from artm_engine.explore.collection import Collection, main_lengths
 from artm_engine.explore.search.kernels import Places
 from artm_engine.explore.search.segment import Segment
-from artm_engine.explore.search.shelf import Shelf
-from artm_engine.explore.search.words import SEPARATOR
+from artm_engine.explore.search.segment_writing import Part
+from artm_engine.explore.search.shelf import Lot, Shelf
+from artm_engine.explore.search.words import SEPARATOR, Analyser
+from artm_engine.models.bans import without_banned
 from artm_engine.text.documents import Bags, Chunk
 from artm_engine.text.metadata import DocumentTable
 
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
 def collection(model: ARTM, shelf: Shelf) -> Collection:
     def counted(rows: Places) -> Corpus:
         groups = list(shelf.split(rows))
-        batches = [batch for each, _, at in groups for batch in _corpus(model.encoder_, each, at).batches]
+        batches = [batch for each, _, at in groups for batch in _corpus(model, each, at).batches]
         order = np.argsort(np.concatenate([rows[:0], *(which for _, which, _ in groups)]))
         return Corpus(take_rows(batches, order), model.encoder_, lambda: shelf.documents[rows])
 
@@ -33,18 +36,30 @@ def collection(model: ARTM, shelf: Shelf) -> Collection:
     return Collection(model, shelf.documents, theta, empty, lengths, counted, written)
 
 
-def reading(model: ARTM, segment: Segment, places: Places) -> Reading:
-    """Some documents under another model, without their ids and metadata."""
+def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice) -> Part:
+    """Some of a lot's documents under another model."""
+    places, texts = lot.live[rows], lot.segment.texts
+    corpus = _corpus(model, lot.segment, places)
+    inference, counts = model.infer(corpus), analyser.count(corpus)
+    # The order of the words takes most of the memory, and is not stored.
+    batches = [Batch(batch.indptr, batch.words, batch.counts) for batch in counts.batches]
+    return Part(
+        lot.documents[rows],
+        lot.numbered[rows],
+        lot.segment.contents[places],
+        inference.theta.astype(np.float16),
+        inference.empty,
+        main_lengths(corpus),
+        replace(counts, batches=batches),
+        (lambda: [texts.take(places)]) if texts else None,
+    )
+
+
+def _corpus(model: ARTM, segment: Segment, places: Places) -> Corpus:
     encoder = model.encoder_
-    corpus = _corpus(encoder, segment, places)
-    chunks = (lambda: [_chunk(encoder, segment, places)]) if encoder.vocabulary.named else None
-    return Reading(model, corpus, model.infer(corpus), chunks)
-
-
-def _corpus(encoder: Encoder, segment: Segment, places: Places) -> Corpus:
     if encoder.vocabulary.named:
         chunks: Any = [_chunk(encoder, segment, places)]
-        return encoder.encode(chunks)
+        return without_banned(encoder.encode(chunks), model.fitted_.roster.banned)
     # A matrix's terms are named by their columns.
     counts = segment.counts.take(places)
     columns = np.array(segment.names.take(counts.words), np.int32)

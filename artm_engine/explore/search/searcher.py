@@ -15,15 +15,16 @@ from artm_engine.explore.search import ids
 from artm_engine.explore.search.filters import Filters
 from artm_engine.explore.search.kernels import LEVELS, Floats, Places
 from artm_engine.explore.search.profiles import unit
-from artm_engine.explore.search.query import Query
+from artm_engine.explore.search.query import MAX_QUERY_CHARACTERS, Query
 from artm_engine.explore.search.ranking import Ranker, Wish
 from artm_engine.explore.search.reasons import NEARBY, Topics, explain
 from artm_engine.explore.search.results import Answer
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.snippets import printable
-from artm_engine.explore.search.words import Analyser, Weighted
+from artm_engine.explore.search.words import Analyser, Weighted, keys_of
+from artm_engine.models.bans import without_banned
 from artm_engine.models.fitted import Fitted
-from artm_engine.text.documents import listing
+from artm_engine.text.documents import LimitError, listing
 
 # BM25's k3: a word that a long query repeats counts up to this many times more.
 QUERY_SATURATION = 8
@@ -38,8 +39,11 @@ class Searcher:
     def __init__(self, fitted: Fitted, analyser: Analyser, topics: Topics, shelf: Shelf) -> None:
         self._fitted, self._analyser, self._topics, self.shelf = fitted, analyser, topics, shelf
         self._filters = Filters(shelf.documents)
+        self._banned = keys_of(fitted.roster.banned.get(fitted.encoder.vocabulary.main, []))
 
     def search(self, query: Query, exhaustive: bool = False) -> Answer:
+        if len(query.query) > MAX_QUERY_CHARACTERS:
+            raise LimitError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
         wish, unknown = self._wish(query)
         notes = [f"No document has {listing(unknown, 5)}."] if unknown else []
         if not (len(wish.words.keys) or wish.profile.any()):
@@ -60,7 +64,7 @@ class Searcher:
 
     def infer(self, texts: list[str]) -> tuple[Inference, Floats]:
         """Some texts' Θ, and their known tokens."""
-        corpus = self._fitted.encoder.encode(texts)
+        corpus = without_banned(self._fitted.encoder.encode(texts), self._fitted.roster.banned)
         with Workers(1) as workers:
             return self._fitted.infer(corpus, workers), main_lengths(corpus)
 
@@ -110,10 +114,11 @@ class Searcher:
         required = words.keys
         if len(like):
             keys, vectors = shelf.words(like)
-            words = Weighted.summed((words.keys, unit(words.weights)), (keys, unit(vectors.sum(axis=0))))
+            theirs = Weighted(keys, unit(vectors.sum(axis=0))).take(~np.isin(keys, self._banned))
+            words = Weighted.summed((words.keys, unit(words.weights)), theirs)
             profile = profile + unit(shelf.profiles(like).sum(axis=0))
         profile = unit(profile * visible).astype(np.float32)
-        return Wish(words, profile, required, allowed, relevant, irrelevant, visible), unknown
+        return Wish(words, profile, required, allowed, relevant, irrelevant, visible, self._banned), unknown
 
     def _text(self, text: str) -> tuple[Weighted, Floats, list[str]]:
         """A text's words that some document has, its profile, and its other words."""

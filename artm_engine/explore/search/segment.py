@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.identity import Hashes
 from artm_engine.explore.search import kernels
 from artm_engine.explore.search.array_file import Strings, map_arrays
 from artm_engine.explore.search.kernels import Floats, Places
@@ -51,6 +52,7 @@ class Segment:
     lengths: Floats
     numbered: NDArray[np.bool_]
     """The document came without an id."""
+    contents: Hashes
     texts: Strings | None
     table: memoryview
 
@@ -70,7 +72,10 @@ class Segment:
             theta=arrays["theta"].reshape(len(arrays["empty"]), -1),
             texts=Strings.named("texts", arrays) if "texts" in arrays else None,
             table=arrays["table"].data,
-            **{name: arrays[name] for name in ("keys", "is_word", "sizes", "empty", "lengths", "numbered")},
+            **{
+                name: arrays[name]
+                for name in ("keys", "is_word", "sizes", "empty", "lengths", "numbered", "contents")
+            },
         )
 
     def __len__(self) -> int:

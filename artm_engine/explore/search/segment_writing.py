@@ -4,8 +4,8 @@ import io
 import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.batch import Batch, take_rows
+from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.kernels import look_up, merge_repeats
 from artm_engine.explore.collection import row_totals
 from artm_engine.explore.search import kernels
@@ -27,6 +28,7 @@ PREFIX = "segment-"
 # A topic lists the documents that give it this share of their subjects.
 LISTED_SHARE = 0.01
 VALUES_AT_ONCE = 1 << 22
+BY_DOCUMENT = {"empty": np.bool_, "lengths": np.float32, "numbered": np.bool_, "contents": np.uint64}
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,24 @@ class Part:
 
     documents: pl.DataFrame
     numbered: NDArray[np.bool_]
+    contents: Hashes
     theta: NDArray[Any]
     empty: NDArray[np.bool_]
     lengths: Floats
     counts: Counts
     texts: Callable[[], Iterable[list[str]]] | None
+
+    def where(self, kept: NDArray[np.bool_]) -> "Part":
+        def texts() -> Iterator[list[str]]:
+            marks = iter(kept.tolist())
+            return (list(compress(group, marks)) for group in (self.texts or list)())
+
+        return Part(
+            documents=self.documents.filter(kept),
+            counts=replace(self.counts, batches=take_rows(self.counts.batches, np.flatnonzero(kept))),
+            texts=self.texts and texts,
+            **{name: getattr(self, name)[kept] for name in ("theta", *BY_DOCUMENT)},
+        )
 
 
 def write_segment(parts: Sequence[Part], profiler: Profiler, folder: Path) -> dict[str, Any]:
@@ -52,7 +67,7 @@ def write_segment(parts: Sequence[Part], profiler: Profiler, folder: Path) -> di
         _write_word_lists(out, map_arrays(path, out.layout))
         out.add("theta", np.float16, (part.theta[rows] for part in parts for rows in _slices(part)))
         _write_topic_lists(out, parts, profiler)
-        for name, dtype in ("empty", np.bool_), ("lengths", np.float32), ("numbered", np.bool_):
+        for name, dtype in BY_DOCUMENT.items():
             out.add(name, dtype, (getattr(part, name) for part in parts))
         if sources := [part.texts for part in parts if part.texts]:
             out.add_strings("texts", chain.from_iterable(texts() for texts in sources))

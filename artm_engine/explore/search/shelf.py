@@ -59,7 +59,9 @@ class Lot:
         counts = Counts(segment.keys, segment.is_word, names, Derived(pieces, segment.counts.take))
         theta, empty, lengths = map(self.kept, (segment.theta, segment.empty, segment.lengths))
         written = (lambda: map(texts.take, pieces)) if texts else None
-        return Part(self.documents, self.numbered, theta, empty, lengths, counts, written)
+        return Part(
+            self.documents, self.numbered, self.kept(segment.contents), theta, empty, lengths, counts, written
+        )
 
 
 class Shelf:

@@ -43,8 +43,8 @@ def fingerprint(fitted: Fitted) -> str:
 @dataclass(frozen=True)
 class Store:
     folder: Path
-    model: str
-    """The model's fingerprint."""
+    model: str | None
+    """The model's fingerprint; None to read the documents whatever model they were indexed with."""
     profiler: Profiler
 
     def create(self, lots: Sequence[Sequence[Part]], keeps_texts: bool) -> None:
@@ -123,7 +123,7 @@ class Store:
 
     def _load(self) -> tuple[dict[str, Any], Shelf]:
         manifest = INDEX.read(self.folder)
-        if manifest.get("model") != self.model:
+        if self.model not in (None, manifest.get("model")):
             raise OtherModelError(f"the index in {self.folder} was made with another model")
         try:
             segments = [Segment.open(self.folder, entry) for entry in manifest["segments"]]

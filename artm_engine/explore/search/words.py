@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
-from artm_engine.corpus.tokens import Counting, Terms, Tokens
-from artm_engine.explore.collection import Reading
+from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.explore.search.array_file import ENCODING
 from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import UNKNOWN, Normaliser, Verdict
@@ -83,10 +83,12 @@ class Analyser:
         keys = np.array(list(map(self._key, scan.forms)), np.uint64)
         return Found(scan.forms, keys, scan.uses, scan.form_ids, scan.starts, scan.ends)
 
-    def count(self, reading: Reading) -> Counts:
-        tokens, ours = self._tokens(reading), self._encoder
+    def count(self, corpus: Corpus) -> Counts:
+        tokens, ours = corpus.unfiltered or Tokens(Terms.of(corpus.vocabulary), corpus.batches), self._encoder
         terms = tokens.terms
-        is_word = np.array(terms.modality, np.int64) == terms.names.index(terms.main)
+        is_named = terms.language is None and ours.vocabulary.main in terms.names
+        main = terms.names.index(ours.vocabulary.main if is_named else terms.main)
+        is_word = np.array(terms.modality, np.int64) == main
         names, keyed = list(terms.labels), list(terms.tokens)
         for term in np.flatnonzero(~is_word).tolist():
             names[term] = keyed[term] = terms.names[terms.modality[term]] + SEPARATOR + keyed[term]
@@ -96,18 +98,6 @@ class Analyser:
                 if not isinstance(word := self._judge(names[term]), str):
                     keyed[term] = word[0]
         return Counts(keys_of(keyed), is_word, names, tokens.batches)
-
-    def _tokens(self, reading: Reading) -> Tokens:
-        corpus, encoder = reading.corpus, self._encoder
-        if corpus.unfiltered:
-            return corpus.unfiltered
-        if reading.chunks is None:
-            return Tokens(Terms.of(corpus.vocabulary), corpus.batches)
-        settings = encoder.text_settings
-        counting = Counting(Lexicon(settings, None if encoder.from_text else self._judge), settings)
-        batches = [Batch(each.indptr, each.words, each.counts) for each in counting.batches(reading.chunks())]
-        main = encoder.vocabulary.main
-        return Tokens(counting.terms(main if main in counting.modalities else None), batches)
 
     def _judge(self, form: str) -> Verdict:
         verdict = self._encoder._judge(form)
