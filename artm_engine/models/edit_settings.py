@@ -47,7 +47,7 @@ class EditSettings(Settings):
     unban: Words = ()
     """Banned words to allow again."""
     edit_passes: NonNegativeInt | None = None
-    """Passes to train on for after the edits. Default: some after a merge, split or ban, else none."""
+    """Passes to train on for after the edits. Default: 10 after a merge, split or ban, else none."""
 
     @field_validator("namer", mode="before")
     @classmethod

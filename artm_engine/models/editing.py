@@ -29,7 +29,10 @@ from artm_engine.schema import validate
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
 
-EDIT_PASSES = 30
+# Enough for the edited topics to settle. Longer training gains little, and moves the other topics further.
+EDIT_PASSES = 10
+# The sampler's Φ is an average over its sweeps, which starts again.
+EDIT_SWEEPS = 100
 LEAST_COVERED = 0.9
 """Training on fewer of the model's tokens than this would make it forget the rest."""
 
@@ -136,7 +139,7 @@ def _passes(fitted: Fitted, asked: EditSettings, corpus: Corpus, notes: list[str
     if asked.edit_passes is not None:
         return asked.edit_passes
     if (covered := np.minimum(learned, corpus.word_counts).sum() / (learned.sum() or 1)) >= LEAST_COVERED:
-        return EDIT_PASSES
+        return EDIT_SWEEPS if fitted.settings.algorithm == "gibbs" else EDIT_PASSES
     notes.append(
         f"Did not train on: these documents hold {covered:.0%} of the words that the model learned from, and "
         "it would forget the rest. Give all its documents, or set edit_passes."

@@ -3,6 +3,7 @@
 from artm_engine.em.hooks import AssignmentView, PhiSupport, PhiTerms, PhiView, ThetaTerms, ThetaView
 from artm_engine.regularizers.assignments import SparseAssignments
 from artm_engine.regularizers.base import Regularizer
+from artm_engine.regularizers.coherence import Cohere
 from artm_engine.regularizers.decorrelation import Decorrelate
 from artm_engine.regularizers.fixed_sparsity import FixedSparsity
 from artm_engine.regularizers.selection import SelectTopics
@@ -11,6 +12,7 @@ from artm_engine.regularizers.thetaless import Thetaless
 
 __all__ = [
     "AssignmentView",
+    "Cohere",
     "Decorrelate",
     "FixedSparsity",
     "PhiSupport",

@@ -12,7 +12,7 @@ from artm_engine.errors import SettingsError, StorageError
 from artm_engine.models.edit_settings import EditSettings
 from artm_engine.models.saving import MODEL
 from artm_engine.schema import validate
-from artm_flows import edited_tables, steps
+from artm_flows import edited_tables, exploring, steps
 from artm_flows.edit_step import apply_edits
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
@@ -41,15 +41,15 @@ def edit(reference: PathLike, source: PathLike | None = None, /, *, out: PathLik
     destination = Destination.in_folder(out, steps.RESULTS)
     destination.check()
     before = [name for name in steps.RESULTS if (out / name).exists()]
-    model, earlier = load_model(reference), _results_of(reference)
+    model = load_model(reference)
     model.n_jobs = experiment.model.n_jobs if experiment else None
     with tempfile.TemporaryDirectory(dir=state_folder("runs"), ignore_cleanup_errors=True) as scratch:
         results = Path(scratch, "results")
         results.mkdir()
         if experiment:
-            report = _with_documents(model, experiment, earlier, results, Path(scratch, "batches"))
+            report = _with_documents(model, experiment, str(reference), results, Path(scratch, "batches"))
         else:
-            report = _without_documents(model, asked, earlier, results)
+            report = _without_documents(model, asked, str(reference), results)
         destination.copy_from(results)
     if gone := [name for name in before if not (out / name).exists()]:
         hint = "" if experiment else " To make them anew, give the documents as INPUT."
@@ -76,12 +76,13 @@ def _results_of(reference: PathLike) -> Path | None:
 
 
 def _with_documents(
-    model: ARTM, experiment: Experiment, earlier: Path | None, results: Path, batches: Path
+    model: ARTM, experiment: Experiment, reference: str, results: Path, batches: Path
 ) -> Report:
     log.info(f"Reading {experiment.input}")
     reading = experiment.reading.model_dump(exclude_unset=True)
     corpus = model.encoder_.read(experiment.input, entities=experiment.preprocessing.entities, **reading)
     corpus.save(batches)
+    earlier = _results_of(reference)
     apply_edits(experiment, model, corpus, earlier and earlier / steps.STABILITY, results / steps.STABILITY)
     model.save(saved := results / steps.MODEL_FOLDER)
     name = experiment.name or f"{experiment.dataset}, edited"
@@ -92,13 +93,13 @@ def _with_documents(
     return report
 
 
-def _without_documents(model: ARTM, asked: EditSettings, earlier: Path | None, results: Path) -> Report:
+def _without_documents(model: ARTM, asked: EditSettings, reference: str, results: Path) -> Report:
     fitted = model.fitted_
     model.edit(**asked.given())
     model.save(results / steps.MODEL_FOLDER)
     edited_tables.write_topic_tables(model, results)
     documents = empty = 0
-    if earlier:
+    if earlier := _results_of(reference):
         edited_tables.restate(model, fitted.roster, earlier / steps.STABILITY, results / steps.STABILITY)
         if model.fitted_.state is fitted.state and model.fitted_.roster.banned == fitted.roster.banned:
             documents, empty = edited_tables.carry_documents(model, earlier, results)
@@ -113,5 +114,5 @@ def _without_documents(model: ARTM, asked: EditSettings, earlier: Path | None, r
         converged=model.converged_,
         data_hash="",
         out=results,
-        notes=model.notes_,
+        notes=[*model.notes_, *exploring.carry(model, reference, results)],
     )
