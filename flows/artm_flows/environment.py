@@ -35,11 +35,12 @@ _CLIENT_DEFAULTS = {
 }
 
 
-def client_environment() -> AbstractContextManager[None]:
-    """The variables of a run."""
-    bypass = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK]))
+def client_environment(local: str = LOOPBACK) -> AbstractContextManager[None]:
+    """The variables of a run. No proxy stands between it and the home's servers, which are at `local`."""
+    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    bypass = ",".join(filter(None, [exempt, local]))
     ours = {name: os.environ.get(name, value) for name, value in _CLIENT_DEFAULTS.items()} | _forced()
-    if bypass != f"*,{LOOPBACK}" and any(name.lower().endswith("_proxy") for name in os.environ):
+    if exempt != "*" and any(name.lower().endswith("_proxy") for name in os.environ):
         ours |= {"no_proxy": bypass, "NO_PROXY": bypass}
     return overridden(ours)
 
@@ -57,9 +58,12 @@ def overridden(ours: dict[str, str]) -> Iterator[None]:
         os.environ.update(previous)
 
 
-def server_environment() -> dict[str, str]:
-    """A local server ignores the user's own settings, which may name another database or exporter."""
-    foreign = ("PREFECT_", "MLFLOW_", "_MLFLOW_", "OTEL_")
+def server_environment(*, worker: bool = False) -> dict[str, str]:
+    """A local server ignores the user's own settings, which may name another database or exporter.
+
+    The worker keeps MLflow's, so that its runs are recorded where the user's are.
+    """
+    foreign = ("PREFECT_", "OTEL_", *(() if worker else ("MLFLOW_", "_MLFLOW_")))
     inherited = {name: value for name, value in os.environ.items() if not name.upper().startswith(foreign)}
     return inherited | _forced() | {"ARTM_HOME": str(home())}
 

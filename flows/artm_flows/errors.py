@@ -1,5 +1,6 @@
 """The platform's errors, and how any error becomes one line."""
 
+import os
 import re
 from typing import Any
 
@@ -7,6 +8,7 @@ from artm_engine.errors import ArtmError
 
 _SECRET = r"(?:password|passwd|pwd|secret|token|credentials?|signature|(?:api|access|private|secret)[_-]?key)"
 _SECRET_NAME = re.compile(rf"{_SECRET}$", re.IGNORECASE)
+_SECRET_VARIABLE = re.compile(r"(PASSWORD|SECRET|TOKEN|KEY|AUTH_STRING)$")
 _SECRET_IN_QUERY = re.compile(rf"([?&;](?:[\w.-]{{0,40}}{_SECRET}|sig|key)=)[^&;\s'\")]+", re.IGNORECASE)
 
 
@@ -24,12 +26,22 @@ def one_line(error: BaseException) -> str:
         text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     else:
         text = str(error) or type(error).__name__
-    return without_credentials(" ".join(text.split()))
+    return scrubbed(" ".join(text.split()))
+
+
+def scrubbed(text: str) -> str:
+    """Text that is safe to log: it has no address's credentials, and no secret of the environment's."""
+    for name, value in os.environ.items():
+        # A shorter value is more likely a switch, and masking it would garble the text.
+        if len(value) >= 8 and _SECRET_VARIABLE.search(name):
+            text = text.replace(value, "***")
+    return without_credentials(text)
 
 
 def without_credentials(text: str) -> str:
     """The text without the user and password of any address, or a secret in its query."""
-    text = re.sub(r"(?<=://)[^/\s]*@", "", text)
+    # A database's password may hold a slash; digits and a slash are a port and a path.
+    text = re.sub(r"(?<=://)([^/\s:\[]*:(?!\d*/)\S{1,500}@|[^/\s]*@)", "", text)
     return _SECRET_IN_QUERY.sub(r"\1***", text)
 
 

@@ -1,12 +1,17 @@
 """Where state lives: `ARTM_HOME`, or the user's data folder."""
 
+import atexit
 import os
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_data_path
+
+WORKING = "working"
 
 
 def home() -> Path:
@@ -14,11 +19,42 @@ def home() -> Path:
 
 
 def state_folder(name: str) -> Path:
-    """A folder in the home, made on first use. A new home is private: it holds the user's documents."""
+    """A folder in the home, made on first use. It is private: it holds the user's documents.
+
+    To ask for the cache or the results is to keep `artm clean` out of them for as long as this process lives.
+    """
     root = home()
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (root / name).mkdir(exist_ok=True)
+    (root / name).mkdir(mode=0o700, exist_ok=True)
+    if name in ("cache", "runs"):
+        sign_of_life(WORKING)
     return root / name
+
+
+def sign_of_life(kind: str) -> Path:
+    """A file in `processes/` that this process keeps locked. The system frees it however the process ends."""
+    return Path(_held(state_folder("processes"), kind, os.getpid()).lock_file)
+
+
+def cleaning() -> FileLock:
+    """While this is held, no process starts to work in the home."""
+    return FileLock(state_folder("processes") / "cleaning.lock")
+
+
+@cache
+def _held(folder: Path, kind: str, pid: int) -> FileLock:
+    lock = FileLock(folder / f"{kind}-{pid}-{uuid.uuid4().hex[:16]}.lock", thread_local=False)
+    with cleaning():
+        lock.acquire()
+    atexit.register(_let_go, lock, pid)
+    return lock
+
+
+def _let_go(lock: FileLock, pid: int) -> None:
+    if pid == os.getpid():
+        with suppress(OSError):
+            lock.release()
+            Path(lock.lock_file).unlink()
 
 
 @contextmanager

@@ -6,18 +6,17 @@ The system frees the lock however the process ends, so there is no moment at whi
 
 import hashlib
 import os
-import uuid
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from artm_flows.errors import without_credentials
-from artm_flows.home import state_folder
+from artm_flows.home import sign_of_life, state_folder
+from artm_flows.servers.control import MLFLOW, Service, find
 
 TAG = "artm.process"
-MLFLOW, PREFECT = "MLFLOW_TRACKING_URI", "PREFECT_API_URL"
+UNCHECKED = ".unchecked"
 
 
 def process_tags() -> dict[str, str]:
@@ -25,29 +24,37 @@ def process_tags() -> dict[str, str]:
     return {TAG: token(MLFLOW)}
 
 
-def token(service: str) -> str:
-    """This process's token for the store that the variable `service` selects."""
-    return Path(_held(state_folder("processes"), _store(service), os.getpid()).lock_file).stem
+def token(service: Service) -> str:
+    """This process's token for the store that `service` now stands for."""
+    lock = sign_of_life(_store(service))
+    # A file of its own, because on Windows a lock's file goes when the lock is released.
+    lock.with_suffix(UNCHECKED).touch()
+    return lock.stem
 
 
-def abandoned(service: str) -> Iterator[str]:
-    """The tokens of ended processes that used the same store. Each is forgotten once the loop goes on."""
-    for path in state_folder("processes").glob(f"{_store(service)}-*.lock"):
-        try:
-            with FileLock(path, blocking=False):
-                yield path.stem
-        except Timeout:
-            continue
-        path.unlink(missing_ok=True)
+def abandoned(service: Service) -> list[str]:
+    """The tokens of the ended processes that used the same store, until they are forgotten."""
+    marks = state_folder("processes").glob(f"{_store(service)}-*{UNCHECKED}")
+    return [mark.stem for mark in marks if not is_held(mark.with_suffix(".lock"))]
 
 
-def _store(service: str) -> str:
-    address = without_credentials(os.environ.get(service, ""))
-    return hashlib.sha256(f"{service}={address}".encode()).hexdigest()[:8]
+def forget(tokens: Iterable[str]) -> None:
+    for each in tokens:
+        for suffix in (UNCHECKED, ".lock"):
+            (state_folder("processes") / f"{each}{suffix}").unlink(missing_ok=True)
 
 
-@cache
-def _held(folder: Path, store: str, pid: int) -> BaseFileLock:
-    lock = FileLock(folder / f"{store}-{uuid.uuid4().hex}.lock", thread_local=False)
-    lock.acquire()
-    return lock
+def is_held(lock: Path) -> bool:
+    try:
+        with FileLock(lock, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _store(service: Service) -> str:
+    address = without_credentials(os.environ.get(service.variable, ""))
+    # The home's own server is the same store at whichever port it listens.
+    if (server := find(service)) and f"{address}/".startswith(f"{server.url}/"):
+        address = ""
+    return hashlib.sha256(f"{service.name}={address}".encode()).hexdigest()[:6]

@@ -58,20 +58,21 @@ class Destination:
 
         A name that is left out loses its earlier file, which would no longer belong with the others.
         """
-        with self._writing(), FileLock(state_folder("outputs") / f"{_key(self.folder)}.lock"):
+        with self._writing(), self._lock():
             self.check()
             self.folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".artm-", dir=self.folder) as scratch:
+            # The prefix is this home's and so is the lock, so these are what a killed write left.
+            drafts = f".artm-{_key(state_folder('outputs'))[:8]}-"
+            for stale in self.folder.glob(f"{drafts}*"):
+                shutil.rmtree(stale, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix=drafts, dir=self.folder) as scratch:
                 new, old = Path(scratch, "new"), Path(scratch, "old")
                 new.mkdir()
                 old.mkdir()
                 yield new
-                before, after = (
-                    self._written(),
-                    {name: [digest] for name, digest in self._hashes(new).items()},
-                )
+                before, after = self._written(), self._with(new)
                 # Until the last move, either version of a file may be the one in place.
-                either = {name: before.get(name, []) + after.get(name, []) for name in before | after}
+                either = {name: [*{*before.get(name, []), *after.get(name, [])}] for name in before | after}
                 self._record(either)
                 for name in self.names:
                     if (self.folder / name).is_dir():
@@ -82,9 +83,27 @@ class Destination:
                         (self.folder / name).unlink(missing_ok=True)
                 self._record(after)
 
+    @contextmanager
+    def amend(self) -> Iterator[None]:
+        """Let our own code change the names in place, and record the result."""
+        with self._writing(), self._lock():
+            yield
+            if self.ledger.exists():
+                self._record(self._with(self.folder))
+
     def copy_from(self, source: Path) -> None:
         with self.write() as draft:
             shutil.copytree(source, draft, dirs_exist_ok=True)
+
+    def _lock(self) -> FileLock:
+        return FileLock(state_folder("outputs") / f"{_key(self.folder)}.lock")
+
+    def _with(self, folder: Path) -> dict[str, list[str]]:
+        """The ledger with our names as they are in `folder`. Another command may have written others."""
+        others = {
+            name: known for name, known in self._written().items() if name.split("/")[0] not in self.names
+        }
+        return others | {name: [digest] for name, digest in self._hashes(folder).items()}
 
     def _hashes(self, folder: Path) -> dict[str, str]:
         tops = [folder / name for name in self.names]

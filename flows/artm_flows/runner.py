@@ -2,23 +2,18 @@
 
 import logging
 import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
 from artm_engine.errors import SettingsError
-from artm_flows.environment import client_environment
-from artm_flows.errors import TrackingError, one_line, without_credentials
+from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
 from artm_flows.report import Report
-from artm_flows.servers import control
+from artm_flows.tracking.connection import connected, prefect_server
 
 log = logging.getLogger(__name__)
-
-_DRAIN_SECONDS = 5
 
 
 def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, **settings: Any) -> Report:
@@ -28,6 +23,7 @@ def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, *
     Without, neither is imported.
     """
     experiment = Experiment.load(source, **settings)
+    experiment.require_fixed()
     if track:
         if experiment.out:
             from artm_flows import job
@@ -50,11 +46,7 @@ def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **
 
     The input of `head_start` is preprocessed while a server starts, and the flow finds it in the cache.
     """
-    with client_environment(), ExitStack() as stack:
-        url, server = os.environ.get("PREFECT_API_URL"), None
-        if not url:
-            server = control.find(control.PREFECT) or stack.enter_context(control.private_prefect())
-            url = f"{server.url}/api"
+    with prefect_server() as server, ExitStack() as stack:
         # Every slow import comes after this point, while a server may be starting on another core.
         reused = None
         if head_start:
@@ -66,14 +58,16 @@ def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **
         from artm_flows.tracking import store
 
         store.connect()
+        from prefect import tags
+
+        from artm_flows import orphans
         from artm_flows.flow import delivered
 
         call = resolve_name(flow)
-        if server:
-            server.wait()
         reports: list[Any] = []
         stack.callback(delivered.reset, delivered.set(reports.append))
-        with _prefect_at(url):
+        with connected(server) as client, tags(orphans.prefect_tag()):
+            orphans.end_runs(client)
             try:
                 call(*arguments, **keywords)
             except Exception as error:
@@ -83,28 +77,3 @@ def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **
         if reused is not None and hasattr(reports[-1], "batches_reused"):
             return replace(reports[-1], batches_reused=reused)
         return reports[-1]
-
-
-@contextmanager
-def _prefect_at(url: str) -> Iterator[None]:
-    """Point Prefect at a server, and on leaving send it what is still queued."""
-    import httpx
-    from prefect import get_client
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-    from prefect.settings import PREFECT_API_URL, temporary_settings
-
-    with temporary_settings({PREFECT_API_URL: url}):
-        try:
-            with get_client(sync_client=True) as client:
-                if refusal := client.api_healthcheck():
-                    raise refusal
-            yield
-        except httpx.HTTPError as error:
-            where = without_credentials(url)
-            raise TrackingError(f"Prefect at {where} cannot be used: {one_line(error)}") from error
-        finally:
-            # In a thread with an event loop, as a notebook's has, these calls would not wait.
-            with ThreadPoolExecutor() as threads:
-                for worker in (APILogWorker, EventsWorker):
-                    threads.submit(worker.drain_all, _DRAIN_SECONDS)

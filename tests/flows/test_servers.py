@@ -8,7 +8,11 @@ import httpx
 import psutil
 import pytest
 
-READS = {"prefect": "/api/admin/version", "mlflow": "/api/2.0/mlflow/experiments/search?max_results=1"}
+READS = {
+    "prefect": "/api/admin/version",
+    "mlflow": "/api/2.0/mlflow/experiments/search?max_results=1",
+    "optuna": "/api/studies",
+}
 
 
 def test_up_is_idempotent_and_listens_on_loopback_only(served):
@@ -26,7 +30,7 @@ def test_stale_records_are_ignored_and_no_other_process_is_stopped(served, user)
     (user.home / "servers").mkdir(parents=True)
     (user.home / "servers" / "prefect.json").write_text((other.home / "servers" / "prefect.json").read_text())
     (user.home / "servers" / "mlflow.json").write_text(json.dumps({"pid": os.getpid(), "port": 1}))
-    assert user.json("status") == {"home": str(user.home), "prefect": None, "mlflow": None}
+    assert user.json("status") == {"home": str(user.home), **dict.fromkeys(READS), "worker": False}
     assert "Nothing was running" in user.artm("down").stdout
     assert other.json("status") == urls
 
@@ -35,11 +39,11 @@ def test_a_taken_port_is_replaced_and_down_frees_the_rest(user):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         try:
-            urls = user.json("up", "--prefect-port", port, "--mlflow-port", port)
+            urls = user.json("up", "--prefect-port", port, "--mlflow-port", port, "--optuna-port", port)
             assert not any(urls[name].endswith(f":{port}") for name in READS)
             assert all(httpx.get(urls[name] + path, timeout=60).is_success for name, path in READS.items())
         finally:
-            assert "Stopped Prefect and MLflow" in user.artm("down").stdout
+            assert "Stopped Prefect, MLflow, Optuna, Worker" in user.artm("down").stdout
     for name in READS:
         with pytest.raises(httpx.ConnectError):
             httpx.get(urls[name])
@@ -91,3 +95,14 @@ def test_a_page_of_another_origin_can_neither_read_nor_write(served, browser):
         assert httpx.get(urls["prefect"] + "/api/flows/name/from-a-page").status_code == 404
         page.goto(urls["prefect"] + READS["prefect"])
         assert page.evaluate(attempts, [urls, READS]) == [True, True, False]
+
+
+@pytest.mark.parametrize("name", READS)
+def test_a_ui_can_send_nothing_elsewhere(served, browser, name):
+    send = "url => fetch(url, {mode: 'no-cors'}).then(() => true, () => false)"
+    with ThreadingHTTPServer(("127.0.0.1", 0), BlankPage) as site, browser.new_page() as page:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        page.goto(served[1][name] + READS[name])
+        sent = [page.evaluate(send, url) for url in (page.url, f"http://127.0.0.1:{site.server_port}/")]
+        site.shutdown()
+    assert sent == [True, False]

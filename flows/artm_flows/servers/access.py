@@ -9,6 +9,8 @@ from artm_flows.environment import LOOPBACK
 from artm_flows.errors import ServerError, one_line
 
 PASSWORD = "ARTM_PASSWORD"
+KEY = "ARTM_SERVER_KEY"
+"""A second password, made anew at each start, with which the home's own commands reach its servers."""
 USER = "artm"
 _SHORTEST = 12
 

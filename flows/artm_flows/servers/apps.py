@@ -3,9 +3,11 @@
 import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.types import ASGIApp
 
 from artm_flows.home import migrating, state_folder
 
@@ -16,8 +18,10 @@ localStorage["mlflow.assistant.fab.autoOpenedOnFirstLoad_v1"] ??= "true";
 </script>"""
 
 
-def prefect_app(*, ui: bool = True) -> Starlette:
+def prefect_app(database: str | None, *, ui: bool = True) -> Starlette:
     folder = state_folder("prefect")
+    if database:
+        os.environ["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = database
     os.environ.update(
         PREFECT_UI_API_URL="/api",
         # The default is a folder inside the installed package.
@@ -25,9 +29,14 @@ def prefect_app(*, ui: bool = True) -> Starlette:
         PREFECT_API_BLOCKS_REGISTER_ON_START="false",
         # Several runs may each have a server on this database.
         PREFECT_SERVER_DATABASE_TIMEOUT="60",
+        # A lease that was kept in memory would be lost in a restart, and its schedule blocked for ever.
+        PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE="prefect.server.concurrency.lease_storage.filesystem",
     )
+    from prefect.server.api.collections import KNOWN_VIEWS
     from prefect.server.api.server import create_app
 
+    # Without their addresses on GitHub, these catalogues come from the installed copy.
+    KNOWN_VIEWS.update(dict.fromkeys(KNOWN_VIEWS, ""))
     app = create_app(ephemeral=not ui, final=True)
     start = app.router.lifespan_context
 
@@ -42,10 +51,12 @@ def prefect_app(*, ui: bool = True) -> Starlette:
     return app
 
 
-def mlflow_app() -> Starlette:
+def mlflow_app(database: str | None) -> Starlette:
+    from mlflow import MlflowClient
+
     from artm_flows.tracking.store import local_artifacts, local_store
 
-    uri = local_store()
+    uri = database or local_store()
     # What `mlflow server` tells its workers. It is not used itself: it takes a port and no socket,
     # admits every local web origin, and starts more processes.
     os.environ.update(
@@ -53,7 +64,18 @@ def mlflow_app() -> Starlette:
         _MLFLOW_SERVER_REGISTRY_STORE=uri,
         _MLFLOW_SERVER_ARTIFACT_ROOT=local_artifacts().as_uri(),
         MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false",
+        # The guard is stricter, and this would refuse every host name but localhost.
+        MLFLOW_SERVER_DISABLE_SECURITY_MIDDLEWARE="true",
     )
+    if database:
+        # A team's clients are on other machines, so their files go through the server.
+        os.environ.update(
+            _MLFLOW_SERVER_ARTIFACT_ROOT="mlflow-artifacts:/",
+            _MLFLOW_SERVER_ARTIFACT_DESTINATION=local_artifacts().as_uri(),
+            _MLFLOW_SERVER_SERVE_ARTIFACTS="true",
+        )
+        # The tables are made now, and not by the first requests at once.
+        MlflowClient(uri, uri).search_experiments(max_results=1)
     from mlflow.server import app as pages
     from mlflow.server.fastapi_app import create_fastapi_app
 
@@ -65,8 +87,19 @@ def mlflow_app() -> Starlette:
     return app
 
 
-APPS: dict[str, Callable[[], Starlette]] = {
+def optuna_app(database: str | None) -> ASGIApp:
+    from optuna_dashboard import wsgi  # type: ignore[import-untyped]
+    from starlette.middleware.wsgi import WSGIMiddleware
+
+    from artm_flows.sweeps.storage import open_storage
+
+    return WSGIMiddleware(wsgi(open_storage()))
+
+
+# Each takes the address of a database server, or None for the home's own files.
+APPS: dict[str, Callable[[str | None], ASGIApp]] = {
     "prefect": prefect_app,
-    "prefect-api": lambda: prefect_app(ui=False),
+    "prefect-api": partial(prefect_app, ui=False),
     "mlflow": mlflow_app,
+    "optuna": optuna_app,
 }

@@ -17,9 +17,9 @@ def serve(app: ASGIApp, host: str, port: int, on_ready: Callable[[str], None]) -
         guarded(app, password).run([listener])
 
 
-def guarded(app: ASGIApp, password: str | None) -> uvicorn.Server:
+def guarded(app: ASGIApp, password: str | None, key: str | None = None) -> uvicorn.Server:
     # The guard must see the real peer, and not one that a header claims.
     config = uvicorn.Config(
-        Guard(app, password), log_level="warning", timeout_graceful_shutdown=3, proxy_headers=False
+        Guard(app, password, key), log_level="warning", timeout_graceful_shutdown=3, proxy_headers=False
     )
     return uvicorn.Server(config)

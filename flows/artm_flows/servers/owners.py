@@ -14,7 +14,9 @@ Address = tuple[str, int]
 def is_this_user(client: Address, server: Address) -> bool:
     """Whether the connection was made by the user who runs this process, or on Linux by root."""
     if sys.platform == "linux":
-        return bool(linux_owners(client, server) & {0, os.geteuid()})
+        # The table is read a page at a time, and a row can be missed while others come and go.
+        found = next(filter(None, (linux_owners(client, server) for _ in range(3))), set[int]())
+        return bool(found & {0, os.geteuid()})
     return in_own_processes(client, server)
 
 

@@ -28,9 +28,10 @@ _VERSION = "artm.version"
 
 
 def connect() -> MlflowClient:
-    """A client of a store that answers."""
+    """A client of a store that answers: that of the caller's active run, if there is one."""
     with refusals("MLflow cannot be used"):
-        uri = os.environ.get("MLFLOW_TRACKING_URI") or local_store()
+        uri = mlflow.get_tracking_uri() if mlflow.active_run() else os.environ.get("MLFLOW_TRACKING_URI")
+        uri = uri or local_store()
         client = MlflowClient(uri, os.environ.get("MLFLOW_REGISTRY_URI") or uri)
         client.search_experiments(max_results=1)
     return client

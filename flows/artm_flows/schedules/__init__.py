@@ -1,0 +1,1 @@
+"""Runs, sweeps and updates on a schedule: the deployed flows, their deployments, and the worker."""
