@@ -112,16 +112,16 @@ class Reading:
         """All the texts, a chunk at a time, each checked against the hash of the one that was counted."""
         counted, first = self.corpus.identities[:, CONTENT], 0
         is_raw = bool((tokens := self.corpus.unfiltered) and tokens.terms.language)
+        is_blank = main_lengths(self.corpus) == 0
         for chunk in self.chunks() if self.chunks else ():
             texts, known = chunk.texts or [""] * chunk.size, counted[first : first + chunk.size]
             if len(known) < chunk.size:
                 raise InputChangedError(f"there are more texts than the {len(counted):,} documents")
             hashes = identify(chunk)[:, CONTENT]
-            # An empty text has no hash; its document is known by its other tokens.
-            if is_raw and (differing := (hashes != known) & (hashes != 0)).any():
-                raise InputChangedError(
-                    f"text {first + differing.argmax():,} is not the one that was counted"
-                )
+            # An empty text has no hash, and its document is known by its other tokens.
+            same = np.where(hashes == 0, is_blank[first : first + chunk.size], hashes == known)
+            if is_raw and not same.all():
+                raise InputChangedError(f"text {first + same.argmin():,} is not the one that was counted")
             first += chunk.size
             yield texts
         if first < len(counted):

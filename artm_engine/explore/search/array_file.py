@@ -1,5 +1,6 @@
 """Named arrays end to end in one file, which is written in pieces and read by mapping it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,13 @@ class Strings:
     def take(self, places: NDArray[np.integer[Any]]) -> list[str]:
         spans = zip(self.bounds[places].tolist(), self.bounds[places + 1].tolist(), strict=True)
         return [str(self.data[start:end], *ENCODING) for start, end in spans]
+
+    def containing(self, text: str) -> NDArray[np.int64]:
+        """The places of the strings that have `text` in them."""
+        wanted = text.encode(*ENCODING)
+        starts = np.array([found.start() for found in re.finditer(re.escape(wanted), self.data)], np.int64)
+        places = self.bounds.searchsorted(starts, "right") - 1
+        return np.unique(places[starts + len(wanted) <= self.bounds[places + 1]])
 
 
 def map_arrays(path: Path, layout: Layout) -> dict[str, Any]:

@@ -53,6 +53,10 @@ class Filters:
         passed = column.is_null() & (len(given) < len(values))
         if column.dtype.is_temporal() or any(isinstance(value, date) for value in given):
             return passed | self._during(column, given)
+        if column.dtype == pl.String and (days := [v for v in given if _is_date(v) and _PERIOD.fullmatch(v)]):
+            # A day stands for all its moments, however the column writes them.
+            with suppress(SettingsError):
+                passed |= self._during(column, days)
         if column.dtype.is_numeric():
             numbers = pl.Series([_number(value, column.name) for value in given], dtype=pl.Float64)
             if column.dtype.is_float():

@@ -1,27 +1,27 @@
 """Putting documents in order for a query.
 
-A first round scores BM25, as a share of the best, plus the likeness of topics. Its best documents, or those
-that the user marked, lend the query their words and topics for a second round. In each round the inverted
-lists only propose candidates, which are then scored exactly. Last, the leaders move towards their neighbours.
+A first round scores BM25, as a share of the best, plus the likeness of topics. Its best documents lend the
+query their words and topics for a second round, as those that the user marked did for the first. In each the
+inverted lists only propose candidates, to be scored exactly. Last, the leaders move towards their neighbours.
 """
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.explore.search import kernels
 from artm_engine.explore.search.kernels import Floats, Places
 from artm_engine.explore.search.profiles import unit
 from artm_engine.explore.search.shelf import ROWS_AT_ONCE, Shelf
-from artm_engine.explore.search.words import Keys, Weighted
+from artm_engine.explore.search.words import NO_WORDS, Keys, Weighted
 
 # Beside BM25 as a share of the best.
 TOPIC_WEIGHT = 0.4
-LENDERS, LENT_WORDS, LENT_SHARE = 10, 40, 0.6
-# How much an irrelevant document counts against, beside a relevant one for.
-REJECTION = 0.5
+LENDERS, LENT_WORDS, LENT_WEIGHT = 10, 40, 1.5
+# How much the documents that the user marked count for and against.
+APPROVAL, REJECTION = 1.0, 0.3
 LEADERS, NEIGHBOURS, NEIGHBOURS_PULL = 100, 5, 0.7
 CANDIDATES = 1000
 # The most postings to read for one set of words, and for one of topics.
@@ -62,10 +62,8 @@ class Ranker:
         return self._alone(replace(wish, profile=0 * wish.profile), limit)
 
     def by_topics(self, wish: Wish, limit: int) -> Ranked:
-        profile = self._moved(wish, wish.relevant, np.ones(len(wish.relevant)))
-        return self._alone(
-            replace(wish, words=wish.words.take(np.zeros(0, np.int64)), profile=profile), limit
-        )
+        profile = self._marked_profile(wish)
+        return self._alone(replace(wish, words=NO_WORDS, profile=profile), limit)
 
     def by_both(self, wish: Wish, limit: int) -> Ranked:
         shelf, complete = self.shelf, self.shelf.holding_all(wish.required)
@@ -73,19 +71,22 @@ class Ranker:
         self._add(wish.words, None, rough)
         # The best score is found exactly, so that it does not depend on which lists were read.
         best = float(shelf.bm25(self._candidates(rough, CANDIDATES), wish.words).max(initial=0)) or 1
-        words, topics = Weighted(wish.words.keys, wish.words.weights / best), TOPIC_WEIGHT * wish.profile
+        words = Weighted(wish.words.keys, wish.words.weights / best)
         rough /= best
-        self._add(None, topics, rough)
+        marked = Weighted.summed(
+            self._lent(wish, wish.relevant, APPROVAL),
+            self._lent(wish, wish.irrelevant, -REJECTION, spared=words.keys),
+        )
+        words, profile = Weighted.summed(words, marked), self._marked_profile(wish)
+        topics = TOPIC_WEIGHT * profile
+        self._add(marked, topics, rough)
 
-        lenders, parts = wish.relevant, np.ones(len(wish.relevant))
-        if not len(lenders):
-            lenders, scores = self._best(rough, words, topics, complete, LENDERS)
-            parts = scores / np.arange(1, len(lenders) + 1)
-        lent, profile = self._lent(wish, lenders, parts), self._moved(wish, lenders, parts)
+        lenders, scores = self._best(rough, words, topics, complete, LENDERS)
+        parts = scores / np.arange(1, len(lenders) + 1)
+        pull = (parts[:, None] * shelf.profiles(lenders)).sum(axis=0) / (parts.sum() or 1)
         # What is in `rough` keeps its weight, so that no list is read twice.
-        scale = 1 / (1 - LENT_SHARE) if len(words.keys) else 1 / LENT_SHARE
-        lent = Weighted(lent.keys, lent.weights * LENT_SHARE * scale)
-        words, moved = Weighted.summed(words, lent), TOPIC_WEIGHT * scale * profile
+        lent, profile = self._lent(wish, lenders, LENT_WEIGHT, parts), unit((profile + pull) * wish.visible)
+        words, moved = Weighted.summed(words, lent), TOPIC_WEIGHT * (1 + LENT_WEIGHT) * profile
         self._add(lent, moved - topics, rough)
 
         rows, scores = self._best(rough, words, moved, complete, max(limit, LEADERS))
@@ -112,7 +113,7 @@ class Ranker:
 
     def _add(self, words: Weighted | None, topics: NDArray[Any] | None, rough: Floats) -> None:
         """Read the lists that matter most for their length, up to the limits."""
-        if words is not None:
+        if words is not None and len(words.keys):
             words = words.take(_affordable(words.weights, self.shelf.frequencies(words.keys), WORD_POSTINGS))
         if topics is not None:
             lengths = sum(np.diff(lot.segment.by_topic.indptr) for lot in self.shelf.lots)
@@ -146,23 +147,27 @@ class Ranker:
         order = order[scores[order] > 0]
         return rows[order], scores[order]
 
-    def _lent(self, wish: Wish, lenders: Places, parts: NDArray[np.float64]) -> Weighted:
-        """Rocchio's words, scaled so that the lender that has most of them scores 1."""
-        keys, vectors = self.shelf.words(np.concatenate([lenders, wish.irrelevant]))
-        weights = vectors.T @ _balance(parts, len(wish.irrelevant))
-        weights[np.isin(keys, wish.banned)] = 0
-        order = np.argsort(-weights, kind="stable")
-        wanted, unwanted = order[:LENT_WORDS], order[::-1][:LENT_WORDS]
-        chosen = np.union1d(wanted[weights[wanted] > 0], unwanted[weights[unwanted] < 0])
+    def _lent(
+        self, wish: Wish, lenders: Places, weight: float, parts: ArrayLike = 1, spared: ArrayLike = ()
+    ) -> Weighted:
+        """Rocchio's words, scaled so that the lender that has most of them scores `weight`."""
+        if not len(lenders):
+            return NO_WORDS
+        keys, vectors = self.shelf.words(lenders)
+        weights = vectors.T @ np.full(len(lenders), parts, float)
+        weights[np.isin(keys, wish.banned) | np.isin(keys, np.asarray(spared, np.uint64))] = 0
+        chosen = np.sort(np.argsort(-weights, kind="stable")[:LENT_WORDS])
+        chosen = chosen[weights[chosen] > 0]
         lent = Weighted(keys[chosen], weights[chosen] * self.shelf.idf(keys[chosen]))
-        best = float(self.shelf.bm25(lenders, lent).max(initial=0)) or 1
-        return Weighted(lent.keys, lent.weights / best)
+        best = float(self.shelf.bm25(lenders, lent).max()) or 1
+        return Weighted(lent.keys, lent.weights * weight / best)
 
-    def _moved(self, wish: Wish, lenders: Places, parts: NDArray[np.float64]) -> Floats:
-        profiles = self.shelf.profiles(np.concatenate([lenders, wish.irrelevant]))
-        pull = (_balance(parts, len(wish.irrelevant))[:, None] * profiles).sum(axis=0)
-        moved: Floats = unit((wish.profile + pull) * wish.visible).astype(np.float32)
-        return moved
+    def _marked_profile(self, wish: Wish) -> Floats:
+        profile = wish.profile
+        for rows, weight in (wish.relevant, APPROVAL), (wish.irrelevant, -REJECTION):
+            if len(rows):
+                profile = unit((profile + weight * self.shelf.profiles(rows).mean(axis=0)) * wish.visible)
+        return profile
 
     def _smoothed(self, rows: Places, scores: NDArray[np.float64]) -> NDArray[np.float64]:
         """Documents that are alike tend to be relevant together: each score takes in its nearest others'."""
@@ -175,12 +180,6 @@ class Ranker:
             1 + pulls.sum(axis=1)
         )
         return smoothed
-
-
-def _balance(parts: NDArray[np.float64], n_irrelevant: int) -> NDArray[np.float64]:
-    return np.concatenate(
-        [parts / (parts.sum() or 1), np.full(n_irrelevant, -REJECTION / (n_irrelevant or 1))]
-    )
 
 
 def _affordable(weights: NDArray[Any], lengths: Any, budget: int) -> NDArray[np.bool_]:

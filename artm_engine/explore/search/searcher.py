@@ -1,5 +1,6 @@
 """Answering a query: reading it, ranking, and explaining."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -21,7 +22,7 @@ from artm_engine.explore.search.reasons import NEARBY, Topics, explain
 from artm_engine.explore.search.results import Answer
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.snippets import printable
-from artm_engine.explore.search.words import Analyser, Weighted, keys_of
+from artm_engine.explore.search.words import NO_WORDS, Analyser, Keys, Weighted, keys_of
 from artm_engine.models.bans import without_banned
 from artm_engine.models.fitted import Fitted
 from artm_engine.text.documents import LimitError, listing
@@ -31,6 +32,9 @@ QUERY_SATURATION = 8
 # The share of a document's subjects that puts it under a topic.
 UNDER_TOPIC = 0.1
 UNKNOWN_SHOWN = 20
+# Where a Chinese word ends is a guess, so a short query also finds 股票 in 股票市场.
+FEW_WORDS, COMPOUND_WEIGHT = 10, 0.5
+_UNSPACED = re.compile("[\u3400-\u9fff]{2,}")
 
 
 class Searcher:
@@ -100,10 +104,10 @@ class Searcher:
         if columns:
             allowed &= self._under(columns)
 
-        words, profile = Weighted(np.zeros(0, np.uint64), np.zeros(0)), np.zeros(len(visible), np.float32)
-        unknown: list[str] = []
+        words, profile = NO_WORDS, np.zeros(len(visible), np.float32)
+        required, unknown = words.keys, list[str]()
         if query.query.strip():
-            words, profile, unknown = self._text(printable(query.query))
+            words, required, profile, unknown = self._text(printable(query.query))
         elif not len(like):
             like = relevant
             if not (len(like) or columns):
@@ -111,7 +115,6 @@ class Searcher:
                     "the query is empty: give some words, a text, or a document to find others like"
                 )
             profile[columns] = not len(like)
-        required = words.keys
         if len(like):
             keys, vectors = shelf.words(like)
             theirs = Weighted(keys, unit(vectors.sum(axis=0))).take(~np.isin(keys, self._banned))
@@ -120,19 +123,22 @@ class Searcher:
         profile = unit(profile * visible).astype(np.float32)
         return Wish(words, profile, required, allowed, relevant, irrelevant, visible, self._banned), unknown
 
-    def _text(self, text: str) -> tuple[Weighted, Floats, list[str]]:
-        """A text's words that some document has, its profile, and its other words."""
-        inference, lengths = self.infer([text])
-        found = self._analyser.find(text)
-        is_known = self.shelf.frequencies(found.keys) > 0
+    def _text(self, text: str) -> tuple[Weighted, Keys, Floats, list[str]]:
+        """A text's words with their compounds, those that some document has, its profile, and the others."""
+        shelf, found = self.shelf, self._analyser.find(text)
+        is_known = shelf.frequencies(found.keys) > 0
+        is_unknown = ~is_known & (found.keys != 0)
         keys, counts = Weighted.summed((found.keys[is_known], found.uses[is_known].astype(np.float64)))
-        weights = self.shelf.idf(keys) * counts * (QUERY_SATURATION + 1) / (counts + QUERY_SATURATION)
-        unknown = [found.forms[i] for i in np.flatnonzero(~is_known & (found.keys != 0))[:UNKNOWN_SHOWN]]
-        return (
-            Weighted(keys, weights),
-            self.shelf.profiler(inference.theta, lengths, inference.empty)[0],
-            unknown,
-        )
+        parts = [(keys, shelf.idf(keys) * counts * (QUERY_SATURATION + 1) / (counts + QUERY_SATURATION))]
+        for i, form in enumerate(found.forms if len(found.forms) <= FEW_WORDS else ()):
+            if found.keys[i] and _UNSPACED.fullmatch(form) and len(longer := shelf.compounds(form)):
+                # A rare compound says no more than the word itself.
+                parts.append((longer, np.full(len(longer), COMPOUND_WEIGHT * shelf.idf(longer).min())))
+                is_unknown[i] = False
+        inference, lengths = self.infer([text])
+        [profile] = shelf.profiler(inference.theta, lengths, inference.empty)
+        unknown = [found.forms[i] for i in np.flatnonzero(is_unknown)[:UNKNOWN_SHOWN]]
+        return Weighted.summed(*parts), keys, profile, unknown
 
     def _column(self, topic: int) -> int:
         column = self._fitted.roster.column(topic)

@@ -165,6 +165,12 @@ class Shelf:
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         return keys, csr_array((weights, (owners, columns)), shape=(len(rows), len(keys)))
 
+    def compounds(self, word: str) -> Keys:
+        """The words that have this one in them."""
+        found = [lot.segment.keys[lot.segment.names.containing(word)] for lot in self.lots]
+        keys = np.unique(np.concatenate(found))
+        return keys[self.frequencies(keys) > 0]
+
     def labels(self, keys: Keys) -> list[str]:
         labels = np.full(len(keys), "", object)
         for lot in reversed(self.lots):

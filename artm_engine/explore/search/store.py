@@ -93,8 +93,13 @@ class Store:
             names = [entry["file"] for entry in entries]
             (draft / names[-1]).rename(self.folder / names[-1])
             manifest = manifest | {"segments": entries, "files": names}
-            self._publish(manifest, draft)
-            if busy := [path.name for path in self.folder.glob(f"{PREFIX}*.bin") if _stays(path, names)]:
+            try:
+                self._publish(manifest, draft)
+            finally:
+                # Whichever manifest is in place says what is needed.
+                needed = [entry["file"] for entry in INDEX.read(self.folder)["segments"]]
+                busy = [path.name for path in self.folder.glob(f"{PREFIX}*.bin") if _stays(path, needed)]
+            if busy:
                 self._publish(manifest | {"files": names + busy}, draft)
         finally:
             shutil.rmtree(draft, ignore_errors=True)

@@ -47,6 +47,9 @@ class Weighted(NamedTuple):
         return Weighted(self.keys[places], self.weights[places])
 
 
+NO_WORDS = Weighted(np.zeros(0, np.uint64), np.zeros(0))
+
+
 class Found(NamedTuple):
     """A text's words as written: word i is `forms[order[i]]` and `text[starts[i]:ends[i]]`."""
 
