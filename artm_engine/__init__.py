@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from artm_engine.corpus.inspection import inspect_corpus
     from artm_engine.errors import ArtmError
     from artm_engine.models.artm import ARTM
+    from artm_engine.models.comparison import compare_models
     from artm_engine.models.concepts import match_concepts, match_labels
     from artm_engine.models.consensus import fit_consensus
     from artm_engine.models.foreign import score_topics
@@ -31,6 +32,7 @@ _HOMES = {
     "export": "corpus.export",
     "fit_consensus": "models.consensus",
     "match_topics": "models.matching",
+    "compare_models": "models.comparison",
     "stability": "models.stability",
     "intrusion_tasks": "models.intrusion_tasks",
     "score_intrusion": "models.intrusion_answers",
@@ -42,6 +44,7 @@ __all__ = [
     "ARTM",
     "ArtmError",
     "Corpus",
+    "compare_models",
     "export",
     "fit_consensus",
     "inspect_corpus",

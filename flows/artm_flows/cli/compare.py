@@ -9,21 +9,22 @@ from artm_flows.cli.flags import add_model
 
 def configure(parser: argparse.ArgumentParser, command: str) -> None:
     add_model(parser)
-    pair = command == "compare"
-    parser.add_argument("others", metavar="OTHER", nargs=1 if pair else "+", help="Another model.")
+    parser.add_argument("others", metavar="OTHER", nargs="+", help="Another model.")
     parser.add_argument(
         "--measure", metavar="NAME", help="The similarity: bhattacharyya (the default), cosine or top_words."
     )
     add_output_flags(parser)
-    parser.set_defaults(action=_compare if pair else _stability, measure="bhattacharyya")
+    parser.set_defaults(action=_compare if command == "compare" else _stability, measure="bhattacharyya")
 
 
 def _compare(reference: str, others: list[str], measure: Any, **output: Any) -> None:
-    from artm_engine.models.matching import match_topics
+    from artm_engine.models.comparison import compare_models
     from artm_flows.inference import load_model
 
-    pairs = match_topics(load_model(reference), load_model(others[0]), measure)
-    deliver({"topics": pairs}, {"similarity": float(pairs["similarity"].sum()) / len(pairs)}, **output)
+    references = [reference, *others]
+    found = compare_models([load_model(each) for each in references], references, measure)
+    tables = {"topics": found.topics, "scores": found.scores, "settings": found.settings}
+    deliver(tables, {"similarity": found.similarity}, **output)
 
 
 def _stability(reference: str, others: list[str], measure: Any, **output: Any) -> None:

@@ -43,9 +43,9 @@ def deliver(
         )
         return
     console = wide_console()
-    for rows in tables.values():
+    for rows in filter(len, tables.values()):
         columns = (
-            Column(name, justify="right" if kind.is_numeric() else "left", overflow="fold")
+            Column(plain(name), justify="right" if kind.is_numeric() else "left", overflow="fold")
             for name, kind in rows.schema.items()
         )
         table = Table(*columns, box=box.SIMPLE_HEAD)
@@ -57,4 +57,6 @@ def deliver(
 
 
 def _cell(value: Any) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else plain(value)
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3f}"
+    return "" if value is None else plain(value)

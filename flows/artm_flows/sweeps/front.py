@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from artm_engine.em.hooks import ratio
 from artm_flows.sweeps.criteria import Criteria, dominators
-from artm_flows.sweeps.trial import Trial
+from artm_flows.sweeps.trial import Standing, Trial
 
 
 def feasible(trials: Sequence[Trial], criteria: Criteria) -> list[Trial]:
@@ -23,14 +22,18 @@ def pareto_front(trials: Sequence[Trial], criteria: Criteria) -> list[Trial]:
 def chosen_topics(trials: Sequence[Trial], criteria: Criteria) -> int | None:
     """The number of topics that is being refined, or else that of the front's most balanced trial.
 
-    That is the one nearest to being best in everything, with each objective scaled to its span on the front.
+    That is the one nearest to being best in everything. Shortfalls keep their own size: scaled to the spans
+    of the front, a trifling loss in coherence would weigh as much as a doubled perplexity.
     """
     if not (front := pareto_front(trials, criteria)):
         return None
     if trials[-1].refining and any(each.n_topics == trials[-1].n_topics for each in front):
         return int(trials[-1].n_topics)
-    values = np.array([criteria.values(trial.last.scores) for trial in front])
-    shortfalls = ratio(values.max(axis=0) - values, np.ptp(values, axis=0))
+    ideal = {
+        name: sign * max(sign * each.last.scores[name] for each in front)
+        for name, sign in criteria.signs.items()
+    }
+    shortfalls = [criteria.gains(Standing(trial.last.scores, ideal)) for trial in front]
     return int(front[np.linalg.norm(shortfalls, axis=1).argmin()].n_topics)
 
 

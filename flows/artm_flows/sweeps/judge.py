@@ -53,8 +53,8 @@ class Judge:
         self, fitted: Fitted, workers: Workers
     ) -> tuple[Scores, dict[str, NDArray[np.float64]], NDArray[np.bool_]]:
         measured, weak = measure_fit(fitted, self._documents, workers, self._scores), weak_topics(fitted)
-        last_pass = {name: value for name, value in fitted.progress.history[-1].items() if name != "pass"}
-        scores = measured.overall | fitted.held_out_scores(self._held_out, workers) | last_pass
+        scores = measured.overall | fitted.held_out_scores(self._held_out, workers)
+        scores |= {name: value for name, value in fitted.progress.history[-1].items() if name != "pass"}
         scores.setdefault("background_ratio", 0.0)
         return scores | {WEAK_TOPICS: int(weak.sum())}, measured.each_topic, weak
 

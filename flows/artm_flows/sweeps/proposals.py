@@ -4,7 +4,6 @@ The number of topics moves every score more than the other settings do. So TPE i
 default fit in place of scores, and learns from the trials at every number of topics alike.
 """
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -13,7 +12,6 @@ from typing import Any
 import numpy as np
 import optuna
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
-from optuna.exceptions import ExperimentalWarning
 from optuna.samplers import RandomSampler, TPESampler
 from optuna.trial import FrozenTrial
 
@@ -69,8 +67,7 @@ class Proposer:
         return study
 
     def _advisor(self, earlier: Sequence[Trial], lead_only: bool, seed: int) -> optuna.Study:
-        with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
-            sampler = TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS, multivariate=True, group=True)
+        sampler = TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS, multivariate=True, group=True)
         return self.lessons(earlier, 1 if lead_only else len(self.criteria.signs), sampler=sampler)
 
     def _drawn(self, number: int, asked: optuna.Trial, n_topics: Any) -> Trial:

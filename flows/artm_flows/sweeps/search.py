@@ -1,11 +1,15 @@
 """Trials side by side, until the budget is spent."""
 
 import time
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
+
+from optuna.exceptions import ExperimentalWarning
+from sklearn.exceptions import ConvergenceWarning
 
 from artm_engine.em.cluster_start import one_thread
 from artm_flows.sweeps.proposals import Proposer
@@ -19,8 +23,10 @@ from artm_flows.sweeps.trial import Trial
 @contextmanager
 def trial_threads(trainer: Trainer, n_trials: int) -> Iterator[Executor]:
     """On leaving, as after Ctrl-C, the trials under way end with their pass."""
-    # The limit is the process's: a trial that lifted its own would lift the others' too.
-    with one_thread(), ThreadPoolExecutor(n_trials, "artm-trial") as threads:
+    # The limit and the filters are the process's: a trial that lifted its own would lift the others' too.
+    with one_thread(), warnings.catch_warnings(), ThreadPoolExecutor(n_trials, "artm-trial") as threads:
+        for category in (ConvergenceWarning, ExperimentalWarning):
+            warnings.simplefilter("ignore", category)
         try:
             yield threads
         except BaseException:

@@ -91,11 +91,12 @@ class Trainer:
     def _fit_default(self, settings: Params) -> Default:
         with Workers(self._n_threads) as workers:
             training = Training(validate(ModelSettings, settings), self._corpus, workers, once=self._once)
-            fitted = training.start()
+            fitted, curve = training.start(), []
             for row in self._passes(training, fitted):
+                curve.append(row)
                 if row["pass"] >= FIRST_EFFECT and fitted.state.passes.bit_count() == 1:
                     row |= public(self._validation.guarded(fitted, workers, None))
-            scores, curve = self._validation.guarded(fitted, workers, None), fitted.progress.history
+            scores = self._validation.guarded(fitted, workers, None)
             self._criteria.require(public(scores))
             curve[-1] |= public(scores)
             return Default(fitted.state.n_topics, scores, self._test.plain(fitted, workers), curve)
@@ -109,7 +110,7 @@ class Trainer:
             training = Training(given, self._corpus, workers, once=self._once)
             fork = self._forks.find(resolved)
             fitted = training.adopt(fork) if fork else training.start()
-            trial.shared_passes, trial.curve = fitted.state.passes, fitted.progress.history
+            trial.shared_passes, trial.curve = fitted.state.passes, list(map(dict, fitted.progress.history))
 
             def stand(default_scores: Scores) -> Standing:
                 scores = self._validation.guarded(fitted, workers, default.scores)
@@ -119,6 +120,7 @@ class Trainer:
                 return trial.last
 
             for row in self._passes(training, fitted):
+                trial.curve.append(row)
                 if (passes := int(row["pass"])) == fork_pass(resolved):
                     self._forks.keep(training.adopt(fitted))
                 if passes in checks and hopeless(checks.index(passes), stand(default.after(passes))):
@@ -138,7 +140,8 @@ class Trainer:
         return given, last_change
 
     def _passes(self, training: Training, fitted: Fitted) -> Iterator[Scores]:
+        """Copies of the rows: validation scores that were added to a fit's own would pass for its scores."""
         for row in training.passes(fitted):
             if self.cancelled.is_set():
                 raise Cancelled
-            yield row
+            yield dict(row)

@@ -1,0 +1,154 @@
+"""Ranges, the space that they make, and the criteria."""
+
+import numpy as np
+import pytest
+from optuna.distributions import FloatDistribution, IntDistribution
+
+from artm_engine import Corpus
+from artm_engine.errors import SettingsError
+from artm_engine.regularizers import PhiTerms, Regularizer
+from artm_flows import Experiment
+from artm_flows.sweeps.criteria import Constraint, Criteria, dominators
+from artm_flows.sweeps.settings import SweepSettings
+from artm_flows.sweeps.space import Space
+from artm_flows.sweeps.stopping import Stopping
+from artm_flows.sweeps.trial import Standing, Trial
+from tests import planted
+
+CORPUS = Corpus.from_matrix(np.ones((5000, 3)))
+
+
+def space(corpus=CORPUS, **settings):
+    return Space.of(Experiment.load("a.csv", **settings), corpus)
+
+
+def test_the_default_space_covers_what_the_experiment_leaves_open():
+    usual = space(planted.with_tags(np.ones((5000, 4)), 2))
+    assert usual.topic_counts == list(range(10, 101, 10))
+    named = {"n_background", "cohere.tau", "decorrelate.start", "sparse_phi.ramp", "modality_weights.tags"}
+    assert named < usual.ranges.keys()
+    fixed = space(topics=20, n_background=1, regularizers=["decorrelate"])
+    assert fixed.ranges.keys() == {"alpha", "beta", "distinctness"} and fixed.topic_counts == [20]
+    assert "cohere.tau" not in space(recipe="sparse").ranges
+    assert space(Corpus.from_matrix(np.ones((30, 3)))).topic_counts == [2, 3, 4]
+
+
+def test_whether_topics_were_given_survives_copies():
+    given, open_ = Experiment.load("a.csv", topics=20), Experiment.load("a.csv")
+    assert not Experiment(**given.flat()).sweep.search_topics
+    assert Experiment.load(open_).sweep.search_topics
+    assert not Experiment.load(open_, topics=20).sweep.search_topics
+    assert Experiment.load(Experiment.load("a.csv", topics="2..9"), topics=5).sweep.space == {}
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "expected"),
+    [
+        ({"topics": "20..100"}, "n_topics", IntDistribution(20, 100, step=10)),
+        ({"space": {"topics": " 2 .. 8"}}, "n_topics", IntDistribution(2, 8)),
+        ({"topics": {"low": 5, "high": 21, "step": 5}}, "n_topics", IntDistribution(5, 20, step=5)),
+        ({"alpha": "0..1"}, "alpha", FloatDistribution(0, 1)),
+        ({"beta": "1e-3..0.5"}, "beta", FloatDistribution(1e-3, 0.5, log=True)),
+        ({"beta": {"low": 0.01, "high": 1, "log": False}}, "beta", FloatDistribution(0.01, 1)),
+        ({"max_passes": "10..200"}, "max_passes", IntDistribution(10, 200, log=True)),
+        ({"modality_weights": {"a": "1..3"}}, "modality_weights.a", FloatDistribution(1, 3)),
+        (
+            {
+                "regularizers": [
+                    {"kind": "sparse_phi", "tau": "0..1"},
+                    {"kind": "sparse_phi", "start": "0..9"},
+                ]
+            },
+            "sparse_phi_2.start",
+            IntDistribution(0, 9),
+        ),
+    ],
+)
+def test_any_setting_takes_a_range_of_its_own_type(settings, name, expected):
+    assert space(**settings).distributions[name] == expected
+
+
+def test_a_new_regularizer_joins_the_default_space(monkeypatch):
+    monkeypatch.setattr(Regularizer, "kinds", dict(Regularizer.kinds))
+
+    class Novel(Regularizer):
+        search_range = 0.1, 0.2
+
+        def phi(self, view):
+            return PhiTerms(1.0)
+
+    class Derived(Novel):
+        pass
+
+    assert space().distributions["novel.tau"] == FloatDistribution(0.1, 0.2, log=True)
+    assert "derived.tau" not in space().ranges
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"topics": "9..2"}, "range of n_topics: low=9 is above"),
+        ({"topics": "0..9"}, "n_topics"),
+        ({"alpha": {"low": 0, "high": 1, "log": True}}, "positive low"),
+        ({"alpha": {"choices": []}}, "range of alpha"),
+        ({"seed": "1..9"}, "random_state cannot be searched"),
+        ({"space": {"min_df": "1..9"}}, "min_df cannot be searched"),
+        ({"regularizers": [{"kind": "nope", "tau": "0..1"}]}, "unknown regularizer"),
+        ({"topics": 3, "default_space": False}, "nothing to search"),
+    ],
+)
+def test_a_bad_space_is_refused_by_name(settings, message):
+    with pytest.raises(SettingsError, match=message):
+        space(**settings)
+
+
+@pytest.mark.parametrize(
+    ("text", "excess"),
+    [
+        ("npmi>=0.3", 0.1),
+        ("npmi ≤ .3", -0.1),
+        ("npmi >= default", 0.2),
+        ("npmi >= Default - 0.25", -0.05),
+        ("npmi <= 0.5*default", 0),
+        ("npmi <= 5 * default + 2", -0.95),
+    ],
+)
+def test_constraints_as_people_type_them(text, excess):
+    assert Constraint.parse(text).excess(Standing({"npmi": 0.2}, {"npmi": 0.4})) == pytest.approx(excess)
+
+
+def test_a_constraint_replaces_the_usual_one_on_its_score():
+    criteria = Criteria.of(SweepSettings(objectives=["umass"], constraints=["diversity >= 0.5"]), [])
+    assert [each.text for each in criteria.constraints if each.score == "diversity"] == ["diversity >= 0.5"]
+    assert "umass" in [score.label for score in criteria.scores]
+    for bad in (
+        {"objectives": ["beauty"]},
+        {"constraints": ["beauty >= 1"]},
+        {"constraints": ["npmi > high"]},
+    ):
+        with pytest.raises(SettingsError, match=r"beauty|cannot read"):
+            Criteria.of(SweepSettings(**bad), [])
+
+
+def test_dominators_count_rows_that_are_better_and_never_worse():
+    assert dominators(np.array([[1, 1], [1, 1], [0, 2], [0, 1], [0, 0]])).tolist() == [0, 0, 0, 3, 4]
+
+
+def test_a_trial_goes_on_if_it_leads_in_any_objective_and_keeps_the_constraints():
+    sweep = SweepSettings(
+        objectives=["npmi", "diversity"], constraints=["dead_topics <= 0"], default_constraints=False
+    )
+
+    def standing(npmi, diversity, dead=0):
+        scores = {"npmi": npmi, "diversity": diversity, "dead_topics": dead}
+        return Standing(scores, dict.fromkeys(scores, 0))
+
+    peers = [
+        Trial(number=n, params={}, settings={}, state="stopped", standings=[standing(n / 10, n / 10)])
+        for n in range(1, 9)
+    ]
+    exploring, refining = (Stopping(Criteria.of(sweep, []), peers, each) for each in (False, True))
+    assert not exploring(0, standing(0, 0.9)) and not exploring(0, standing(0.9, 0))
+    assert exploring(0, standing(0.2, 0.2)) and exploring(0, standing(0.9, 0.9, dead=1))
+    assert refining(0, standing(0, 0.9)) and not refining(0, standing(0.9, 0))
+    assert not exploring(1, standing(0, 0))
