@@ -4,8 +4,8 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -135,6 +135,23 @@ class Destination:
             raise StorageError(
                 f"cannot write to {self.folder}: {error.strerror or one_line(error)}"
             ) from None
+
+
+def save_or_rescue(save: Callable[[Path], object], folder: Path, out: Path | None) -> None:
+    """Save a trained model in the home. If that disk is full, try the others, and say where it went."""
+    try:
+        save(folder)
+    except StorageError as error:
+        for place in [*([out.parent] if out else []), None]:
+            with suppress(StorageError, OSError), ExitStack() as undo:
+                refuge = Path(tempfile.mkdtemp(prefix="artm-rescued-", dir=place))
+                undo.callback(shutil.rmtree, refuge, ignore_errors=True)
+                save(refuge / folder.name)
+                undo.pop_all()
+                break
+        else:
+            raise
+        raise StorageError(f"{error}. The trained model is in {refuge / folder.name}") from None
 
 
 def _digest(path: Path) -> str:

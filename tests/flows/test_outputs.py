@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from artm_engine.errors import StorageError
-from artm_flows.outputs import Destination
+from artm_flows.outputs import Destination, save_or_rescue
 
 
 @pytest.fixture
@@ -65,3 +65,19 @@ def test_checking_creates_nothing_and_sees_a_file_in_the_way(out):
     out.folder.write_text("mine")
     with pytest.raises(StorageError, match="is a file"):
         Destination.in_folder(out.folder / "deeper", out.names).check()
+
+
+def test_a_model_that_the_home_has_no_room_for_is_saved_elsewhere(tmp_path):
+    def save(folder):
+        if folder.parent.name in full or "anywhere" in full:
+            raise StorageError("no space left")
+        folder.mkdir()
+
+    full = ["runs"]
+    with pytest.raises(StorageError, match=r"no space left\. The trained model is in .*artm-rescued"):
+        save_or_rescue(save, tmp_path / "runs" / "model", tmp_path / "out")
+    full.append("anywhere")
+    with pytest.raises(StorageError, match=r"no space left$"):
+        save_or_rescue(save, tmp_path / "runs" / "model", tmp_path / "out")
+    assert [each.name for each in tmp_path.glob("artm-rescued-*/*")] == ["model"]
+    assert len(list(tmp_path.glob("artm-rescued-*"))) == 1
