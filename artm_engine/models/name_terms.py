@@ -1,15 +1,20 @@
 """What a topic could be named by: its characteristic words and phrases, best first."""
 
+from collections.abc import Callable
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
+from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.hooks import ratio
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.phrase_forms import has_lemmas, is_ideographic, is_russian, tag_of
+from artm_engine.models.phrase_forms import is_ideographic, is_russian, tag_of
 from artm_engine.scores.summary import main_phi
 from artm_engine.scores.topics import top_words
+from artm_engine.text.normaliser import FUNCTION_WORD, Normaliser
+from artm_engine.text.settings import TextSettings
 
 CANDIDATES = 30
 RELEVANCE = 0.6
@@ -18,6 +23,7 @@ PHRASE_WORTH = 2.5
 """A phrase is rarer than its words and says more."""
 WEAK_WORTH = 0.5
 """For a word that says little alone: one of very few letters, or a Russian one that is not a noun."""
+FUNCTION_WORD_WORTH = 0.1
 LEAST_PHRASE_SHARE = 0.2
 """The p(t|phrase) from which a phrase is a topic's."""
 
@@ -51,7 +57,7 @@ def akin(first: str, second: str) -> bool:
 def topic_terms(fitted: Fitted) -> list[list[Term]]:
     """A list for each column. A background topic is described by its likeliest words, common as they are."""
     state, vocabulary = fitted.delivered, fitted.encoder.vocabulary
-    phi, shares, lemmas = main_phi(state, vocabulary), state.shares, has_lemmas(fitted.encoder)
+    phi, shares, weight = main_phi(state, vocabulary), state.shares, _weights(fitted.encoder)
     ranked = top_words(phi, state.width, CANDIDATES)
     p_w = np.einsum("wt,t->w", phi[:, : state.width], shares.astype(np.float32)).clip(1e-30)
     exponents = np.where(np.arange(state.width) < state.n_topics, 1 - RELEVANCE, 0)
@@ -62,8 +68,7 @@ def topic_terms(fitted: Fitted) -> list[list[Term]]:
 
     def word(w: int, worth: float) -> Term:
         label = vocabulary.labels[w]
-        weight = WEAK_WORTH if vocabulary.named and _is_weak(label, lemmas) else 1
-        return Term(label, (vocabulary.tokens[w],), worth * weight, _words(label))
+        return Term(label, (vocabulary.tokens[w],), worth * weight(label), _words(label))
 
     terms = [
         [word(w, worth) for w, worth in zip(words, values, strict=True) if w >= 0]
@@ -96,7 +101,18 @@ def _words(label: str) -> tuple[str, ...]:
     return tuple(part for part in parts if len(part) > 2) or (label.casefold(),)
 
 
-def _is_weak(label: str, lemmas: bool) -> bool:
-    if lemmas and is_russian(label):
-        return str(tag_of(label).POS) not in ("NOUN", "None")
-    return len(label) < (2 if is_ideographic(label) else 3)
+def _weights(encoder: Encoder) -> Callable[[str], float]:
+    """How much a word says when it stands alone. A bag of words may still hold its function words."""
+    settings = encoder.text_settings
+    unfiltered = not encoder.from_text or settings.drop_function_words is False
+    judge = Normaliser(TextSettings(language=settings.language)).judge if unfiltered else None
+
+    @cache
+    def weight(label: str) -> float:
+        if judge and label.isalpha() and judge(label) == FUNCTION_WORD:
+            return FUNCTION_WORD_WORTH
+        if is_russian(label):
+            return 1 if str(tag_of(label).POS) in ("NOUN", "None") else WEAK_WORTH
+        return 1 if len(label) >= (2 if is_ideographic(label) else 3) else WEAK_WORTH
+
+    return weight if encoder.vocabulary.named else lambda _: 1

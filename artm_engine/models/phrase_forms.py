@@ -30,17 +30,13 @@ def written(encoder: Encoder, words: Sequence[int], lengths: Sizes, gaps: Sizes)
     if any(spaces) and any(map(is_ideographic, labels)):
         # These scripts have no spaces, so the gap holds punctuation or a dropped word.
         return None
-    if any(map(is_russian, labels)) and has_lemmas(encoder):
+    if any(map(is_russian, labels)) and "russian" in encoder.text_settings.language:
         forms = _russian(labels, lengths)
     else:
         forms = [_of_length(encoder, w, _usual(sizes)) for w, sizes in zip(words, lengths.T, strict=True)]
     if not all(forms):
         return None
     return "".join(" " * space + form for space, form in zip(spaces, forms, strict=True))
-
-
-def has_lemmas(encoder: Encoder) -> bool:
-    return encoder.from_text and "russian" in encoder.text_settings.language
 
 
 @lru_cache(maxsize=1 << 14)

@@ -124,6 +124,14 @@ def test_banned_words_stay_at_zero_and_count_for_nothing(way, tmp_path):
         assert np.isfinite(each.evaluate(TEXTS)["heldout_perplexity"])
 
 
+def test_edits_outlast_an_update(model):
+    model.edit(TEXTS, merge=[3, 0], rename={1: "Mine"}, hide=2, ban="piano")
+    before = by_id(model)
+    model.update([f"{text} piano" for text in TEXTS[:40]])
+    assert by_id(model) == before and model.edits_["hidden"] == [2]
+    assert not model.phi_[model.encoder_.word_id("piano")].any()
+
+
 def test_unbanning_undoes_a_ban_at_once_or_by_training(model):
     phi, w = model.phi_, CORPUS.encoder.word_id("piano")
     model.ban_words("piano")

@@ -92,6 +92,12 @@ def test_a_name_holds_one_form_of_a_word_and_not_what_all_topics_share():
     assert set(names(model)) == {"israel, arab, peace", "game, team, goal"}
 
 
+def test_a_bag_s_function_words_stay_out_of_names():
+    tokens = ["the", "of", "orbit", "moon", "rocket", "что", "быть", "клетка", "ген", "белок"]
+    model = ARTM(2).fit(Corpus.from_matrix(np.kron(np.eye(2), [9, 8, 5, 4, 3]).repeat(9, axis=0), tokens))
+    assert set(names(model)) == {"orbit, moon, rocket", "клетка, ген, белок"}
+
+
 def test_a_matrix_without_tokens_is_named_by_its_columns():
     model = ARTM(2).fit(np.array([[9, 5, 2, 0, 0, 0], [0, 0, 0, 2, 5, 9]] * 10))
     assert set(names(model)) == {"columns 0, 1, 2", "columns 5, 4, 3"}
