@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import PercentFormatter
 
 PANELS_ACROSS = 3
 # matplotlib's own font has no Chinese. These come with Linux, macOS and Windows.
@@ -29,7 +28,7 @@ class Canvas(Figure):
         axes.set_yticks(range(len(labels)), labels, fontsize=9, parse_math=False)
         axes.tick_params(axis="y", length=0)
         if percent:
-            axes.xaxis.set_major_formatter(PercentFormatter(1))
+            axes.xaxis.set_major_formatter(_percent)
         return axes
 
     def panels(self, n: int) -> list[Axes]:
@@ -44,7 +43,7 @@ class Canvas(Figure):
         locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_percent)
         axes.set_ylim(bottom=0)
 
     def finished(self) -> Self:
@@ -62,6 +61,10 @@ class Canvas(Figure):
         image = io.BytesIO()
         self.savefig(image, format="png")
         return image.getvalue()
+
+
+def _percent(share: float, place: int) -> str:
+    return f"{100 * share:.3g}%"
 
 
 @cache

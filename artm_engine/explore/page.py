@@ -9,7 +9,7 @@ from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, Self
 
 from artm_engine.explore.collection import Collection
 from artm_engine.explore.plots import Plots
@@ -19,10 +19,15 @@ from artm_engine.explore.views.atlas import Atlas
 from artm_engine.explore.views.columns import title_column
 from artm_engine.explore.views.numbers import short
 from artm_engine.explore.views.training import training_view
+from artm_engine.models.artm import ARTM
+from artm_engine.schema import validate
 
 # The scripts share one scope, in this order.
-SCRIPTS = "dom data router charts parts map overview topic document word find search main"
-STYLES = "base charts views"
+SCRIPTS = (
+    "dom data router charts parts map stream training overview "
+    "relevance topic document word find results search main"
+)
+STYLES = "base frame controls charts lists overview topic document search narrow"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -34,6 +39,14 @@ class Explorer:
     ) -> None:
         self._atlas, self._title = Atlas(collection, settings), title
         self.plots = Plots(self._atlas)
+
+    @classmethod
+    def of(
+        cls, model: ARTM, X: Any, *, excerpts: bool = True, title: str | None = None, **options: Any
+    ) -> Self:
+        """The explorer of any documents: `X` and `options` are those of `Collection.of`."""
+        settings = validate(ExploreSettings, {"excerpts": excerpts})
+        return cls(Collection.of(model, X, **options), settings, title=title)
 
     @cached_property
     def html(self) -> str:

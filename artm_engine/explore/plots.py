@@ -35,8 +35,8 @@ class Plots:
 
         view = self._atlas.map(1200 if len(self._atlas.mapped) > 40 else 780)
         marks, width, height = view["marks"], view["width"], view["height"]
-        canvas = _canvas(width / PIXELS_AN_INCH, height / PIXELS_AN_INCH, layout=None)
-        axes = canvas.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+        canvas = _canvas(width / PIXELS_AN_INCH, height / PIXELS_AN_INCH, fitted=False)
+        axes = canvas.add_axes((0, 0, 1, 1), xlim=(-8, width + 8), ylim=(height + 8, -8), aspect="equal")
         axes.set_axis_off()
         for pair in view["links"]:
             axes.plot(*([marks[i][key] for i in pair] for key in "xy"), color=PALE, linewidth=1, zorder=0)
@@ -143,9 +143,12 @@ def colour(topic: View) -> tuple[float, float, float]:
     return red, green, blue
 
 
-def _canvas(width: float, height: float, layout: str | None = "constrained") -> Canvas:
+def _canvas(width: float, height: float, fitted: bool = True) -> Canvas:
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
     from artm_engine.explore.canvas import Canvas
 
+    layout = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1) if fitted else "none"
     return Canvas(figsize=(width, height), layout=layout)
 
 

@@ -20,10 +20,10 @@ from artm_engine.explore.views.words import Lexis, modalities
 
 # These keep the page's size bounded, however large the collection is.
 MOST_DOCUMENTS, BEST_DOCUMENTS, SMALL_COLLECTION = 2000, 12, 300
-ALL_CHARACTERS, LONGEST_EXCERPT = 2_400_000, 6000
+EXCERPT_BYTES, LONGEST_EXCERPT = 6_000_000, 5000
 COMMON_WORDS = 10_000
 MOST_MAPPED = 400
-SAMPLE_TOKENS, SAMPLE_DOCUMENTS = 500_000, 20_000
+SAMPLE_DOCUMENTS, SAMPLE_TOKENS, TOKENS_A_TOPIC = 20_000, 500_000, 10_000
 
 View = dict[str, Any]
 
@@ -39,7 +39,7 @@ class Atlas:
         """The spectrum, then the background and dead topics. `place` is the one in `shown`."""
         topics = describe(self.model, self.shown)
         living = [t for t in topics if not (t["background"] or t["dead"])]
-        ordered = [living[i] for i in geometry.spectrum(self._likeness_of(living))]
+        ordered = [living[i] for i in geometry.spectrum(self._contrast_of(living))]
         for i, topic in enumerate(ordered):
             topic["hue"] = round(265 - 300 * i / max(len(ordered) - 1, 2)) % 360
         return ordered + sorted((t for t in topics if "hue" not in t), key=lambda t: t["dead"])
@@ -50,17 +50,15 @@ class Atlas:
         return sorted((t for t in self.topics if "hue" in t), key=lambda t: -t["share"])[:MOST_MAPPED]
 
     def map(self, width: int) -> View:
-        """Marks in the order of `mapped`, and `links` from each to the most similar, as places among them."""
-        alike = self._likeness_of(self.mapped)
-        np.fill_diagonal(alike, 0)
-        links = {(min(i, j), max(i, j)) for i, row in enumerate(alike) if row[j := int(row.argmax())] > 0}
+        """Marks in the order of `mapped`, and `links` between them by place."""
         shares, names = np.array([t["share"] for t in self.mapped]), [t["name"] for t in self.mapped]
         view = topic_map.lay_out(self._points, shares, names, width)
-        return view | {"ids": [t["id"] for t in self.mapped], "links": sorted(links)}
+        links = topic_map.links(self._contrast_of(self.mapped), view["marks"])
+        return view | {"ids": [t["id"] for t in self.mapped], "links": links}
 
     @cached_property
     def relations(self) -> dict[int, View]:
-        """By id: a topic's `mean` share of a document, how many it `leads`, its `best` ones, and neighbours."""
+        """By id: a topic's `mean` share of a document, how many it `leads`, its `best`, and neighbours."""
         survey, (columns, ids) = self._survey, (self.shown.columns, self.shown.ids)
         most = int(np.clip(MOST_DOCUMENTS // max(1, len(ids)), 1, BEST_DOCUMENTS))
         similar = neighbours(self._likeness, ids)
@@ -88,10 +86,10 @@ class Atlas:
     @cached_property
     def documents(self) -> list[View]:
         """The topics' best documents, or all of a small collection."""
-        n = len(self._chosen)
-        characters = min(LONGEST_EXCERPT, ALL_CHARACTERS // max(1, n))
+        fetched = self._fetched.take(slice(len(self._chosen)))
+        characters = min(LONGEST_EXCERPT, int(EXCERPT_BYTES / max(1, len(fetched.rows)) / fetched.density))
         safe = None if self.settings.excerpts else self.grouped[0]
-        return views_of(self.collection, self._fetched.take(slice(n)), characters, safe)
+        return views_of(self.collection, fetched, characters, safe)
 
     @cached_property
     def lexes(self) -> list[Lexis]:
@@ -132,11 +130,12 @@ class Atlas:
 
     @cached_property
     def _fetched(self) -> Fetched:
-        """The chosen documents, then a sample to find phrases in: one call, as it may read the whole input."""
+        """The chosen documents, then a sample for phrases, in one call: it may read the whole input."""
         collection, sample = self.collection, np.zeros(0, np.int64)
         if self._seeks_phrases and collection.written:
             sample = np.random.default_rng(0).permutation(len(collection))[:SAMPLE_DOCUMENTS]
-            sample = np.sort(sample[collection.lengths[sample].cumsum() <= SAMPLE_TOKENS])
+            tokens = min(SAMPLE_TOKENS, TOKENS_A_TOPIC * max(10, len(self.shown.ids)))
+            sample = np.sort(sample[collection.lengths[sample].cumsum() <= tokens])
         return Fetched.of(collection, np.append(np.array(self._chosen, np.int64), sample), self.settings)
 
     @cached_property
@@ -149,8 +148,8 @@ class Atlas:
 
     @cached_property
     def _points(self) -> NDArray[np.float64]:
-        return geometry.plane(self._likeness_of(self.mapped))
+        return geometry.plane(self._contrast_of(self.mapped))
 
-    def _likeness_of(self, topics: list[View]) -> NDArray[np.float64]:
+    def _contrast_of(self, topics: list[View]) -> NDArray[np.float64]:
         places = np.array([topic["place"] for topic in topics], np.intp)
-        return self._likeness[np.ix_(places, places)]
+        return geometry.contrast(self._likeness[np.ix_(places, places)])

@@ -56,7 +56,11 @@ def groupings(documents: pl.DataFrame, prose: bool) -> tuple[list[Grouping], dic
             # Metadata is whatever the input had, and no chart is worth a failed run.
             log.debug(f"Cannot group by {values.name!r}", exc_info=True)
             unused[values.name] = "its values cannot be grouped"
-    return sorted(found, key=lambda each: each.kind != "time"), unused
+    # The first column is the one that a topic opens with, so scattered and mostly empty ones go last.
+    found.sort(
+        key=lambda g: (len(g.labels) == MOST_GROUPS or len(g.rows) < len(documents) / 3, g.kind != "time")
+    )
+    return found, unused
 
 
 def title_column(documents: pl.DataFrame) -> str | None:

@@ -25,6 +25,7 @@ MOST_CHARACTERS = 200_000
 MOST_TOKENS = 60
 TOPICS_A_DOCUMENT, LEAST_SHARE = 12, 0.01
 LONGEST_ID = 200
+BYTES_A_MARK = 16
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,15 @@ class Fetched:
         if not (settings.excerpts and len(numbers)):
             return cls(numbers)
         return cls(numbers, concatenate(list(collection.corpus(numbers).batches)), collection.texts(numbers))
+
+    @property
+    def density(self) -> float:
+        """About how many bytes of a view one character of these texts takes, with its share of the marks."""
+        if not (self.texts and self.batch and self.batch.order):
+            return 3.0
+        heads = "".join(text[:200] for text in self.texts)
+        tokens = len(self.batch.order.words) / max(1, sum(map(len, self.texts)))
+        return max(1, len(heads.encode(errors="replace")) / max(1, len(heads))) + BYTES_A_MARK * tokens
 
     def take(self, places: slice) -> "Fetched":
         return Fetched(
@@ -60,7 +70,7 @@ def document_views(
 def views_of(
     collection: Collection, fetched: Fetched, characters: int, safe: list[Grouping] | None
 ) -> list[dict[str, Any]]:
-    """Texts are cut to so many `characters`. If `safe` is given, the metadata is only those groups' labels."""
+    """Texts are cut to so many `characters`. With `safe`, the metadata is only those groups' labels."""
     rows, shown = fetched.rows, Shown.of(collection.model)
     theta, table = collection.rows(rows), collection.documents
     ids = table["id"].gather(rows).to_list()

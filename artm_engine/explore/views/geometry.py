@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.cluster.hierarchy import leaves_list, linkage
 
 Matrix = NDArray[np.float64]
 
@@ -19,18 +20,26 @@ def likeness(phi: NDArray[np.float32], columns: NDArray[np.intp]) -> Matrix:
     return total.clip(0, 1)
 
 
+def contrast(alike: Matrix) -> Matrix:
+    """The cosines of the topics' √φ once their mean is taken away.
+
+    By likeness alone, a topic of everyday words is the nearest neighbour of half the others.
+    """
+    if not len(alike):
+        return alike
+    centred = alike - alike.mean(axis=0) - alike.mean(axis=1, keepdims=True) + alike.mean()
+    lengths = np.sqrt(centred.diagonal().clip(1e-6))
+    return np.asarray(centred / np.outer(lengths, lengths)).clip(-1, 1)
+
+
 def spectrum(alike: Matrix) -> NDArray[np.intp]:
-    """An order with a short path of Hellinger distances: nearest neighbours, then 2-opt."""
+    """An order with a short path through the topics: that of their cluster tree, shortened by 2-opt."""
     n = len(alike)
     if n < 3:
         return np.arange(n)
     # One more stop, at no distance from any, makes the open path a round trip.
     distance = np.pad(np.sqrt(1 - alike), (0, 1))
-    path, left = [n, int(alike.sum(axis=1).argmin())], np.ones(n, bool)
-    for _ in range(n - 1):
-        left[path[-1]] = False
-        path.append(int(np.where(left, distance[path[-1], :n], np.inf).argmin()))
-    tour = np.array([*path, n])
+    tour = np.array([n, *leaves_list(linkage(distance[np.triu_indices(n, 1)], "average")), n])
     for _ in range(MOST_SWEEPS):
         before = tour.copy()
         for i in range(1, n):
@@ -45,17 +54,14 @@ def spectrum(alike: Matrix) -> NDArray[np.intp]:
 
 
 def plane(alike: Matrix) -> Matrix:
-    """Points in the unit square that keep neighbours together: t-SNE, started from classical scaling.
+    """Points in the unit square that keep neighbours together: t-SNE, started from principal components.
 
     scikit-learn's takes longer to import than this takes to run on a few hundred topics.
     """
     n = len(alike)
     if n < 4:
-        return np.array(
-            [[[0.5, 0.5]] * 3, [[0.2, 0.5], [0.8, 0.5], [0, 0]], [[0.1, 0.7], [0.5, 0.3], [0.9, 0.7]]]
-        )[n - 1, :n]
-    centred = alike - alike.mean(axis=0) - alike.mean(axis=1, keepdims=True) + alike.mean()
-    points = np.linalg.eigh(centred)[1][:, :-3:-1].astype(np.float32)
+        return np.stack([(np.arange(n) + 0.5) / max(n, 1), np.full(n, 0.5)], 1)
+    points = np.linalg.eigh(alike)[1][:, :-3:-1].astype(np.float32)
     pull, speed = _neighbourhoods(alike).astype(np.float32), np.zeros_like(points)
     for step in range(STEPS):
         squares = (points**2).sum(axis=1)
@@ -74,6 +80,6 @@ def plane(alike: Matrix) -> Matrix:
 def _neighbourhoods(alike: Matrix) -> Matrix:
     """Weights that fall with a neighbour's rank, which does not depend on how alike topics are in general."""
     n = len(alike)
-    ranks = np.argsort(np.eye(n) * 2 - alike, axis=1, kind="stable").argsort(axis=1)
+    ranks = np.argsort(np.eye(n) * 3 - alike, axis=1, kind="stable").argsort(axis=1)
     weights = np.exp(-ranks / np.clip(n / 12, 1.5, 5)) * (1 - np.eye(n))
     return np.asarray((weights + weights.T) / (2 * weights.sum()))

@@ -79,7 +79,8 @@ def periods(times: Moments) -> tuple[str, NDArray[np.int64], list[str], list[flo
         shift = _SHIFTS.get(unit, 0)
         firsts = (distinct.astype(f"M8[{unit}]").astype(np.int64) + shift) // step * step - shift
         starts, period = np.unique(firsts, return_inverse=True)
-        if len(starts) <= most:
+        # Periods with no documents count too, unless the others are too few to merge any further.
+        if len(starts) <= most and (np.ptp(starts) // step < 2 * most or len(starts) <= most // 3):
             break
     codes = np.full(len(times), -1)
     codes[dated] = period[place]

@@ -43,6 +43,10 @@ def training_view(model: ARTM) -> dict[str, Any]:
     ]:
         points = [(row["pass"], row[name]) for row in history if np.isfinite(row.get(name, np.nan))]
         if name not in ("pass", "heldout_unknown_share") and any(value for _, value in points):
+            # The passes after held-out documents join may go unscored; the finished model never does.
+            last = model.fitted_.progress.scores.get(name, np.nan)
+            if points[-1][0] < model.n_passes_ and np.isfinite(last) and not name.startswith("heldout"):
+                points.append((model.n_passes_, last))
             scores.append(_series(name, score_title(name), points))
     trajectory, seen = [], Counter[str]()
     for each in model.settings_.regularizers if history else ():
@@ -65,4 +69,4 @@ def training_view(model: ARTM) -> dict[str, Any]:
 def _series(name: str, title: str, points: list[tuple[float, float]]) -> dict[str, Any]:
     kept = np.unique(np.linspace(0, len(points) - 1, MOST_POINTS).round().astype(int))
     passes, values = np.array(points, np.float64)[kept].T
-    return {"name": name, "title": title, "passes": passes.astype(int).tolist(), "values": short(values)}
+    return {"name": name, "title": title, "passes": passes.astype(int).tolist(), "values": short(values, 6)}

@@ -21,7 +21,7 @@ TOPICS_A_WORD, LEAST_SHARE = 8, 0.01
 
 @dataclass(frozen=True)
 class Lexis:
-    """The tokens of one modality, or the phrases found in the text. Row i of `phi` is the token `first + i`."""
+    """One modality's tokens, or the phrases found in the text. Row i of `phi` is the token `first + i`."""
 
     name: str
     first: int

@@ -13,7 +13,8 @@ function ticks(low, high, about) {
 
 const percentTick = (share) => `${Number((100 * share).toPrecision(4))}%`;
 const numberTick = (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 });
-const path = (points) => points.map(([x, y], i) => `${i ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`).join("");
+const path = (points) =>
+  points.map(([x, y], i) => `${i ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`).join("");
 const area = (upper, lower) => `${path([...upper, ...lower.toReversed()])}Z`;
 
 /** Labels along a time axis: round years where they fit, and else evenly spaced periods. */
@@ -64,6 +65,7 @@ function lineChart(points, { describe, level, ...options }) {
   if (level != null) chart.append(svg("line.level", { x1: first, x2: last, y1: y(level), y2: y(level) }));
   const cursor = svg("circle.cursor", { r: 4, cx: last, cy: y(points.at(-1).y) });
   chart.append(svg("path.line", { d: path(trace("y")) }), cursor);
+  if ("low" in points[0]) veilGaps(chart, points, x);
   if (points.length === 1) cursor.classList.add("lone");
   tips.set(chart, (pointer) => {
     if (!pointer) return null;
@@ -82,6 +84,17 @@ function describeEstimate({ label, y, known, low, high, count }) {
 
 /** A few documents give a very wide interval, which should not flatten the rest of a chart. */
 const reach = (points) => Math.min(largest(points.map((p) => p.high)), 1.6 * largest(points.map((p) => p.y)));
+
+/** Fade a chart over the stretches of time that have no documents. */
+function veilGaps(chart, points, x) {
+  const steps = points.slice(1).map((point, i) => point.x - points[i].x);
+  const usual = steps.toSorted((a, b) => a - b)[steps.length >> 1];
+  for (const [i, step] of steps.entries()) {
+    const [left, right] = [x(points[i].x + usual / 2), x(points[i + 1].x - usual / 2)];
+    const box = { x: left, width: right - left, y: 0, height: chart.getAttribute("height") - 20 };
+    if (step > 3.5 * usual) chart.append(svg("rect.veil", { ...box, tip: () => "No documents" }));
+  }
+}
 
 function timeChart(column, topic) {
   const points = estimates(column, topic);
@@ -130,51 +143,6 @@ function sparkline(column, topic) {
     svg("path.band", { d: `${path(line)}V24H0Z` }),
     svg("path.line", { d: path(line) }),
   );
-}
-
-/** All the topics' shares over time, stacked in the spectrum's order. */
-function streamChart(column) {
-  const layers = data.topics.map((topic) => [topic, estimates(column, topic)]).reverse();
-  return sized((width) => {
-    const periods = layers[0][1];
-    const { chart, x, y, nearest } = frame({
-      width,
-      height: 340,
-      from: periods[0].x,
-      to: periods.at(-1).x,
-      xTicks: timeTicks(column, periods, width),
-      yTicks: ticks(0, 1, 2),
-      yLabel: percentTick,
-      label: `The topics' shares by ${column.name}`,
-    });
-    const trace = (heights) => periods.map((period, i) => [x(period.x), y(heights[i])]);
-    const names = svg("g.layer-names");
-    let floor = periods.map(() => 0);
-    for (const [topic, points] of layers) {
-      const roof = floor.map((below, i) => below + points[i].y);
-      const tip = (pointer) => pointer && [topicName(topic), describeEstimate(nearest(points, pointer))];
-      const shape = svg("path.layer", { d: area(trace(roof), trace(floor)) });
-      chart.append(svg("a", { href: topicAddress(topic), tabindex: -1, tint: topic, tip }, shape));
-      names.append(layerName(topic.name, trace(roof), trace(floor)) ?? "");
-      floor = roof;
-    }
-    chart.append(names);
-    return chart;
-  });
-}
-
-/** A name where its layer has the most room for it, if there is enough anywhere. */
-function layerName(name, roof, floor) {
-  const width = textWidth(name, 11.5) + 8;
-  let best = { room: 14 };
-  for (const [first, [left]] of roof.entries()) {
-    const last = roof.findIndex(([x]) => x >= left + width);
-    if (last < 0) break;
-    const top = largest(roof.slice(first, last + 1).map(([, y]) => y));
-    const bottom = Math.min(...floor.slice(first, last + 1).map(([, y]) => y));
-    if (bottom - top > best.room) best = { room: bottom - top, x: (left + roof[last][0]) / 2, y: (top + bottom) / 2 };
-  }
-  return best.x ? svg("text", { x: best.x, y: best.y + 4 }, name) : null;
 }
 
 const ruler = document.createElement("canvas").getContext("2d");

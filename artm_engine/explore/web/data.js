@@ -46,9 +46,11 @@ function estimates(column, topic) {
 
 async function ask(path, body) {
   const sending = { method: "POST", headers: { "Content-Type": "application/json" } };
-  const response = await fetch(`api/${path}`, body && { ...sending, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("The server does not answer. Is artm explore still running?");
-  });
+  const response = await fetch(`api/${path}`, body && { ...sending, body: JSON.stringify(body) }).catch(
+    () => {
+      throw new Error("The server does not answer. Is artm explore still running?");
+    },
+  );
   const answer = await response.json().catch(() => ({}));
   if (!response.ok) throw new Error(answer.error ?? `The server answered with status ${response.status}.`);
   return answer;

@@ -13,17 +13,21 @@ views.set("document", (rest) => {
 /** Hues for a document's largest topics: their own, moved only as far as it takes to tell them apart. */
 function distinctHues(entries) {
   const shades = new Map();
-  const free = (hue) => [...shades.values()].every((used) => Math.abs(((hue - used.hue + 540) % 360) - 180) >= 42);
+  const room = (hue) =>
+    Math.min(65, ...[...shades.values()].map((used) => Math.abs(((hue - used.hue + 540) % 360) - 180)));
   for (const [topic] of entries.filter(([each]) => "hue" in each).slice(0, COLOURED)) {
-    const nearby = Array.from({ length: 61 }, (_, i) => (topic.hue + 360 + 6 * Math.ceil(i / 2) * (-1) ** i) % 360);
-    shades.set(topic.id, { hue: nearby.find(free) ?? topic.hue });
+    const nearby = Array.from(
+      { length: 61 },
+      (_, i) => (topic.hue + 360 + 6 * Math.ceil(i / 2) * (-1) ** i) % 360,
+    );
+    shades.set(topic.id, { hue: nearby.reduce((best, hue) => (room(hue) > room(best) ? hue : best)) });
   }
   return shades;
 }
 
 function documentView(each) {
   const entries = pairs(each.topics);
-  const shades = distinctHues(entries.filter(([, share], i) => i === 0 || share >= 0.03));
+  const shades = distinctHues(entries);
   const word = (text, { word: id, topic, sureness }) => {
     if (!topics.has(topic)) return text;
     const likely = sureness != null && h("div.muted", `${percent(sureness)} likely for this word here`);
@@ -31,7 +35,11 @@ function documentView(each) {
     const css = { "--sureness": sureness ?? 1 };
     // Hundreds of words would stand between the keyboard and the rest of the page.
     const tabindex = sureness != null && -1;
-    return wordLink(id, { class: "word", "data-topic": topic, tint: shades.get(topic), tip, css, tabindex }, text);
+    return wordLink(
+      id,
+      { class: "word", "data-topic": topic, tint: shades.get(topic), tip, css, tabindex },
+      text,
+    );
   };
   const content = h("section.card.reading", documentText(each, word), documentTokens(each, word));
   const light = (topic) => {
@@ -44,17 +52,40 @@ function documentView(each) {
     const [on, off, shade] = [() => light(topic), () => light(null), shades.get(topic.id) ?? {}];
     const events = { onpointerenter: on, onfocusin: on, onpointerleave: off, onfocusout: off };
     const link = h("a.named", { href: topicAddress(topic) }, dot(shade), h("bdi", topic.name));
-    return h("li", { tint: shade, ...events }, h("span.label", link), bar(share), h("span.value", percent(share)));
+    return h(
+      "li",
+      { tint: shade, ...events },
+      h("span.label", link),
+      bar(share),
+      h("span.value", percent(share)),
+    );
   };
   const fields = [["id", each.id], ...each.metadata, ["known tokens", whole(each.length)]];
   const side = h(
     "aside",
-    card("Topics", null, entries.length ? h("ul.rows.topic-rows", entries.map(row)) : note(each.length ? "None that is shown." : "None: it has no word that the model knows.")),
-    card("Details", null, h("dl.details", fields.map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, value)]))),
+    card(
+      "Topics",
+      null,
+      entries.length
+        ? h("ul.rows.topic-rows", entries.map(row))
+        : note(each.length ? "None that is shown." : "None: it has no word that the model knows."),
+    ),
+    card(
+      "Details",
+      null,
+      h(
+        "dl.details",
+        fields.map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, value)]),
+      ),
+    ),
   );
-  const similar = data.served && each.length > 0 && h("a.button", { href: `#/search?like=${each.row}` }, "More like this");
+  const similar =
+    data.served && each.length > 0 && h("a.button", { href: `#/search?like=${each.row}` }, "More like this");
   const title = h("div.titled", h("p.kicker", "Document"), heading(h("bdi", documentName(each))));
-  return { title: documentName(each), content: [h("div.masthead", title, similar), h("div.spread", side, content)] };
+  return {
+    title: documentName(each),
+    content: [h("div.masthead", title, similar), h("div.spread", side, content)],
+  };
 }
 
 function documentText(each, word) {
@@ -64,7 +95,8 @@ function documentText(each, word) {
   const cut = each.start + characters.length < each.characters;
   return [
     h("div.text", { dir: "auto" }, each.start > 0 && "… ", marked(characters, marks, word), cut && " …"),
-    characters.length < each.characters && note(`An excerpt: ${whole(characters.length)} of ${whole(each.characters)} characters.`),
+    characters.length < each.characters &&
+      note(`An excerpt: ${whole(characters.length)} of ${whole(each.characters)} characters.`),
   ];
 }
 

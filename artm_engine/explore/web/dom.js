@@ -71,6 +71,7 @@ function showTip(target, pointer) {
 const whole = (n) => Math.round(n).toLocaleString("en");
 const counted = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
 const figure = (x) => (Math.abs(x) >= 1000 ? whole(x) : String(Number(x.toPrecision(3))));
+const fixed = (x, digits) => Number(x.toFixed(digits)).toFixed(digits);
 const along = (part, all = 1) => `${Math.min(100, (100 * part) / (all || 1)).toFixed(2)}%`;
 const largest = (numbers) => numbers.reduce((a, b) => Math.max(a, b), 0);
 

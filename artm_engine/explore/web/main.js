@@ -8,7 +8,10 @@ fill(byId("tabs"), [...tabs.values()]);
 const ribbon = new Map(
   data.topics.map((topic) => {
     const css = { "flex-grow": 1000 * topic.share };
-    return [topic, h("a", { href: topicAddress(topic), tabindex: -1, tint: topic, css, tip: () => topicTip(topic) })];
+    return [
+      topic,
+      h("a", { href: topicAddress(topic), tabindex: -1, tint: topic, css, tip: () => topicTip(topic) }),
+    ];
   }),
 );
 fill(byId("ribbon"), [...ribbon.values()]);
@@ -41,7 +44,8 @@ function useKey(event) {
   // Some keyboards type a bracket with Ctrl and Alt together.
   if (field || event.metaKey || (event.ctrlKey && !event.altKey)) return;
   const step = { "[": -1, "]": 1, х: -1, ъ: 1 }[event.key];
-  if (step && data.topics.length) go(topicAddress(currentTopic ? neighbour(currentTopic, step) : data.topics[0]));
+  if (step && data.topics.length)
+    go(topicAddress(currentTopic ? neighbour(currentTopic, step) : data.topics[0]));
   if (event.key === "/") {
     event.preventDefault();
     byId("find").focus();
@@ -50,7 +54,9 @@ function useKey(event) {
 
 function switchTheme() {
   const { style } = document.documentElement;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = dark ? "light" : "dark";
 }
 
@@ -62,7 +68,9 @@ for (const event of ["input", "compositionend"]) byId("find").addEventListener(e
 document.addEventListener("click", followLink);
 document.addEventListener("keydown", useKey);
 document.addEventListener("pointermove", (event) => showTip(event.target, event));
-document.addEventListener("focusin", ({ target }) => showTip(target.matches(":focus-visible") ? target : null));
+document.addEventListener("focusin", ({ target }) =>
+  showTip(target.matches(":focus-visible") ? target : null),
+);
 document.documentElement.addEventListener("pointerleave", () => showTip(null));
 addEventListener("scroll", () => showTip(null));
 addEventListener("resize", drawSized);

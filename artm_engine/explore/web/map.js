@@ -12,7 +12,7 @@ function topicMap() {
     const nodes = new Map(ids.map((id, i) => [id, mapNode(topics.get(id), marks[i])]));
     const map = svg(
       "svg.map",
-      { viewBox: `0 0 ${layout.width} ${layout.height}`, css: { "max-width": `${layout.width * 1.15}px` } },
+      { viewBox: `0 0 ${layout.width} ${layout.height}`, css: { "max-width": `${layout.width * 1.1}px` } },
       links,
       // The keyboard goes through the topics in the spectrum's order.
       data.topics.map(({ id }) => nodes.get(id)),
@@ -23,7 +23,8 @@ function topicMap() {
       nodes.forEach((node, id) => node.classList.toggle("near", near.has(topics.get(id))));
     };
     nodes.forEach((node, id) => {
-      for (const event of ["pointerenter", "focus"]) node.addEventListener(event, () => light(topics.get(id)));
+      for (const event of ["pointerenter", "focus"])
+        node.addEventListener(event, () => light(topics.get(id)));
       for (const event of ["pointerleave", "blur"]) node.addEventListener(event, () => light(null));
     });
     return map;
@@ -32,7 +33,8 @@ function topicMap() {
 
 function mapNode(topic, { x, y, r, width, lines }) {
   // The layout estimated the label's width; a wider font is scaled down to it.
-  const size = LABEL_SIZE * Math.min(1, (width + 3) / largest(lines.map((line) => textWidth(line, LABEL_SIZE))));
+  const size =
+    LABEL_SIZE * Math.min(1, (width + 3) / largest(lines.map((line) => textWidth(line, LABEL_SIZE))));
   return svg(
     `a.node.${topic.status}`,
     { href: topicAddress(topic), "aria-label": topic.name, tint: topic, tip: () => topicTip(topic) },

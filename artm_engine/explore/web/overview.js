@@ -6,9 +6,12 @@ views.set("", () => {
   const { npmi, heldout_perplexity: heldOut } = data.scores;
   const summary = facts(
     ["Documents", whole(data.size)],
-    ["Topics", [whole(data.topics.length - background), background > 0 && h("small", ` + ${background} background`)]],
+    [
+      "Topics",
+      [whole(data.topics.length - background), background > 0 && h("small", ` + ${background} background`)],
+    ],
     ["Vocabulary", whole(data.vocabulary)],
-    npmi != null && ["Coherence", npmi.toFixed(3)],
+    npmi != null && ["Coherence", fixed(npmi, 3)],
     heldOut != null && ["Held-out perplexity", figure(heldOut)],
     ["Health", flagged.length ? h("span.warning", `${flagged.length} flagged`) : "No flags"],
   );
@@ -17,11 +20,13 @@ views.set("", () => {
     content: [
       h("div.masthead", heading(data.title), summary),
       data.maps[0].ids.length > 0 && mapCard(),
-      hasTopics && timeline && card(
-        "Topics over time",
-        `Each topic's mean share of a document, by ${periodName(timeline)}.`,
-        streamChart(timeline),
-      ),
+      hasTopics &&
+        timeline &&
+        card(
+          "Topics over time",
+          `Each topic's mean share of a document, by ${periodName(timeline)}.`,
+          streamChart(timeline),
+        ),
       hasTopics ? spectrumCard(flagged) : note("Every topic is hidden."),
       trainingCard(),
       footer(),
@@ -30,12 +35,17 @@ views.set("", () => {
 });
 
 const periodName = ({ name, period }) =>
-  name.toLowerCase() === period ? period : `${name}, ${/^\d/.test(period) ? period : `one ${period}`} at a time`;
+  name.toLowerCase() === period
+    ? period
+    : `${name} (steps of ${/^\d/.test(period) ? period : `one ${period}`})`;
 
 function mapCard() {
   const [mapped, all] = [data.maps[0].ids.length, data.topics.filter((topic) => "hue" in topic).length];
   const about =
-    "Topics with similar words lie close, and a line joins each to its nearest. Area shows size." +
+    "Topics with similar words lie close, and lines join the most similar. Area shows size." +
+    (data.topics.some((topic) => ["junk", "duplicate"].includes(topic.status))
+      ? " Dashed ones are flagged."
+      : "") +
     (mapped < all ? ` These are the ${mapped} largest.` : "");
   return card("Topic map", about, h("div.map-box", topicMap()));
 }
@@ -49,10 +59,21 @@ function spectrumCard(flagged) {
       "tr",
       { tint: topic },
       h("td.id", topic.id),
-      h("td.topic", h("a.named", { href: topicAddress(topic) }, dot(topic), h("bdi", topic.name)), flag(topic)),
-      h("td.words", h("div", flagged.includes(topic) && h("span.warning", `${sentence(topic.reason)} `), topic.words.join(", "))),
+      h(
+        "td.topic",
+        h("a.named", { href: topicAddress(topic) }, dot(topic), h("bdi", topic.name)),
+        flag(topic),
+      ),
+      h(
+        "td.words",
+        h(
+          "div",
+          flagged.includes(topic) && h("span.warning", `${sentence(topic.reason)} `),
+          topic.words.join(", "),
+        ),
+      ),
       timeline && h("td.trend", sparkline(timeline, topic)),
-      h("td.score", topic.npmi?.toFixed(2) ?? "–"),
+      h("td.score", topic.npmi == null ? "–" : fixed(topic.npmi, 2)),
       h("td.size", h("div", bar(topic.share, top), h("span.value", percent(topic.share)))),
     );
   const rows = new Map(data.topics.map((topic) => [topic, row(topic)]));
@@ -65,57 +86,61 @@ function spectrumCard(flagged) {
   const body = h("tbody");
   const arrange = (i) => {
     const key = orders[(spectrumOrder = i)][1];
-    fill(body, data.topics.toSorted((a, b) => key(b) - key(a)).map((topic) => rows.get(topic)));
+    fill(
+      body,
+      data.topics.toSorted((a, b) => key(b) - key(a)).map((topic) => rows.get(topic)),
+    );
   };
   arrange(spectrumOrder);
-  const titles = [["id", "Id"], ["topic", "Topic"], ["words", "Likeliest words"], timeline && ["trend", "Over time"], ["score", "Coherence"], ["size", "Size"]];
+  const titles = [
+    ["id", "Id"],
+    ["topic", "Topic"],
+    ["words", "Likeliest words"],
+    timeline && ["trend", "Over time"],
+    ["score", "Coherence"],
+    ["size", "Size"],
+  ];
   return card(
     "Topic spectrum",
     "Every topic, in an order in which neighbours are similar. Colours follow this order.",
-    h("div.controls", choices("Order", orders.map(([name]) => name), spectrumOrder, arrange)),
-    h("table.spectrum", h("thead", h("tr", titles.filter(Boolean).map(([name, title]) => h(`th.${name}`, title)))), body),
+    h(
+      "div.controls",
+      choices(
+        "Order",
+        orders.map(([name]) => name),
+        spectrumOrder,
+        arrange,
+      ),
+    ),
+    h(
+      "table.spectrum",
+      h(
+        "thead",
+        h(
+          "tr",
+          titles.filter(Boolean).map(([name, title]) => h(`th.${name}`, title)),
+        ),
+      ),
+      body,
+    ),
   );
 }
 
 const sentence = (text) => (text ? `${text[0].toUpperCase()}${text.slice(1)}.` : "");
-
-function trainingCard() {
-  const { passes, converged, scores, trajectory } = data.training;
-  if (!scores.length) return null;
-  const panel = (series, hue) => {
-    const points = series.passes.map((x, i) => ({ x, y: series.values[i] }));
-    const low = Math.min(...series.values, trajectory.includes(series) ? 0 : Infinity);
-    const draw = (width) =>
-      lineChart(points, {
-        width,
-        height: 120,
-        from: 1,
-        to: passes,
-        xTicks: ticks(1, passes, 4).filter((x) => Number.isInteger(x) && x >= 1 && x <= passes).map((x) => [x, String(x)]),
-        yTicks: ticks(low, Math.max(...series.values), 3),
-        yLabel: numberTick,
-        label: `${series.title} by pass`,
-        describe: ({ x, y }) => `Pass ${x}: ${figure(y)}`,
-      });
-    return h("figure", { tint: { hue } }, h("figcaption", series.title, h("strong", figure(points.at(-1).y))), sized(draw));
-  };
-  const ending = `${whole(passes)} ${passes === 1 ? "pass" : "passes"}${converged ? ", converged" : ""}`;
-  return card(
-    "Training",
-    `The scores by pass, ${trajectory.length ? "beside the regularizers' strengths τ" : "with no regularizers"}: ${ending}.`,
-    h("div.panels", trajectory.map((series) => panel(series, 55)), scores.map((series) => panel(series, 265))),
-  );
-}
 
 function footer() {
   const hasText = data.documents.some((each) => each.text);
   const lines = [
     data.hidden > 0 && `${counted(data.hidden, "topic")} hidden.`,
     data.empty > 0 && `${counted(data.empty, "document")} with no known word left out of the charts.`,
-    data.unused.length > 0 && `No chart by ${data.unused.map(([name, why]) => `${name} (${why})`).join(", ")}.`,
+    data.unused.length > 0 &&
+      `No chart by ${data.unused.map(([name, why]) => `${name} (${why})`).join(", ")}.`,
     !data.served && hasText && `This file holds excerpts of ${counted(documents.size, "document")}.`,
     !data.excerpts && "The documents' text is left out.",
     "Keys: / finds; [ and ] go along the spectrum.",
   ];
-  return h("footer", lines.filter(Boolean).map((line) => h("p", line)));
+  return h(
+    "footer",
+    lines.filter(Boolean).map((line) => h("p", line)),
+  );
 }

@@ -24,30 +24,54 @@ function searchAddress(query) {
 
 async function searchView(rest) {
   const query = readQuery(rest);
-  const asked = query.query.trim() || query.like.length || query.relevant.length;
-  const answer = asked ? await ask("search", query).catch(({ message }) => ({ results: [], notes: [message] })) : null;
+  const asked = query.query.trim() || query.like.length || query.relevant.length || query.topics.length;
+  const answer = asked
+    ? await ask("search", query).catch(({ message }) => ({ results: [], notes: [message] }))
+    : null;
   const { form, filters, current } = searchForm(query);
   const change = (changes) => go(searchAddress({ ...current(), ...changes }), { focus: false, stay: true });
   const notes = answer ? answer.notes : ["Type a few words, or paste a page of text."];
   if (answer && !answer.results.length && !notes.length) notes.push("No document matches.");
   const results = h(
     "div",
-    h("div", { role: "status" }, notes.map((text) => h("p.lead", text))),
+    h(
+      "div",
+      { role: "status" },
+      notes.map((text) => h("p.lead", text)),
+    ),
     answer?.groups?.map((group) => resultGroup(group, answer.results, query, change)),
-    answer?.results.length === query.limit && query.limit < 1000 &&
-      h("button.button", { id: "more-results", onclick: () => change({ limit: Math.min(1000, 2 * query.limit) }) }, "More results"),
+    answer?.results.length === query.limit &&
+      query.limit < 1000 &&
+      h(
+        "button.button",
+        { id: "more-results", onclick: () => change({ limit: Math.min(1000, 2 * query.limit) }) },
+        "More results",
+      ),
   );
   const own = (answer?.topics ?? []).flatMap(({ id, share }) => [id, share]);
   const next = (answer?.adjacent ?? []).map(({ id }) => topics.get(id)).filter(Boolean);
   const side = h(
     "aside",
     own.length > 0 && card("The query's topics", null, topicRows(pairs(own))),
-    next.length > 0 && card("Read next", "Topics adjacent to the query's.", h("ul.plain", next.map((topic) => h("li", topicLink(topic))))),
+    next.length > 0 &&
+      card(
+        "Read next",
+        "Topics adjacent to the query's.",
+        h(
+          "ul.plain",
+          next.map((topic) => h("li", topicLink(topic), h("a.more", { href: topicSearch(topic) }, "Read"))),
+        ),
+      ),
     filters,
   );
   return {
     title: "Search",
-    content: [h("div.masthead", heading("Search")), form, conditions(query, change), h("div.spread", side, results)],
+    content: [
+      h("div.masthead", heading("Search")),
+      form,
+      conditions(query, change),
+      h("div.spread", side, results),
+    ],
     shown: () => asked || form.querySelector("textarea").focus(),
   };
 }
@@ -60,10 +84,23 @@ function searchForm(query) {
     event.preventDefault();
     form.requestSubmit();
   };
-  const text = h("textarea", { id: "query", rows: 2, dir: "auto", "aria-label": "Query", placeholder: "A few words, or a page of text", onkeydown }, query.query);
+  const text = h(
+    "textarea",
+    {
+      id: "query",
+      rows: 2,
+      dir: "auto",
+      "aria-label": "Query",
+      placeholder: "A few words, or a page of text",
+      onkeydown,
+    },
+    query.query,
+  );
   const inputs = data.columns.map((column, i) => filterInput(column, i, query.filters));
   const current = () => {
-    const others = Object.entries(query.filters).filter(([name]) => !data.columns.some((column) => column.name === name));
+    const others = Object.entries(query.filters).filter(
+      ([name]) => !data.columns.some((column) => column.name === name),
+    );
     const set = inputs.map(({ name, value }) => [name, value()]).filter(([, value]) => value != null);
     return { ...query, query: text.value, filters: Object.fromEntries([...others, ...set]) };
   };
@@ -75,7 +112,18 @@ function searchForm(query) {
   };
   const form = h("form.query", { onsubmit }, text, h("button.button.primary", { id: "ask" }, "Search"));
   const apply = h("button.button", { id: "apply" }, "Apply");
-  const filters = inputs.length > 0 && card("Filters", null, h("form.filters", { onsubmit }, inputs.map(({ field }) => field), apply));
+  const filters =
+    inputs.length > 0 &&
+    card(
+      "Filters",
+      null,
+      h(
+        "form.filters",
+        { onsubmit },
+        inputs.map(({ field }) => field),
+        apply,
+      ),
+    );
   return { form, filters, current };
 }
 
@@ -84,18 +132,39 @@ function filterInput({ name, kind, labels, numeric }, place, filters) {
   const id = `filter-${place}`;
   if (kind === "category") {
     const input = h("input", { id, list: `${id}-values`, placeholder: "Any", value: given && String(given) });
-    const values = h("datalist", { id: `${id}-values` }, labels.map((value) => h("option", { value })));
+    const values = h(
+      "datalist",
+      { id: `${id}-values` },
+      labels.map((value) => h("option", { value })),
+    );
     return { name, field: h("label", h("span", name), input, values), value: () => input.value || null };
   }
-  const ends = [["min", "From"], ["max", "To"]].map(([end, placeholder]) => {
-    const attributes = { type: numeric ? "number" : "date", step: numeric && "any", "aria-label": `${name}: ${placeholder}` };
+  const ends = [
+    ["min", "From"],
+    ["max", "To"],
+  ].map(([end, placeholder]) => {
+    const attributes = {
+      type: numeric ? "number" : "date",
+      step: numeric && "any",
+      "aria-label": `${name}: ${placeholder}`,
+    };
     return [end, h("input", { id: `${id}-${end}`, placeholder, value: given?.[end], ...attributes })];
   });
   const value = () => {
-    const set = ends.filter(([, input]) => input.value).map(([end, input]) => [end, numeric ? Number(input.value) : input.value]);
+    const set = ends
+      .filter(([, input]) => input.value)
+      .map(([end, input]) => [end, numeric ? Number(input.value) : input.value]);
     return set.length ? Object.fromEntries(set) : null;
   };
-  return { name, field: h("div.ends", h("span", name), ends.map(([, input]) => input)), value };
+  return {
+    name,
+    field: h(
+      "div.ends",
+      h("span", name),
+      ends.map(([, input]) => input),
+    ),
+    value,
+  };
 }
 
 /** What narrows or steers the search besides its text, each with a way to drop it. */
@@ -106,42 +175,12 @@ function conditions(query, change) {
     irrelevant: `${query.irrelevant.length} marked not relevant`,
     topics: `Only ${query.topics.map((id) => topics.get(id)?.name ?? id).join("; ")}`,
   };
-  const chip = ([name, label]) => h("button.chip", { title: "Remove", onclick: () => change({ [name]: [] }) }, label, " ✕");
-  return h("div.chips.conditions", Object.entries(labels).filter(([name]) => query[name].length).map(chip));
-}
-
-function resultGroup(group, results, query, change) {
-  const topic = topics.get(group.topic);
-  const only = topic && !query.topics.length && h("button.more", { onclick: () => change({ topics: [topic.id] }) }, "Only this topic");
+  const chip = ([name, label]) =>
+    h("button.chip", { title: "Remove", onclick: () => change({ [name]: [] }) }, label, " ✕");
   return h(
-    "section.card.group",
-    { tint: topic ?? {} },
-    h("header.entry", h("h2", topic ? topicLink(topic) : "Other documents"), only),
-    h("ol.documents", group.results.map((place) => resultItem(results[place], place, query, change))),
-  );
-}
-
-function resultItem(result, place, query, change) {
-  const { row } = result;
-  const verdict = (name, other, label) => {
-    const [pressed, without] = [query[name].includes(row), (rows) => rows.filter((each) => each !== row)];
-    const onclick = () => change({ [name]: pressed ? without(query[name]) : [...query[name], row], [other]: without(query[other]) });
-    return h("button", { id: `${name}-${row}`, "aria-pressed": String(pressed), onclick }, label);
-  };
-  const fields = Object.entries(result.metadata).filter(([, value]) => value != null);
-  const title = fields.find(([name]) => name === data.titleColumn)?.[1];
-  const metadata = fields.filter(([name]) => name !== data.titleColumn).map(([name, value]) => [name, String(value)]);
-  const marks = result.marks.map(([start, end]) => ({ start, end }));
-  const shared = result.topics.map(({ id }) => topics.get(id)).filter(Boolean).slice(0, 3);
-  return documentItem(
-    { ...result, title, metadata },
-    h("span.rank", { title: `Score ${figure(result.score)}` }, `No. ${place + 1}`),
-    result.snippet && h("p.snippet", { dir: "auto" }, marked(Array.from(result.snippet), marks, (text) => h("mark", text))),
-    h("div.reason", result.words.length > 0 && h("span", "Shares ", h("em", result.words.slice(0, 8).join(", "))), shared.map((topic) => topicLink(topic))),
-    h(
-      "div.actions",
-      h("div.choices", verdict("relevant", "irrelevant", "Relevant"), verdict("irrelevant", "relevant", "Not relevant")),
-      h("a", { href: `#/search?like=${row}` }, "More like this"),
-    ),
+    "div.chips.conditions",
+    Object.entries(labels)
+      .filter(([name]) => query[name].length)
+      .map(chip),
   );
 }
