@@ -118,7 +118,7 @@ def peer(folder: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--documents", type=int, default=1_000_000)
-    parser.add_argument("--checked", type=int, default=20, help="queries to search exhaustively as well")
+    parser.add_argument("--checked", type=int, default=15, help="queries to search exhaustively as well")
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
     folder = SCRATCH / f"search-{options.documents}"

@@ -70,7 +70,8 @@ class Ranker:
         rough = self._start(wish)
         self._add(wish.words, None, rough)
         # The best score is found exactly, so that it does not depend on which lists were read.
-        best = float(shelf.bm25(self._candidates(rough, CANDIDATES), wish.words).max(initial=0)) or 1
+        likely = self._candidates(rough, CANDIDATES if self._takes_all(wish) else LEADERS)
+        best = float(shelf.bm25(likely, wish.words).max(initial=0)) or 1
         words = Weighted(wish.words.keys, wish.words.weights / best)
         rough /= best
         marked = Weighted.summed(
@@ -104,10 +105,12 @@ class Ranker:
         rows, scores = self._best(rough, wish.words, wish.profile, np.zeros(len(rough), bool), limit)
         return Ranked(rows, scores, wish.words, wish.profile)
 
+    def _takes_all(self, wish: Wish) -> bool:
+        return self.exhaustive or int(np.count_nonzero(wish.allowed)) <= CANDIDATES
+
     def _start(self, wish: Wish) -> Floats:
-        # Where all can be candidates, all are.
-        everyone = self.exhaustive or np.count_nonzero(wish.allowed) <= CANDIDATES
-        rough = np.full(len(wish.allowed), np.inf if everyone else 0, np.float32)
+        """The rough scores, before any list is read. A candidate needs a positive one."""
+        rough = np.full(len(wish.allowed), np.inf if self._takes_all(wish) else 0, np.float32)
         rough[~wish.allowed] = np.nan
         return rough
 

@@ -11,7 +11,7 @@ from artm_engine.explore.search.kernels import Places
 from artm_engine.explore.search.ranking import Ranked, Wish
 from artm_engine.explore.search.results import Answer, Group, Result, TopicShare
 from artm_engine.explore.search.shelf import Shelf
-from artm_engine.explore.search.snippets import snippet
+from artm_engine.explore.search.snippets import snippets
 from artm_engine.explore.search.words import Analyser, Weighted
 
 TOPICS_SHOWN, WORDS_SHOWN, ADJACENT_SHOWN = 3, 8, 5
@@ -47,21 +47,21 @@ def explain(
     """`ranked` may go on past `limit`; those documents only suggest adjacent topics."""
     rows, shares = ranked.rows[:limit], shelf.profiles(ranked.rows) ** 2
     aim = np.maximum(ranked.profile if ranked.profile.any() else wish.profile, 0) ** 2
-    records, texts = shelf.documents[rows].to_dicts(), shelf.texts(rows)
+    records = shelf.documents[rows].to_dicts()
     own, lent = wish.words, ranked.words.take(ranked.words.weights > 0)
     lent = lent.take(~np.isin(lent.keys, own.keys))
+    held = _shared(shelf, rows, own, lent)
+    # Lent words are marked only where none of the query's own is there.
+    wanted, labels = [own if words else lent for words, _ in held], [[*a, *b, ""][0] for a, b in held]
+    passages = snippets(shelf.texts(rows), wanted, labels, analyser)
     results, groups = [], defaultdict[TopicShare | None, list[int]](list)
-    for place, (words, related) in enumerate(_shared(shelf, rows, own, lent)):
+    for place, (words, related) in enumerate(held):
         share, record = shares[place], records[place]
         notable = (share >= NOTABLE) & (aim >= NOTABLE / 5)
         shared = topics.leading(share * aim * notable, share, TOPICS_SHOWN)
         topic = next(iter(shared or topics.leading(share * (share >= NOTABLE), share, 1)), None)
         groups[topic and TopicShare(topic.id, topic.name, 0)].append(place)
-        passage, marks = None, list[tuple[int, int]]()
-        if texts[place]:
-            passage, marks = snippet(
-                texts[place], own if words else lent, [*words, *related, ""][0], analyser
-            )
+        passage, marks = next(passages)
         name, row, score = record.pop("id"), int(rows[place]), round(float(ranked.scores[place]), 6)
         group = topic.id if topic else None
         results.append(Result(name, row, score, group, shared, words, related, passage, marks, record))

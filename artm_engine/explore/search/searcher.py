@@ -125,7 +125,7 @@ class Searcher:
 
     def _text(self, text: str) -> tuple[Weighted, Keys, Floats, list[str]]:
         """A text's words with their compounds, those that some document has, its profile, and the others."""
-        shelf, found = self.shelf, self._analyser.find(text)
+        shelf, found = self.shelf, self._analyser.find([text])
         is_known = shelf.frequencies(found.keys) > 0
         is_unknown = ~is_known & (found.keys != 0)
         keys, counts = Weighted.summed((found.keys[is_known], found.uses[is_known].astype(np.float64)))

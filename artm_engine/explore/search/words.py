@@ -51,8 +51,9 @@ NO_WORDS = Weighted(np.zeros(0, np.uint64), np.zeros(0))
 
 
 class Found(NamedTuple):
-    """A text's words as written: word i is `forms[order[i]]` and `text[starts[i]:ends[i]]`."""
+    """Text d has the words `indptr[d]:indptr[d + 1]`; word i is `forms[order[i]]`, from `starts[i]`."""
 
+    indptr: NDArray[np.int64]
     forms: list[str]
     keys: Keys
     """Each form's; 0 for one that is dropped."""
@@ -81,10 +82,10 @@ class Analyser:
         self._split = Lexicon(encoder.text_settings, self._judge).split
         self._key = lru_cache(FORMS_REMEMBERED)(self._key_of)
 
-    def find(self, text: str) -> Found:
-        scan = self._split([text])
+    def find(self, texts: list[str]) -> Found:
+        scan = self._split(texts)
         keys = np.array(list(map(self._key, scan.forms)), np.uint64)
-        return Found(scan.forms, keys, scan.uses, scan.form_ids, scan.starts, scan.ends)
+        return Found(scan.indptr, scan.forms, keys, scan.uses, scan.form_ids, scan.starts, scan.ends)
 
     def count(self, corpus: Corpus) -> Counts:
         tokens, ours = corpus.unfiltered or Tokens(Terms.of(corpus.vocabulary), corpus.batches), self._encoder
