@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,8 @@ from artm_engine.errors import StorageError
 from artm_engine.models import saving
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.settings import ModelSettings
+
+log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 30.0
 
@@ -22,6 +25,7 @@ class Checkpoint:
     folder: Path | None
     given: ModelSettings
     _saved_at: float = field(default_factory=time.monotonic)
+    _warned: bool = False
 
     def job(self, corpus: Corpus, holdout: float | list[int]) -> str:
         """A hash of all that decides the result."""
@@ -44,9 +48,16 @@ class Checkpoint:
         return fitted
 
     def save(self, fitted: Fitted) -> None:
-        if self.folder:
+        """The fit matters more than its checkpoint, so a full disk does not end it."""
+        if not self.folder:
+            return
+        try:
             saving.save(self.folder, self.given, fitted)
-            self._saved_at = time.monotonic()
+        except StorageError as error:
+            if not self._warned:
+                log.warning(f"The fit goes on without a checkpoint: {error}")
+            self._warned = True
+        self._saved_at = time.monotonic()
 
     def save_if_due(self, fitted: Fitted) -> None:
         if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:

@@ -36,21 +36,21 @@ class Ladder:
         for size in rungs(top):
             self.state(size)
 
-    def state(self, size: int) -> State:
-        """The model of this size, merged from the smallest larger one so far."""
-        if size not in self._states:
-            larger = self._states[min(each for each in self._states if each > size)]
-            state, corpus = self._blank(size), self.fold.training
-            state.n_wt[:, :size] = merged_counts(larger, self.fold.lengths, size)
-            spread_counts(
-                state, corpus.word_counts.sum(), corpus, SHARED_AFTER_MERGE, self._rng, self._workers
-            )
-            train_briefly(state, corpus, self._patience * STEP_PASSES, self._workers)
+    def state(self, size: int, keep: bool = True) -> State:
+        """The model of this size, merged from the smallest larger one that was kept."""
+        if size in self._states:
+            return self._states[size]
+        larger = self._states[min(each for each in self._states if each > size)]
+        state, corpus = self._blank(size), self.fold.training
+        state.n_wt[:, :size] = merged_counts(larger, self.fold.lengths, size)
+        spread_counts(state, corpus.word_counts.sum(), corpus, SHARED_AFTER_MERGE, self._rng, self._workers)
+        train_briefly(state, corpus, self._patience * STEP_PASSES, self._workers)
+        if keep:
             self._states[size] = state
-        return self._states[size]
+        return state
 
-    def delivered(self, size: int) -> State:
-        state = self.state(size)
+    def delivered(self, size: int, keep: bool = True) -> State:
+        state = self.state(size, keep)
         return state.with_phi(read_out(state, self.fold.training.vocabulary, collapsed=True, distinctness=0))
 
     def loss(self, size: int) -> float:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 # The merit of T topics is their gain divided by T to this power: twice the topics must add 19%.
 PRICE = 0.25
 # The gain has stopped growing where it cannot pay even this price: twice the topics add under 2%.
 TOKEN_PRICE = 0.03
+# One coarse split, such as of two languages, gains much at once. It must not pass for the whole answer.
+LEAST_SHARE = 0.7
 # Numbers whose merit is this close to the best are as good.
 TOLERANCE = 0.02
 # At a corner, the gain has risen by `MIN_RISE` over this factor in T, and then rises `BEND` times less.
@@ -43,17 +45,22 @@ def read_curve(topics: ArrayLike, losses: ArrayLike, n_tokens: float) -> Reading
     if gain.max(initial=0) < max(MIN_GAIN, np.log(MIN_ODDS) / max(n_tokens, 1)):
         return Reading(1, 1, 1, "none", 1, curve)
 
-    every = np.arange(1, sizes[-1] + 1)
-    good = every[np.interp(np.log(every), np.log(sizes), merit) >= (1 - TOLERANCE) * merit.max()]
-    low, high = int(good[0]), int(good[-1])
-    # Where the gain itself ends soon after, the last topics are small but real.
-    end = int(sizes[(gain / sizes**TOKEN_PRICE).argmax()])
-    ends = end <= 2 * high and end < sizes[-1]
-    best = end if ends else int(sizes[merit.argmax()])
+    def gain_at(numbers: ArrayLike) -> NDArray[np.float64]:
+        return np.asarray(np.interp(np.log(numbers), np.log(sizes), gain))
 
-    before, at, after = np.interp(np.log([best / SPAN, best, best * SPAN]), np.log(sizes), gain)
-    corner = best < sizes[-1] and at - before >= max(MIN_RISE * at, BEND * (after - at))
-    if corner or low == high == best < sizes[-1]:
+    def is_corner(size: int) -> bool:
+        before, at, after = gain_at([size / SPAN, size, size * SPAN])
+        return bool(size < sizes[-1] and at - before >= max(MIN_RISE * at, BEND * (after - at)))
+
+    least, every = LEAST_SHARE * gain.max(), np.arange(1, sizes[-1] + 1)
+    place = (merit * (gain >= least)).argmax()
+    good = every[gain_at(every) >= np.maximum(least, (1 - TOLERANCE) * merit[place] * every**PRICE)]
+    low, high = int(good[0]), int(good[-1])
+    # Where the gain itself ends, sharply or soon after, the last topics are small but real.
+    end = int(sizes[(gain / sizes**TOKEN_PRICE).argmax()])
+    ends = is_corner(end) or (end <= 2 * high and end < sizes[-1])
+    best = end if ends else int(sizes[place])
+    if is_corner(best) or low == high == best < sizes[-1]:
         return Reading(best, best, best, "clear", best, curve)
     number = best if ends else round((low * high) ** 0.5)
-    return Reading(number, low, max(high, best), "range", best, curve)
+    return Reading(number, min(low, best), max(high, best), "range", best, curve)
