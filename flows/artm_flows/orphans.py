@@ -1,11 +1,17 @@
 """Ending the runs that a killed process left marked as running."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from functools import wraps
+from typing import Any
 
+from prefect import Flow, tags
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import FlowRun, StateType
+from prefect.context import TagsContext
 from prefect.states import Completed, Crashed
 
 from artm_flows import liveness
@@ -21,6 +27,25 @@ TAG_PREFIX = "process:"
 
 def prefect_tag() -> str:
     return TAG_PREFIX + liveness.token(PREFECT)
+
+
+@contextmanager
+def tagging(flow: Flow[..., Any]) -> Iterator[Flow[..., Any]]:
+    """A flow whose run has this process's tag from its creation on.
+
+    Its tasks do not get the tag: a tagged task asks the server for a slot, and fails if the server has gone.
+    """
+    callers = TagsContext.get().current_tags
+
+    @wraps(flow.fn)
+    def body(*arguments: Any, **keywords: Any) -> Any:
+        with TagsContext(current_tags=callers):
+            return flow.fn(*arguments, **keywords)
+
+    tagged = copy(flow)
+    tagged.fn = body
+    with tags(prefect_tag()):
+        yield tagged
 
 
 def end_runs(prefect: SyncPrefectClient) -> None:

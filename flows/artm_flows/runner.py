@@ -58,15 +58,12 @@ def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **
         from artm_flows.tracking import store
 
         store.connect()
-        from prefect import tags
-
         from artm_flows import orphans
         from artm_flows.flow import delivered
 
-        call = resolve_name(flow)
         reports: list[Any] = []
         stack.callback(delivered.reset, delivered.set(reports.append))
-        with connected(server) as client, tags(orphans.prefect_tag()):
+        with orphans.tagging(resolve_name(flow)) as call, connected(server) as client:
             orphans.end_runs(client)
             try:
                 call(*arguments, **keywords)

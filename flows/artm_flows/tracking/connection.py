@@ -1,11 +1,12 @@
 """The Prefect server that a command talks to: the user's, the home's, or one started for the occasion."""
 
+import atexit
 import logging
 import os
 import traceback
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from artm_flows.environment import client_environment
@@ -58,6 +59,24 @@ def connected(server: control.Server | None) -> Iterator["SyncPrefectClient"]:
             with ThreadPoolExecutor() as threads:
                 for worker in (APILogWorker, EventsWorker):
                     threads.submit(worker.drain_all, _DRAIN_SECONDS)
+            # It relies on Prefect's insides, and a release that moves them must not cost a run.
+            with suppress(ImportError, AttributeError):
+                _release_drained()
+
+
+def _release_drained() -> None:
+    """Prefect keeps each drained worker for its exit handlers, and with it megabytes of a run's clients."""
+    from prefect._internal.concurrency.services import QueueService
+    from prefect._internal.concurrency.threads import get_global_loop
+
+    at_exit = get_global_loop()._on_shutdown
+    for call in list(at_exit):
+        worker = getattr(call.fn, "__self__", None)
+        if isinstance(worker, QueueService) and worker._done_event and worker._done_event.is_set():
+            at_exit.remove(call)
+            atexit.unregister(worker._queue_get_thread.shutdown)
+            # One handler cannot be withdrawn; this is all that it reads.
+            worker.__dict__ = {"_stopped": True, "_done_event": None}
 
 
 def keep_secrets_out_of_logs() -> None:
