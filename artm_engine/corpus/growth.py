@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder, Matched
 from artm_engine.corpus.filtering import DOCUMENTS_PER_MIN_DF, USUAL_MIN_DF, document_frequencies
+from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.memory import Memory, hash_terms
 from artm_engine.corpus.ready_made import screen
-from artm_engine.corpus.tokens import Terms
+from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.text.normaliser import Normaliser
 
@@ -25,6 +26,10 @@ class Growth:
     new_rows: NDArray[np.intp]
     arrears: NDArray[np.float64]
     """For each new word, its earlier documents for each one of these."""
+    earlier_topics: NDArray[np.uint16]
+    """For each new word, its row of `Memory.topics`."""
+    sightings: tuple[NDArray[np.intp], Hashes]
+    """Each use of a word that was outside the vocabulary: the document, and the word."""
 
 
 class _Outsiders:
@@ -53,6 +58,17 @@ class _Outsiders:
         terms = self._first[words].tolist()
         return [self._tokens[i] for i in terms], [self._labels[i] for i in terms]
 
+    def sightings(self, tokens: Tokens) -> tuple[NDArray[np.intp], Hashes]:
+        hashes = np.zeros(len(tokens.terms.tokens), np.uint64)
+        hashes[self.terms] = self.hashes[self.word_of_term]
+        documents, words, first = [], [], 0
+        for batch in tokens.batches:
+            entries = np.flatnonzero(hashes.astype(np.bool_)[batch.words])
+            documents.append(first + batch.indptr.searchsorted(entries, "right") - 1)
+            words.append(hashes[batch.words[entries]])
+            first += batch.n_documents
+        return np.concatenate(documents), np.concatenate(words)
+
 
 def remember(corpus: Corpus) -> Memory:
     """The memory of a model that is fitted to this corpus."""
@@ -67,10 +83,13 @@ def grow(encoder: Encoder, memory: Memory, documents: Corpus) -> Growth:
     """Count documents that `memory` does not know, with the words that now pass the encoder's limits."""
     words, memory = encoder.vocabulary, memory.with_documents(documents.identities)
     if not (documents.vocabulary.named and words.named):
-        return Growth(encoder.encode(documents), memory, np.arange(len(words)), np.arange(0), np.zeros(0))
+        none = np.arange(0)
+        same = encoder.encode(documents), memory, np.arange(len(words))
+        return Growth(*same, none, np.zeros(0), memory.topics[:0], (none, memory.waiting[:0]))
     matched = encoder.match(documents)
     outsiders = _Outsiders(encoder, matched)
-    total = outsiders.frequency + memory.frequency(outsiders.hashes)
+    earlier, topics = memory.recall(outsiders.hashes)
+    total = outsiders.frequency + earlier
     admitted = _admitted(encoder, outsiders, total, len(memory.documents))
 
     tokens: list[str] = []
@@ -93,7 +112,9 @@ def grow(encoder: Encoder, memory: Memory, documents: Corpus) -> Growth:
         memory.with_words(outsiders.hashes, total * ~admitted),
         moved,
         row_of_word[admitted],
-        (total / outsiders.frequency - 1)[admitted],
+        (earlier / outsiders.frequency)[admitted],
+        topics[admitted],
+        outsiders.sightings(matched.tokens),
     )
 
 

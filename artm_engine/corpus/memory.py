@@ -16,6 +16,7 @@ from artm_engine.corpus.identity import CONTENT, ID, Hashes, hash_strings
 
 # Past this, the rarest words that were not seen lately are forgotten.
 MAX_WAITING = 500_000
+SIGHTINGS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,8 @@ class Memory:
     """The words outside the vocabulary, sorted by hash."""
     frequencies: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
     """The number of documents that held each of them."""
+    topics: NDArray[np.uint16] = field(default_factory=lambda: np.zeros((0, SIGHTINGS), np.uint16))
+    """For each of them, the largest topic of its last few documents, as 1 + the id; 0 if unknown."""
 
     def knows(self, identities: Hashes) -> NDArray[np.bool_]:
         """Two documents are one if they have the same id or, unless both have ids, the same content."""
@@ -52,11 +55,12 @@ class Memory:
             return named
         return named & ~among(identities.sum(axis=1), self.documents.sum(axis=1))
 
-    def frequency(self, words: Hashes) -> NDArray[np.int64]:
-        if not len(self.waiting):
-            return np.zeros(len(words), np.int64)
-        places = self.waiting.searchsorted(words).clip(max=len(self.waiting) - 1)
-        return np.where(self.waiting[places] == words, self.frequencies[places], 0).astype(np.int64)
+    def recall(self, words: Hashes) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
+        """The `frequencies` and `topics` of these words; zeros for one never met."""
+        frequencies, topics = np.zeros(len(words), np.int64), np.zeros((len(words), SIGHTINGS), np.uint16)
+        met, places = self._find(words)
+        frequencies[met], topics[met] = self.frequencies[places], self.topics[places]
+        return frequencies, topics
 
     def with_documents(self, identities: Hashes) -> Memory:
         return replace(
@@ -65,14 +69,31 @@ class Memory:
 
     def with_words(self, words: Hashes, frequencies: NDArray[Any]) -> Memory:
         """With new totals for these distinct words. One whose total is zero is forgotten."""
-        others = ~among(self.waiting, words)
+        others = np.ones(len(self.waiting), np.bool_)
+        others[self._find(words)[1]] = False
         waiting = np.concatenate([words, self.waiting[others]])
         totals = np.concatenate([frequencies, self.frequencies[others]]).astype(np.int64)
+        topics = np.concatenate([self.recall(words)[1], self.topics[others]])
         kept = np.flatnonzero(totals)
         if len(kept) > MAX_WAITING:
             kept = np.argsort(-totals, kind="stable")[:MAX_WAITING]
         kept = kept[np.argsort(waiting[kept], kind="stable")]
-        return replace(self, waiting=waiting[kept], frequencies=totals[kept].astype(np.uint32))
+        return Memory(self.documents, waiting[kept], totals[kept].astype(np.uint32), topics[kept])
+
+    def with_sightings(self, words: Hashes, ids: NDArray[np.int64]) -> Memory:
+        """`words[i]`, whose frequency has counted it already, was in a document mostly of topic `ids[i]`."""
+        order = np.argsort(words, kind="stable")
+        met, places = self._find(words[order])
+        later = places.searchsorted(places, "right") - np.arange(len(places))
+        codes, topics = ids[order][met] + 1, self.topics.copy()
+        topics[places, (self.frequencies[places] - later) % SIGHTINGS] = codes * (codes < 2**16)
+        return replace(self, topics=topics)
+
+    def _find(self, words: Hashes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        places = self.waiting.searchsorted(words)
+        met = np.flatnonzero(places < len(self.waiting))
+        met = met[self.waiting[places[met]] == words[met]]
+        return met, places[met]
 
 
 def hash_terms(names: Sequence[str], modality: NDArray[Any], tokens: Sequence[str]) -> Hashes:

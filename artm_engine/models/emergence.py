@@ -22,7 +22,7 @@ BURST_EVIDENCE = 5
 NOVEL_SHARE = 0.15
 """Of a document's tokens, in bursting words."""
 LEAST_COSINE = 0.2
-LEAST_DOCUMENTS, LEAST_SHARE = 8, 0.02
+LEAST_DOCUMENTS, LEAST_SHARE = 10, 0.025
 OWN_WORDS, OWN_WORD_SHARE = 5, 0.1
 """A subject has this many bursting words, each in this share of its documents; one story has fewer."""
 COVERED = 1 / 3

@@ -1,27 +1,41 @@
 """The regularizers of an update."""
 
+from collections.abc import Sequence
 
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.hooks import PhiView, Regularization, ratio
+from artm_engine.em.hooks import PhiView, Regularization, Regularizer, ratio
 from artm_engine.em.m_step import MStep
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted
+from artm_engine.regularizers import FixedSparsity, SparsePhi
 from artm_engine.regularizers.coherence import Cohere
 
 
-def update_regularization(fitted: Fitted, corpus: Corpus, workers: Workers) -> Regularization:
-    """The model's own. `cohere` would count word pairs in the new documents alone, so its addend is held."""
+def update_regularization(
+    fitted: Fitted, corpus: Corpus, workers: Workers
+) -> tuple[Regularization, Regularization]:
+    """Those of the passes, and those of the last M-step.
+
+    What is zeroed in Φ never returns, so sparsing waits until the new documents have had their say.
+    """
+    state, regularizers = fitted.state, _with_cohere_held(fitted, corpus, workers)
+    gentle = [each for each in regularizers if not isinstance(each, FixedSparsity | SparsePhi)]
+    shape = state.n_topics, state.n_background
+    return Regularization(gentle, *shape), Regularization(regularizers, *shape)
+
+
+def _with_cohere_held(fitted: Fitted, corpus: Corpus, workers: Workers) -> Sequence[Regularizer]:
+    """`cohere` would count word pairs in the new documents alone, so its last addend stands in for it."""
     state, regularizers = fitted.state, fitted.regularizers()
     others = [each for each in regularizers if not isinstance(each, Cohere)]
-    regularization = Regularization(others, state.n_topics, state.n_background)
     if len(others) == len(regularizers):
-        return regularization
+        return others
     without = state.copy()
-    MStep(without, regularization, corpus, workers)()
+    MStep(without, Regularization(others, state.n_topics, state.n_background), corpus, workers)()
     main = corpus.vocabulary.modalities[corpus.vocabulary.main]
 
     def regularized(state: State) -> Floats:
@@ -29,7 +43,7 @@ def update_regularization(fitted: Fitted, corpus: Corpus, workers: Workers) -> R
 
     addend = np.maximum(regularized(state) - regularized(without), 0)
     addend *= ratio(1, state.n_wt[main, : state.width].sum(axis=0, dtype=np.float64)).astype(np.float32)
-    return Regularization([*others, _Held(addend)], state.n_topics, state.n_background)
+    return [*others, _Held(addend)]
 
 
 class _Held:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.encoder import Encoder
-from artm_engine.corpus.memory import Memory
+from artm_engine.corpus.memory import SIGHTINGS, Memory
 from artm_engine.em.blocks import Weighting
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, pad
@@ -79,7 +79,8 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
             return Memory()
         waiting = np.array(array("memory_waiting", None), np.uint64)
         frequencies = np.array(array("memory_frequencies", len(waiting)), np.uint32)
-        return Memory(np.array(array("memory_documents", None, 2), np.uint64), waiting, frequencies)
+        topics = np.array(array("memory_topics", len(waiting), SIGHTINGS), np.uint16)
+        return Memory(np.array(array("memory_documents", None, 2), np.uint64), waiting, frequencies, topics)
 
     try:
         scalars = manifest["state"]

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.growth import Growth, grow
+from artm_engine.em.blocks import mean_length
 from artm_engine.em.initialisation import admit_words
-from artm_engine.em.loop import Loop, Plan
+from artm_engine.em.loop import Plan
 from artm_engine.em.m_step import MStep
+from artm_engine.em.online import firmness, fit_on_top
 from artm_engine.em.priors import choose_alpha, choose_beta
 from artm_engine.em.simd import pad, zeros
-from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.bans import without_banned
@@ -34,9 +35,8 @@ from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import by_modality
 
 # From a few documents, which only settle into the topics, to as many as shape them.
-LEAST_PASSES, MOST_PASSES = 6, 100
+LEAST_PASSES, MOST_PASSES = 10, 40
 DOCUMENT_PASSES = 2
-MIX = 0.5
 
 
 def update(
@@ -105,9 +105,12 @@ def _learn(
     scores = fitted.held_out_scores(HeldOut(corpus, before > 0), workers)
     # Regularizers and priors go by the words' counts in all the documents.
     everything = corpus.recoded(corpus.batches, corpus.encoder)
-    everything.word_counts = before + fresh
     unseen = np.zeros(len(fresh))
     unseen[growth.new_rows] = growth.arrears * fresh[growth.new_rows]
+    everything.word_counts = before + unseen + fresh
+    fitted.state.n_wt[growth.new_rows, : fitted.state.width] = (
+        _arrears(fitted, growth) * unseen[growth.new_rows, None]
+    )
 
     seeds = list(islice(emerging_counts(fitted.state, corpus, before + unseen), settings.max_new_topics))
     emerging, first_new = fitted.roster.new_ids(len(seeds)), fitted.state.n_topics
@@ -115,7 +118,7 @@ def _learn(
         added = [Column(topic, counts=seed) for topic, seed in zip(emerging, seeds, strict=True)]
         fitted = with_columns(fitted, [*columns_of(fitted), *added])
     state, ids = fitted.state, fitted.roster.ids
-    regularization = update_regularization(fitted, everything, workers)
+    regularization, sparsing = update_regularization(fitted, everything, workers)
     stored = pad(state.n_wt[:, : state.width])
     stored[:, first_new : state.n_topics] = 0
     earlier_n_t = stored.sum(axis=0, dtype=np.float64)[: state.width]
@@ -130,19 +133,19 @@ def _learn(
         collapsed=resolved.algorithm in ("collapsed", "gibbs"),
         informed_start=True,
     )
-    loop, history = Loop(state, regularization, everything, plan, workers, stored), []
-    for _ in range(settings.update_passes or round(LEAST_PASSES + (MOST_PASSES - LEAST_PASSES) * new_share)):
-        seen = loop.advance()
+    n_passes = settings.update_passes or round(LEAST_PASSES + (MOST_PASSES - LEAST_PASSES) * new_share)
+    history: list[Scores] = []
+    power = firmness(mean_length(corpus, {}))
+    for seen in fit_on_top(state, stored, regularization, everything, plan, n_passes, power, workers):
         history.append(
             {"pass": state.passes, **by_modality("perplexity", seen.perplexity, corpus.vocabulary)}
         )
         if on_pass:
             on_pass(dict(history[-1]))
-    gained = np.maximum(state.n_t - earlier_n_t, 0)
-    if unseen.any():
-        _count_arrears(state, growth, unseen)
-        MStep(state, regularization, everything, workers)()
-    state.thetas = []
+    gained = np.maximum(state.n_wt.sum(axis=0, dtype=np.float64)[: state.width] - earlier_n_t, 0)
+    state.applied = []
+    MStep(state, sparsing, everything, workers)()
+    _note_sightings(fitted, corpus, growth, workers)
 
     scores |= {name: value for name, value in history[-1].items() if name != "pass"}
     fitted.progress = replace(fitted.progress, history=history)
@@ -175,13 +178,23 @@ def _follow_the_size(
     settings.alpha, settings.beta = float(state.alpha), state.beta
 
 
-def _count_arrears(state: State, growth: Growth, unseen: NDArray[np.float64]) -> None:
-    """A word that enters was in earlier documents too, whose topics are guessed from its present ones."""
-    rows, width = growth.new_rows, state.width
-    counts = state.n_wt[rows, :width]
-    usual = counts.sum(axis=1, keepdims=True) * state.shares
-    state.n_wt[rows, :width] += growth.arrears[:, None] * (MIX * counts + (1 - MIX) * usual)
-    state.n_w = state.n_w + unseen
+def _arrears(fitted: Fitted, growth: Growth) -> NDArray[np.float64]:
+    """p(t|w) in the earlier documents of each word that enters: by those remembered, or else p(t)."""
+    state, codes = fitted.state, growth.earlier_topics
+    seen = np.zeros((len(codes), state.width))
+    for column in codes.T:
+        seen += column[:, None] == np.array(fitted.roster.ids) + 1
+    seen += state.shares
+    return np.asarray(seen / seen.sum(axis=1, keepdims=True))
+
+
+def _note_sightings(fitted: Fitted, corpus: Corpus, growth: Growth, workers: Workers) -> None:
+    state, (documents, words) = fitted.state, growth.sightings
+    if len(words):
+        theta = np.concatenate(state.thetas) if state.thetas else fitted.infer(corpus, workers).theta
+        largest = np.array(fitted.roster.ids)[theta[:, : state.width].argmax(axis=1)]
+        fitted.memory = fitted.memory.with_sightings(words, largest[documents])
+    state.thetas = []
 
 
 def _score(
