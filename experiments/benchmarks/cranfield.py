@@ -10,6 +10,7 @@ import json
 import lzma
 from collections import defaultdict
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,20 +96,14 @@ def main() -> None:
     report("BM25, k1=1.2, b=0.75", grid[1.2, 0.75])
     report(f"BM25, tuned: k1={k1}, b={b}", baseline)
     corpus = Corpus.from_texts(texts, ids=names)
-    for n_topics in (ARTM().n_topics, 100):
+    # With one topic, topics tell no document from another, and the rest of the ranking is left.
+    for n_topics in (ARTM().n_topics, 100, 1):
         models = [ARTM(n_topics=n_topics, random_state=seed).fit(corpus) for seed in SEEDS]
         indexes = [Index.build(model, corpus) for model in models]
-        for ranking, title in ("topics", "Topics alone"), ("both", "Default ranking"):
+        for ranking, title in [("both", "Default ranking"), ("topics", "Topics alone")][: min(2, n_topics)]:
+            options: dict[str, Any] = {"limit": MAX_RESULTS, "ranking": ranking}
             each = [
-                precisions(
-                    [
-                        [
-                            result.id
-                            for result in index.search(text, limit=MAX_RESULTS, ranking=ranking).results
-                        ]
-                        for text in queries.values()
-                    ]
-                )
+                precisions([index.rank(text, **options)["id"].to_list() for text in queries.values()])
                 for index in indexes
             ]
             report(f"{title}, {n_topics} topics, mean of {len(SEEDS)} seeds", np.mean(each, axis=0))

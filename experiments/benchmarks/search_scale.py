@@ -54,7 +54,6 @@ def in_process(index: Index, pages: list[str], checked: int) -> None:
         "Three words": [{"query": " ".join(page.split()[40::80])} for page in pages],
         "A document's id": [{"like": str(row)} for row in range(len(pages))],
         "A page, topics alone": [{"query": page, "ranking": "topics"} for page in pages],
-        "A page, BM25 alone": [{"query": page, "ranking": "words"} for page in pages],
     }
 
     def found(query: dict[str, Any], exhaustive: bool = False) -> set[int]:
@@ -66,6 +65,8 @@ def in_process(index: Index, pages: list[str], checked: int) -> None:
         sample = queries[: checked if place == 0 else checked // 5]
         shares = [len(found(query) & (all_ := found(query, True))) / len(all_) for query in sample]
         report(title, times, f"{np.mean(shares):.1%} of {len(sample)} queries" if sample else "")
+    report("A page, ids only", timed(partial(index.rank, limit=TOP), pages))
+    report("A page, BM25 alone, ids only", timed(partial(index.rank, limit=TOP, ranking="words"), pages))
 
 
 def over_http(folder: Path, pages: list[str]) -> str:

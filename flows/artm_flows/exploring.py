@@ -52,9 +52,9 @@ def write(
             index.add(corpus, inference=inference, **texts)
             collection = index.collection()
         else:
-            options = {"inference": inference, "keep_texts": settings.excerpts} | texts
+            options: dict[str, Any] = {"inference": inference, "keep_texts": settings.excerpts} | texts
             collection = Index.build(model, corpus, folder / INDEX_FOLDER, **options).collection()
-        _write_page(collection, settings, experiment.dataset, folder)
+        _write_page(collection, settings, experiment.project or experiment.dataset, folder)
         return collection
 
     if not settings.excerpts:

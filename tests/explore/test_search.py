@@ -75,6 +75,7 @@ def test_results_are_grouped_explained_and_point_onwards(index):
             word for word in ("anchor", "снег") if word in FRAME["text"][result.row].split()
         ]
         assert result.topics[0].id == result.topic
+    assert index.rank("капитан снега anchor", limit=40)["id"].equals(answer.table()["id"])
     assert answer.table()["id"].to_list() == [result["id"] for result in answer.to_dict()["results"]]
     assert [topic.id for topic in index.search("ocean sailor").adjacent] == [topic_of("piano")]
 
@@ -139,7 +140,6 @@ def test_the_lists_find_what_scoring_every_document_finds(monkeypatch):
     mixtures = rng.dirichlet(np.full(8, 0.2), 3000) @ rng.dirichlet(np.full(400, 0.1), 8)
     counts = csr_array(rng.multinomial(40, mixtures))
     index = Index.build(ARTM(n_topics=8, recipe="fast", n_jobs=1).fit(counts), counts)
-    monkeypatch.setattr(ranking, "CANDIDATES", 200)
     monkeypatch.setattr(ranking, "WORD_POSTINGS", 10_000)
     for way in ("both", "topics", "words"):
         queries = [{"like": row, "limit": 20, "ranking": way} for row in range(10)]

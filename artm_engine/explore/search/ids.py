@@ -20,8 +20,8 @@ def names(documents: pl.DataFrame) -> pl.Series:
     ids = documents["id"]
     if documents.schema.get(CHUNK_OF) != pl.String:
         return ids
-    whole = documents[CHUNK_OF]
-    return whole.zip_with(ids.str.starts_with(whole + "#").fill_null(False), ids)
+    is_piece = pl.col("id").str.starts_with(pl.col(CHUNK_OF) + "#")
+    return documents.select(id=pl.when(is_piece).then(CHUNK_OF).otherwise("id")).to_series()
 
 
 def repeated(documents: pl.DataFrame, contents: Hashes, earlier: pl.DataFrame, known: Hashes) -> Marks:
@@ -30,7 +30,7 @@ def repeated(documents: pl.DataFrame, contents: Hashes, earlier: pl.DataFrame, k
     if marks.any():
         both = stacked([documents.filter(marks), earlier.filter(theirs)]).drop(CHUNK_OF, strict=False)
         hashes = both.with_columns(id=np.concatenate([contents[marks], known[theirs]])).hash_rows().to_numpy()
-        marks[marks] = np.isin(*np.split(hashes, [marks.sum()]))
+        marks[marks] = np.isin(hashes[: marks.sum()], hashes[marks.sum() :])
     return marks
 
 

@@ -149,6 +149,10 @@ class Index:
         """`options` are the fields of `Query`. `exhaustive` scores every document, which is slow."""
         return self.searcher.search(validate(Query, {"query": query, **options}), exhaustive)
 
+    def rank(self, query: str = "", **options: Any) -> pl.DataFrame:
+        """The `id` and `score` of `search`'s results, without the work of explaining them."""
+        return self.searcher.rank(validate(Query, {"query": query, **options}))
+
     def reload(self) -> None:
         """Take in what other processes have added."""
         # A folder that cannot be read is not tried again until it changes.

@@ -23,9 +23,9 @@ LENDERS, LENT_WORDS, LENT_WEIGHT = 10, 40, 1.5
 # How much the documents that the user marked count for and against.
 APPROVAL, REJECTION = 1.0, 0.3
 LEADERS, NEIGHBOURS, NEIGHBOURS_PULL = 100, 5, 0.7
-CANDIDATES = 1000
-# The most postings to read for one set of words, and for one of topics.
-WORD_POSTINGS, TOPIC_POSTINGS = 4_000_000, 2_000_000
+CANDIDATES = 400
+# The most postings to read for one set of words, and for one of topics. They grow past a million documents.
+WORD_POSTINGS, TOPIC_POSTINGS = 3_000_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -116,11 +116,14 @@ class Ranker:
 
     def _add(self, words: Weighted | None, topics: NDArray[Any] | None, rough: Floats) -> None:
         """Read the lists that matter most for their length, up to the limits."""
+        scale = max(1, len(rough) / 1e6)
         if words is not None and len(words.keys):
-            words = words.take(_affordable(words.weights, self.shelf.frequencies(words.keys), WORD_POSTINGS))
+            words = words.take(
+                _affordable(words.weights, self.shelf.frequencies(words.keys), scale * WORD_POSTINGS)
+            )
         if topics is not None:
             lengths = sum(np.diff(lot.segment.by_topic.indptr) for lot in self.shelf.lots)
-            topics = topics * _affordable(topics, lengths, TOPIC_POSTINGS)
+            topics = topics * _affordable(topics, lengths, scale * TOPIC_POSTINGS)
         self.shelf.add_postings(words, topics, rough)
 
     def _candidates(self, rough: Floats, number: int) -> Places:
@@ -185,7 +188,7 @@ class Ranker:
         return smoothed
 
 
-def _affordable(weights: NDArray[Any], lengths: Any, budget: int) -> NDArray[np.bool_]:
+def _affordable(weights: NDArray[Any], lengths: Any, budget: float) -> NDArray[np.bool_]:
     """Lists by their weight, as long as those before them have not used the budget up."""
     order = np.argsort(-np.abs(weights), kind="stable")
     chosen = np.zeros(len(weights), bool)

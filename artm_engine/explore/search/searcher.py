@@ -1,6 +1,5 @@
 """Answering a query: reading it, ranking, and explaining."""
 
-import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -17,24 +16,21 @@ from artm_engine.explore.search.filters import Filters
 from artm_engine.explore.search.kernels import LEVELS, Floats, Places
 from artm_engine.explore.search.profiles import unit
 from artm_engine.explore.search.query import MAX_QUERY_CHARACTERS, Query
-from artm_engine.explore.search.ranking import Ranker, Wish
+from artm_engine.explore.search.query_words import query_words
+from artm_engine.explore.search.ranking import Ranked, Ranker, Wish
 from artm_engine.explore.search.reasons import NEARBY, Topics, explain
 from artm_engine.explore.search.results import Answer
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.snippets import printable
-from artm_engine.explore.search.words import NO_WORDS, Analyser, Keys, Weighted, keys_of
+from artm_engine.explore.search.words import NO_WORDS, Analyser, Weighted, keys_of
 from artm_engine.models.bans import without_banned
 from artm_engine.models.fitted import Fitted
 from artm_engine.text.documents import LimitError, listing
 
-# BM25's k3: a word that a long query repeats counts up to this many times more.
-QUERY_SATURATION = 8
 # The share of a document's subjects that puts it under a topic.
 UNDER_TOPIC = 0.1
-UNKNOWN_SHOWN = 20
-# Where a Chinese word ends is a guess, so a short query also finds 股票 in 股票市场.
-FEW_WORDS, COMPOUND_WEIGHT = 10, 0.5
-_UNSPACED = re.compile("[\u3400-\u9fff]{2,}")
+NO_WORD = "There is no word to search for: function words, numbers and addresses are left out."
+NO_MATCH = "No document matches."
 
 
 class Searcher:
@@ -46,25 +42,21 @@ class Searcher:
         self._banned = keys_of(fitted.roster.banned.get(fitted.encoder.vocabulary.main, []))
 
     def search(self, query: Query, exhaustive: bool = False) -> Answer:
-        if len(query.query) > MAX_QUERY_CHARACTERS:
-            raise LimitError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
         wish, unknown = self._wish(query)
         notes = [f"No document has {listing(unknown, 5)}."] if unknown else []
         if not (len(wish.words.keys) or wish.profile.any()):
-            if not unknown:
-                notes = [
-                    "There is no word to search for: function words, numbers and addresses are left out."
-                ]
-            return Answer(unknown_words=unknown, notes=notes)
-        ranker = Ranker(self.shelf, exhaustive)
-        rank = {"both": ranker.by_both, "topics": ranker.by_topics, "words": ranker.by_words}[query.ranking]
-        if not (query.query.strip() or query.like or query.relevant):
-            rank = ranker.by_topics
-        ranked = rank(wish, max(query.limit, NEARBY))
+            return Answer(
+                unknown_words=unknown, notes=notes or [NO_WORD if query.query.strip() else NO_MATCH]
+            )
+        ranked = self._ranked(query, wish, max(query.limit, NEARBY), exhaustive)
         if not len(ranked.rows):
-            notes.append("No document matches." if wish.allowed.any() else "No document passes the filters.")
+            notes.append(NO_MATCH if wish.allowed.any() else "No document passes the filters.")
         answer = explain(self.shelf, self._topics, self._analyser, wish, ranked, query.limit)
         return replace(answer, unknown_words=unknown, notes=notes)
+
+    def rank(self, query: Query) -> pl.DataFrame:
+        rows, scores, *_ = self._ranked(query, self._wish(query)[0], query.limit, exhaustive=False)
+        return pl.DataFrame({"id": self.shelf.documents["id"].gather(rows), "score": scores})
 
     def infer(self, texts: list[str]) -> tuple[Inference, Floats]:
         """Some texts' Θ, and their known tokens."""
@@ -93,7 +85,15 @@ class Searcher:
         own, names = self.shelf.documents["id"], ids.names(self.shelf.documents)
         return [own] if names.equals(own) else [own, names]
 
+    def _ranked(self, query: Query, wish: Wish, limit: int, exhaustive: bool) -> Ranked:
+        ranker = Ranker(self.shelf, exhaustive)
+        ways = {"both": ranker.by_both, "topics": ranker.by_topics, "words": ranker.by_words}
+        has_words = query.query.strip() or query.like or query.relevant
+        return ways[query.ranking if has_words else "topics"](wish, limit)
+
     def _wish(self, query: Query) -> tuple[Wish, list[str]]:
+        if len(query.query) > MAX_QUERY_CHARACTERS:
+            raise LimitError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
         shelf, visible = self.shelf, self._topics.visible
         like, relevant, irrelevant = map(self.rows, (query.like, query.relevant, query.irrelevant))
         if len(both := np.intersect1d(relevant, irrelevant)):
@@ -107,7 +107,11 @@ class Searcher:
         words, profile = NO_WORDS, np.zeros(len(visible), np.float32)
         required, unknown = words.keys, list[str]()
         if query.query.strip():
-            words, required, profile, unknown = self._text(printable(query.query))
+            self._fitted.encoder._require_words()
+            words, required, unknown = query_words(text := printable(query.query), self._analyser, shelf)
+            if query.ranking != "words":
+                inference, lengths = self.infer([text])
+                [profile] = shelf.profiler(inference.theta, lengths, inference.empty)
         elif not len(like):
             like = relevant
             if not (len(like) or columns):
@@ -122,23 +126,6 @@ class Searcher:
             profile = profile + unit(shelf.profiles(like).sum(axis=0))
         profile = unit(profile * visible).astype(np.float32)
         return Wish(words, profile, required, allowed, relevant, irrelevant, visible, self._banned), unknown
-
-    def _text(self, text: str) -> tuple[Weighted, Keys, Floats, list[str]]:
-        """A text's words with their compounds, those that some document has, its profile, and the others."""
-        shelf, found = self.shelf, self._analyser.find([text])
-        is_known = shelf.frequencies(found.keys) > 0
-        is_unknown = ~is_known & (found.keys != 0)
-        keys, counts = Weighted.summed((found.keys[is_known], found.uses[is_known].astype(np.float64)))
-        parts = [(keys, shelf.idf(keys) * counts * (QUERY_SATURATION + 1) / (counts + QUERY_SATURATION))]
-        for i, form in enumerate(found.forms if len(found.forms) <= FEW_WORDS else ()):
-            if found.keys[i] and _UNSPACED.fullmatch(form) and len(longer := shelf.compounds(form)):
-                # A rare compound says no more than the word itself.
-                parts.append((longer, np.full(len(longer), COMPOUND_WEIGHT * shelf.idf(longer).min())))
-                is_unknown[i] = False
-        inference, lengths = self.infer([text])
-        [profile] = shelf.profiler(inference.theta, lengths, inference.empty)
-        unknown = [found.forms[i] for i in np.flatnonzero(is_unknown)[:UNKNOWN_SHOWN]]
-        return Weighted.summed(*parts), keys, profile, unknown
 
     def _column(self, topic: int) -> int:
         column = self._fitted.roster.column(topic)

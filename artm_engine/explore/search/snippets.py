@@ -84,6 +84,6 @@ def _densest(starts: Offsets, which: NDArray[np.int64], weights: NDArray[np.floa
     previous[order[1:]] = np.where(which[order[1:]] == which[order[:-1]], order[:-1], -1)
     # A match counts for the passages that reach it and open after the same word's previous match.
     since = np.maximum(previous + 1, starts.searchsorted(starts - (LENGTH - 2 * LEAD)))
-    changes = np.bincount(since, weights, len(which))
+    changes = np.bincount(since, weights, len(which)).astype(np.float64)
     changes[1:] -= weights[:-1]
     return int(changes.cumsum().round(9).argmax())

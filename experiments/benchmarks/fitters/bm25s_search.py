@@ -5,14 +5,12 @@ import time
 from pathlib import Path
 
 import bm25s
-import Stemmer
 
 
 def tokens(texts: list[str], as_ids: bool) -> object:
-    return bm25s.tokenize(texts, stopwords="en", stemmer=STEMMER, return_ids=as_ids, show_progress=False)
+    # A generated word has one form, so no stemmer is needed.
+    return bm25s.tokenize(texts, stopwords="en", return_ids=as_ids, show_progress=False)
 
-
-STEMMER = Stemmer.Stemmer("english")
 
 if __name__ == "__main__":
     if not Path("bm25s.txt").exists():

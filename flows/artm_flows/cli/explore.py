@@ -34,5 +34,5 @@ def _explore(reference: str, host: str, port: int, plugins: list[str], entities:
     import_plugins(plugins)
     index = open_index(reference, entities=entities)
     print(f"Preparing the explorer of {len(index):,} documents", file=sys.stderr)
-    app = application(index, title=index.folder.parent.name)
+    app = application(index)
     serve(app, host, port, lambda url: print(plain(f"Explorer  {url}  (Ctrl-C stops it)"), flush=True))
