@@ -12,9 +12,9 @@ from artm_flows.tracking.recorder import recording
 
 
 @flow(name="artm-edit", flow_run_name=named_after_experiment, persist_result=False)
-def edit_flow(experiment: Experiment, batches: Path, saved: Path) -> Report:
+def edit_flow(experiment: Experiment, batches: Path, saved: Path, earlier: str) -> Report:
     """Write an edited model's results, record them in MLflow, and register the model."""
     with orchestrated() as tags:
         with recording(experiment, batches, tags | {"mlflow.source.name": "artm edit"}) as tracker:
-            report = tracker.record(as_task(steps.evaluate)(experiment, batches, saved))
+            report = tracker.record(as_task(steps.evaluate)(experiment, batches, saved, earlier))
         return deliver(report)

@@ -88,8 +88,8 @@ def _with_documents(
     name = experiment.name or f"{experiment.dataset}, edited"
     experiment = experiment.model_copy(update={"model": model.settings_, "seeds": 1, "name": name})
     if not experiment.register_as:
-        return steps.evaluate(experiment, batches, saved)
-    report: Report = tracked("artm_flows.edit_flow:edit_flow", experiment, batches, saved)
+        return steps.evaluate(experiment, batches, saved, reference)
+    report: Report = tracked("artm_flows.edit_flow:edit_flow", experiment, batches, saved, reference)
     return report
 
 

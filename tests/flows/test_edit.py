@@ -107,3 +107,12 @@ def test_an_edited_model_can_be_registered_with_its_edits(artm, out, served, tex
     again = user.json("edit", "edited/1", "--hide", 1, "--out", "edited again")
     assert [(topic["id"], topic["hidden"]) for topic in again["topics"]] == [(1, True), (2, False)]
     assert again["topics"][1]["name"] == "Both"
+
+
+def test_documents_indexed_since_the_run_stay_searchable(artm, out, texts):
+    Path("more.jsonl").write_text(json.dumps({"id": "late", "text": "anchor harbour anchor"}))
+    artm("index", out, "more.jsonl")
+    for documents, merge in ([], "0,1"), ([texts], "0,2"):
+        artm("edit", out, *documents, "--merge", merge, "--out", out)
+        found = json.loads(artm("search", out, "anchor harbour", "--limit", 200, "--json").out)
+        assert "late" in [each["id"] for each in found["results"]]
