@@ -19,7 +19,7 @@ from artm_engine.em.workers import Workers
 
 HALF_FIRM_LENGTH, LEAST_FIRMNESS = 20, 0.2
 RECENCY = 8
-"""Stored counts weigh this power of their share of the tokens: in their topic or in all, whichever is more."""
+"""Stored counts weigh this power of their share of the tokens: their topic's or all, whichever is more."""
 BALANCING_ROUNDS = 2
 FULL_SIZE = 0.5
 """Of an even share: a topic that is smaller gets less than the whole β."""

@@ -32,6 +32,7 @@ def named_after_experiment() -> str:
 def run_flow(experiment: Experiment) -> Report:
     """Preprocess, batch, train and evaluate, and record the run in MLflow."""
     experiment = Experiment.load(experiment)
+    experiment.require_fixed()
     job.check_destination(experiment)
     with orchestrated() as tags:
         batches, reused = job.prepare(experiment, as_task)
@@ -66,8 +67,13 @@ def deliver(report: Report) -> Report:
 
 def _show_topics(report: Report) -> None:
     rows = [
-        {"topic": topic["id"], "share": f"{topic['share']:.1%}", "words": ", ".join(topic["words"])}
-        for topic in report.topics
+        {
+            "topic": topic["id"],
+            "name": topic["name"],
+            "share": f"{topic['share']:.1%}",
+            "words": ", ".join(topic["words"]),
+        }
+        for topic in report.shown_topics
     ]
     # A copy for the UI is not worth failing a finished run.
     with suppress(Exception):

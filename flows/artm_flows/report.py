@@ -29,3 +29,7 @@ class Report:
     run_url: str | None = None
     registered: str | None = None
     """The registry's `name/version`."""
+
+    @property
+    def shown_topics(self) -> list[dict[str, Any]]:
+        return [topic for topic in self.topics if not topic["hidden"]]

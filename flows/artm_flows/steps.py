@@ -22,9 +22,11 @@ from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.sheets import write_sheet
 from artm_flows import exploring, judging
+from artm_flows.edit_step import apply_edits
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.interruption import deferred_interrupt
+from artm_flows.outputs import save_or_rescue
 from artm_flows.plugins import import_plugins
 from artm_flows.report import Report
 
@@ -92,7 +94,10 @@ def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass)
                 consensus = fit_consensus(model, corpus, seeds, on_seed_pass=after_seed_pass, **options)
                 model = consensus.model
                 write_sheet(consensus.stability.topics, results / STABILITY)
-        model.save(results / MODEL_FOLDER)
+        apply_edits(
+            experiment, model, corpus, results / STABILITY if seeds > 1 else None, results / STABILITY
+        )
+        save_or_rescue(model.save, results / MODEL_FOLDER, experiment.out)
     return results / MODEL_FOLDER
 
 
@@ -106,15 +111,18 @@ def log_pass(row: dict[str, float]) -> None:
     log.debug("pass", extra={"scores": row})
 
 
-def evaluate(experiment: Experiment, batches: Path, saved: Path) -> Report:
-    """Infer every document's θ with the model as it was saved, and write the tables beside it."""
+def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | Path | None = None) -> Report:
+    """Infer every document's θ with the model as it was saved, and write the tables beside it.
+
+    The documents in the index of the model `earlier` stay searchable.
+    """
     log.info("Writing the tables")
     corpus, model = Corpus.open(batches), ARTM.load(saved)
     inference = model.infer(corpus)
     tables.write_tables(saved.parent, model, corpus, inference)
     topics = model.topics().with_columns(model.health()["status"])
     scores, notes = dict(model.scores_), [*corpus.notes, *model.notes_]
-    notes += exploring.write(experiment, model, corpus, inference, saved.parent)
+    notes += exploring.write(experiment, model, corpus, inference, saved.parent, earlier=earlier)
     if experiment.seeds > 1:
         stability = pl.read_csv((saved.parent / STABILITY).read_bytes(), columns=["id", "stability"])
         topics = topics.join(stability, on="id", how="left", maintain_order="left")

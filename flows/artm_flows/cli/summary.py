@@ -33,14 +33,16 @@ def _topics(report: Report) -> Table:
     seeded = "stability" in report.scores
     titles = ["Topic", "Share", "Stability"] if seeded else ["Topic", "Share"]
     numbers = (Column(title, justify="right") for title in titles)
-    table = Table(*numbers, Column("Top words", overflow="fold"), box=box.SIMPLE_HEAD)
-    for topic in report.topics:
+    table = Table(
+        *numbers, Column("Name", overflow="fold"), Column("Top words", overflow="fold"), box=box.SIMPLE_HEAD
+    )
+    for topic in report.shown_topics:
         mark = "" if topic["status"] == "ok" else f"({topic['status']}) "
         words = plain(mark + ", ".join(topic["words"]))
         cells = [str(topic["id"]), f"{topic['share']:.1%}"]
         if seeded:
             cells.append("" if topic["stability"] is None else f"{topic['stability']:.2f}")
-        table.add_row(*cells, words, style="dim" if mark else None)
+        table.add_row(*cells, plain(topic["name"]), words, style="dim" if mark else None)
     return table
 
 
@@ -54,7 +56,10 @@ def _scores(report: Report) -> Table:
 def _findings(report: Report) -> Iterator[str]:
     batches = "reused from an earlier run" if report.batches_reused else "made anew"
     ending = "Converged" if report.converged else "Stopped"
-    yield f"{report.documents:,} documents and {report.vocabulary:,} words; batches {batches}."
+    if hidden := [str(topic["id"]) for topic in report.topics if topic["hidden"]]:
+        yield f"Hidden topics: {', '.join(hidden)}."
+    if report.data_hash:
+        yield f"{report.documents:,} documents and {report.vocabulary:,} words; batches {batches}."
     yield f"{ending} after {report.passes:,} passes."
     if report.empty_documents:
         yield f"Documents with no known word: {report.empty_documents:,}, flagged in documents.csv."

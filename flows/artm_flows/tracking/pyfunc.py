@@ -18,6 +18,7 @@ from artm_engine.errors import InputError
 from artm_engine.models.tables import topic_columns
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import without_credentials
+from artm_flows.liveness import process_tags
 
 NAME = "model"
 
@@ -52,7 +53,7 @@ def log_model(client: MlflowClient, experiment_id: str, run_id: str, saved: Path
 
     `mlflow.pyfunc.log_model` would go to the process's global tracking address, which is the user's to set.
     """
-    logged = client.create_logged_model(experiment_id, NAME, source_run_id=run_id)
+    logged = client.create_logged_model(experiment_id, NAME, source_run_id=run_id, tags=process_tags())
     model_id: str = logged.model_id
     with tempfile.TemporaryDirectory() as scratch:
         folder = str(Path(scratch, NAME))

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +17,8 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunT
 from mlflow.exceptions import MlflowException
 
 from artm_engine import ARTM, Corpus
-from artm_flows import DISTRIBUTION
-from artm_flows.errors import one_line
+from artm_flows import exploring
+from artm_flows.errors import one_line, without_credentials, without_secrets
 from artm_flows.experiment import Experiment
 from artm_flows.job import Tracker
 from artm_flows.report import Report
@@ -53,10 +52,9 @@ class Recorder(Tracker):
 
     def __init__(self, client: MlflowClient, experiment: Experiment, tags: dict[str, str]) -> None:
         self.client, self.experiment = client, experiment
-        self.experiment_id = store.experiment_id(client, experiment.project or experiment.dataset)
-        source = {"mlflow.source.name": "artm run", "artm.version": version(DISTRIBUTION)}
-        run = client.create_run(self.experiment_id, tags=source | tags, run_name=experiment.title)
-        self.run_id: str = run.info.run_id
+        tags = {"mlflow.source.name": "artm run"} | tags
+        run = store.open_run(client, experiment.project or experiment.dataset, experiment.title, tags)
+        self.experiment_id, self.run_id, self._borrowed = run.experiment_id, run.run_id, run.borrowed
         self.complete = False
         self._waiting: list[dict[str, float]] = []
         self._sent: set[tuple[str, int]] = set()
@@ -67,7 +65,7 @@ class Recorder(Tracker):
             name=self.experiment.dataset,
             digest=corpus.key[:32],
             source_type="local",
-            source=json.dumps({"uri": str(self.experiment.input)}),
+            source=json.dumps({"uri": without_credentials(str(self.experiment.input))}),
             profile=json.dumps({"num_rows": len(corpus)}),
         )
         context = InputTag("mlflow.data.context", "training")
@@ -98,6 +96,8 @@ class Recorder(Tracker):
         return report
 
     def end(self, status: str) -> None:
+        if self._borrowed:
+            return
         try:
             self.client.set_terminated(self.run_id, status)
         except Exception:
@@ -106,6 +106,7 @@ class Recorder(Tracker):
     def _log_results(self, report: Report) -> str:
         model = ARTM.load(report.out / MODEL_FOLDER)
         resolved = self.experiment.model_copy(update={"model": model.settings_}).flat()
+        resolved = without_secrets(resolved)
         settings = {name: value for name, value in resolved.items() if name not in _NOT_PARAMETERS}
         facts = {name: getattr(report, name) for name in ("data_hash", "documents", "vocabulary", "passes")}
         known = settings | model.encoder_.text_settings.model_dump(mode="json") | facts
@@ -120,8 +121,10 @@ class Recorder(Tracker):
 
         file = yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)
         self.client.log_text(self.run_id, file, "experiment.yaml")
-        for name in TABLES:
-            if (report.out / name).exists():
+        for name in (*TABLES, *exploring.RESULTS):
+            if (report.out / name).is_dir():
+                self.client.log_artifacts(self.run_id, report.out / name, name)
+            elif (report.out / name).exists():
                 self.client.log_artifact(self.run_id, report.out / name)
         return pyfunc.log_model(self.client, self.experiment_id, self.run_id, report.out / MODEL_FOLDER)
 
@@ -160,10 +163,11 @@ def metric_key(score: str) -> str:
 def _description(report: Report) -> str:
     """The first topics, for the run's page. Indented, so that no word is taken for Markdown."""
     lines = [
-        f"{topic['id']:>3} {topic['share']:>6.1%}  {' '.join(', '.join(topic['words']).split()):.140}"
-        for topic in report.topics[:_DESCRIBED_TOPICS]
+        f"{topic['id']:>3} {topic['share']:>6.1%}  "
+        + " ".join(f"{topic['name']}: {', '.join(topic['words'])}".split())[:140]
+        for topic in report.shown_topics[:_DESCRIBED_TOPICS]
     ]
-    if len(report.topics) > len(lines):
+    if len(report.shown_topics) > len(lines):
         lines.append("... and the rest in topics.csv")
     return "\n".join(f"    {line}" for line in lines)
 
