@@ -11,40 +11,53 @@ if TYPE_CHECKING:
     from artm_engine.corpus.export import export
     from artm_engine.corpus.inspection import inspect_corpus
     from artm_engine.errors import ArtmError
+    from artm_engine.explore.collection import Collection
+    from artm_engine.explore.page import Explorer
     from artm_engine.models.artm import ARTM
     from artm_engine.models.comparison import compare_models
     from artm_engine.models.concepts import match_concepts, match_labels
     from artm_engine.models.consensus import fit_consensus
+    from artm_engine.models.counting.survey import count_topics
     from artm_engine.models.foreign import score_topics
     from artm_engine.models.intrusion_answers import score_intrusion
     from artm_engine.models.intrusion_tasks import intrusion_tasks
     from artm_engine.models.matching import match_topics
+    from artm_engine.models.namers import TopicToName, register_namer
     from artm_engine.models.stability import stability
     from artm_engine.text.tokenizers import register_tokenizer
 
 _HOMES = {
     "ARTM": "models.artm",
-    "Corpus": "corpus.corpus",
     "ArtmError": "errors",
-    "score_topics": "models.foreign",
-    "inspect_corpus": "corpus.inspection",
-    "register_tokenizer": "text.tokenizers",
+    "Collection": "explore.collection",
+    "Corpus": "corpus.corpus",
+    "Explorer": "explore.page",
+    "TopicToName": "models.namers",
+    "compare_models": "models.comparison",
+    "count_topics": "models.counting.survey",
     "export": "corpus.export",
     "fit_consensus": "models.consensus",
-    "match_topics": "models.matching",
-    "compare_models": "models.comparison",
-    "stability": "models.stability",
+    "inspect_corpus": "corpus.inspection",
     "intrusion_tasks": "models.intrusion_tasks",
-    "score_intrusion": "models.intrusion_answers",
     "match_concepts": "models.concepts",
     "match_labels": "models.concepts",
+    "match_topics": "models.matching",
+    "register_namer": "models.namers",
+    "register_tokenizer": "text.tokenizers",
+    "score_intrusion": "models.intrusion_answers",
+    "score_topics": "models.foreign",
+    "stability": "models.stability",
 }
 
 __all__ = [
     "ARTM",
     "ArtmError",
+    "Collection",
     "Corpus",
+    "Explorer",
+    "TopicToName",
     "compare_models",
+    "count_topics",
     "export",
     "fit_consensus",
     "inspect_corpus",
@@ -52,6 +65,7 @@ __all__ = [
     "match_concepts",
     "match_labels",
     "match_topics",
+    "register_namer",
     "register_tokenizer",
     "score_intrusion",
     "score_topics",

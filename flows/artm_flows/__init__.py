@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from artm_flows.cleaning import clean
+    from artm_flows.editing import edit
     from artm_flows.experiment import Experiment
     from artm_flows.inference import load_model
     from artm_flows.inspection import inspect
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
         trigger_schedule,
     )
     from artm_flows.sweeps.running import sweep
+    from artm_flows.topic_counting import topic_count
 
 DISTRIBUTION = "artm-platform"
 
@@ -31,6 +33,7 @@ _HOMES = {
     "Experiment": "experiment",
     "Report": "report",
     "clean": "cleaning",
+    "edit": "editing",
     "inspect": "inspection",
     "list_schedules": "schedules.timetable",
     "load_model": "inference",
@@ -41,6 +44,7 @@ _HOMES = {
     "run": "runner",
     "schedule": "schedules.timetable",
     "sweep": "sweeps.running",
+    "topic_count": "topic_counting",
     "trigger_schedule": "schedules.timetable",
     "update": "refresh.updating",
 }
@@ -49,6 +53,7 @@ __all__ = [
     "Experiment",
     "Report",
     "clean",
+    "edit",
     "inspect",
     "list_schedules",
     "load_model",
@@ -59,6 +64,7 @@ __all__ = [
     "run",
     "schedule",
     "sweep",
+    "topic_count",
     "trigger_schedule",
     "update",
 ]

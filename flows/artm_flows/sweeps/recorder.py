@@ -11,7 +11,7 @@ import mlflow
 from mlflow.entities import Metric, Param, Run, RunTag
 
 from artm_flows import job
-from artm_flows.errors import one_line
+from artm_flows.errors import one_line, without_secrets
 from artm_flows.experiment import Experiment
 from artm_flows.liveness import process_tags
 from artm_flows.sweeps import results
@@ -151,5 +151,5 @@ def _metrics(rows: list[dict[str, float]], trial: Trial) -> list[Metric]:
 def _params(values: dict[str, Any]) -> list[Param]:
     return [
         Param(".".join(map(metric_key, name.split("."))), json.dumps(value, ensure_ascii=False)[:6000])
-        for name, value in values.items()
+        for name, value in without_secrets(values).items()
     ]

@@ -6,13 +6,15 @@ from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Any, TypeVar
 
+from artm_engine.em.loop import WINDOW
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.saving import describe
 from artm_engine.models.settings import ModelSettings
 
 T = TypeVar("T")
 
-MOST_FORKS, MOST_FORK_BYTES = 64, 2**30
+EVERY = 5
+MOST_FORKS, MOST_FORK_BYTES = 256, 2**30
 # These change when a fit ends or how it is read, and no pass before that.
 _AFTERWARDS = "distinctness", "max_passes", "tol", "inference_passes", "scores", "score_every", "n_jobs"
 
@@ -48,19 +50,21 @@ class Forks:
             self._kept.move_to_end(max(keys))
             return self._kept[max(keys)]
 
-    def keep(self, fitted: Fitted) -> None:
+    def offer(self, fitted: Fitted, copy: Callable[[Fitted], Fitted]) -> None:
+        """Keep a copy of a fit after a pass, if others may go on from there."""
+        passes, last = fitted.state.passes, fork_pass(fitted.settings)
+        if passes > last or (passes % EVERY and passes < last):
+            return
         with self._lock:
-            self._kept[_beginning(fitted.settings), fitted.state.passes] = fitted
+            self._kept[_beginning(fitted.settings), passes] = copy(fitted)
             while len(self._kept) > MOST_FORKS or sum(map(_size, self._kept.values())) > MOST_FORK_BYTES:
                 self._kept.popitem(last=False)
 
 
 def fork_pass(resolved: ModelSettings) -> int:
-    """The passes before the first regularizer that does not act from the start; 0 if there is none."""
-    starts = [
-        each.start for each in resolved.regularizers or () if 0 < each.start < (resolved.max_passes or 0)
-    ]
-    return int(min(starts, default=0))
+    """The passes before the first regularizer that starts late; with none, those before a fit can converge."""
+    starts = [each.start for each in resolved.regularizers or () if each.start]
+    return int(min(min(starts, default=2 * WINDOW), (resolved.max_passes or 1) - 1))
 
 
 def _beginning(resolved: ModelSettings) -> str:

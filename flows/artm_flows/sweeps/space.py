@@ -133,7 +133,7 @@ def _usual(base: Params, asked: Params, corpus: Corpus) -> Params:
     """The default space, less what the experiment or its recipe decides."""
     decided = RECIPES[base["recipe"]] | {name: value for name, value in base.items() if value is not None}
     # Few values, so that trials share their first passes. None is the value that the recipe would choose.
-    usual: Params = {"alpha": {"choices": [None, 0.02]}, "beta": {"choices": [None, 0.02]}}
+    usual: Params = {"beta": {"choices": [None, 0.02]}}
     if decided.get("algorithm") != "gibbs" and "recipe" not in asked:
         usual |= {
             "n_background": {"low": 0, "high": 2},
@@ -143,7 +143,7 @@ def _usual(base: Params, asked: Params, corpus: Corpus) -> Params:
                     "kind": kind,
                     "optional": True,
                     "tau": {"low": taus[0], "high": taus[1], "log": True},
-                    "start": {"low": 0, "high": 10, "step": 5},
+                    "start": {"low": 5, "high": 15, "step": 5},
                     "ramp": {"low": 0, "high": 4, "step": 2},
                 }
                 for kind, family in sorted(Regularizer.kinds.items())

@@ -104,7 +104,10 @@ class Trainer:
     def _try(self, trial: Trial, default: Default, hopeless: Hopeless) -> None:
         given, last_change = self._bounded(trial, len(default.curve))
         resolved = resolve(given, self._corpus)
-        first = max(last_change + FIRST_EFFECT, round(FIRST_SHARE * (n_passes := resolved.max_passes or 0)))
+        first = max(
+            max(last_change, fork_pass(resolved)) + FIRST_EFFECT,
+            round(FIRST_SHARE * (n_passes := resolved.max_passes or 0)),
+        )
         checks = [passes for passes in (first, 2 * first) if passes < LAST_SHARE * n_passes]
         with Workers(self._n_threads) as workers:
             training = Training(given, self._corpus, workers, once=self._once)
@@ -121,8 +124,7 @@ class Trainer:
 
             for row in self._passes(training, fitted):
                 trial.curve.append(row)
-                if (passes := int(row["pass"])) == fork_pass(resolved):
-                    self._forks.keep(training.adopt(fitted))
+                passes = fitted.state.passes
                 if passes in checks and hopeless(checks.index(passes), stand(default.after(passes))):
                     trial.state = "stopped"
                     return
@@ -144,4 +146,5 @@ class Trainer:
         for row in training.passes(fitted):
             if self.cancelled.is_set():
                 raise Cancelled
+            self._forks.offer(fitted, training.adopt)
             yield dict(row)

@@ -28,7 +28,7 @@ def test_the_default_space_covers_what_the_experiment_leaves_open():
     named = {"n_background", "cohere.tau", "decorrelate.start", "sparse_phi.ramp", "modality_weights.tags"}
     assert named < usual.ranges.keys()
     fixed = space(topics=20, n_background=1, regularizers=["decorrelate"])
-    assert fixed.ranges.keys() == {"alpha", "beta", "distinctness"} and fixed.topic_counts == [20]
+    assert fixed.ranges.keys() == {"beta", "distinctness"} and fixed.topic_counts == [20]
     assert "cohere.tau" not in space(recipe="sparse").ranges
     assert space(Corpus.from_matrix(np.ones((30, 3)))).topic_counts == [2, 3, 4]
 
