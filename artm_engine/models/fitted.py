@@ -1,6 +1,9 @@
 """A fit, finished or not: what `ARTM` holds, and what is saved as a model or a checkpoint."""
 
-from collections.abc import Collection
+import hashlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -24,6 +27,18 @@ from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import by_modality
 
 Scores = dict[str, float]
+
+_last_inference: ContextVar[dict[object, Inference] | None] = ContextVar("last_inference", default=None)
+
+
+@contextmanager
+def inference_shared() -> Iterator[None]:
+    """Within, the Θ that a fit is scored by also serves whoever next asks for it, even of the saved model."""
+    token = _last_inference.set({})
+    try:
+        yield
+    finally:
+        _last_inference.reset(token)
 
 
 @dataclass(eq=False)
@@ -96,6 +111,16 @@ class Fitted:
         return regularizers
 
     def infer(self, corpus: Corpus, workers: Workers) -> Inference:
+        if (kept := _last_inference.get()) is None:
+            return self._infer(corpus, workers)
+        state = self.delivered
+        key = corpus.key, hashlib.sha256(state.phi.data).digest(), state.alpha, state.passes
+        if key not in kept:
+            kept.clear()
+            kept[key] = self._infer(corpus, workers)
+        return kept[key]
+
+    def _infer(self, corpus: Corpus, workers: Workers) -> Inference:
         n_passes = self.settings.inference_passes
         if self.settings.algorithm == "gibbs":
             return sample_theta(self.delivered, corpus, n_passes, self.settings.random_state)

@@ -13,6 +13,7 @@ from artm_engine.models.changes import Changes, commonest, fading
 from artm_engine.models.columns import Column, with_columns
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.naming import with_kept_names
+from artm_engine.models.roster import Roster
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
@@ -44,9 +45,37 @@ def succeed(model: ARTM, previous: ARTM, threshold: float) -> Fitted:
         for t, (topic, own) in enumerate(zip(ids, fitted.roster.ids, strict=True))
     ]
     result = with_columns(fitted, columns)
-    result = replace(result, roster=result.roster.succeeding(roster), read_out=None)
+    own = _with_edits(result.roster.succeeding(roster), fitted.roster)
+    result = replace(result, roster=own, read_out=None)
     result.progress.changes = asdict(_changes(result, earlier))
     return result
+
+
+def shares_ids(model: ARTM, other: ARTM, threshold: float) -> bool:
+    """Whether most ids that both have mean the same topics in both."""
+    from artm_engine.models.matching import similarities
+
+    try:
+        similarity = similarities(model, other, "cosine")
+    except InputError:
+        return False
+    ours, theirs = (each.topic_ids_[: each.settings_.n_topics] for each in (model, other))
+    alike = [
+        similarity[t, theirs.index(topic)] >= threshold for t, topic in enumerate(ours) if topic in theirs
+    ]
+    return 2 * sum(alike) >= len(alike)
+
+
+def _with_edits(roster: Roster, own: Roster) -> Roster:
+    """Add the edits that the same columns had under their `own` ids."""
+    ids = dict(zip(own.ids, roster.ids, strict=True))
+    banned = {
+        name: sorted({*roster.banned.get(name, ()), *own.banned.get(name, ())})
+        for name in roster.banned | own.banned
+    }
+    names = roster.names | {ids[topic]: name for topic, name in own.names.items()}
+    hidden = sorted({*roster.hidden, *(ids[topic] for topic in own.hidden)})
+    return replace(roster, names=names, hidden=hidden, banned=banned)
 
 
 def _changes(fitted: Fitted, earlier: Fitted) -> Changes:

@@ -28,8 +28,25 @@ def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Infere
     write_csv(model.topics(), topics, bom=True)
     write_csv(health_table(model), health, bom=True)
     write_csv(documents_table(model, corpus, inference), documents, bom=True)
-    _write_parquet(phi_table(model), phi)
-    _write_parquet(theta_table(model, corpus, inference), theta)
+    write_parquet(phi_table(model), phi, provenance(model))
+    write_parquet(theta_table(model, corpus, inference), theta, provenance(model))
+
+
+def provenance(model: "ARTM", registered: str | None = None) -> dict[str, str]:
+    """What exported Θ says of its model: `version_`, and the registry's `name/version` if there is one."""
+    return {"model_version": model.version_} | ({"registered": registered} if registered else {})
+
+
+def name_registered(folder: Path, registered: str) -> None:
+    """A version gets its number only after its tables are written."""
+    theta = folder / FILES[3]
+    content, draft = theta.read_bytes(), theta.with_suffix(".tmp")
+    about = {"model_version": pl.read_parquet_metadata(content)["model_version"], "registered": registered}
+    try:
+        write_parquet(pl.read_parquet(content), draft, about)
+        draft.replace(theta)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def topic_columns(model: "ARTM") -> list[str]:
@@ -62,7 +79,7 @@ def phi_table(model: "ARTM") -> pl.DataFrame:
 
 
 def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl.DataFrame:
-    """Id, metadata, the largest subject topics with their shares, and `no_known_words`."""
+    """Id, metadata, the largest subject topics with their shares, `no_known_words` and `model_version`."""
     topics = model.topics()
     subjects = np.flatnonzero(~(topics["background"] | topics["hidden"]).to_numpy())
     theta = inference.theta[:, subjects]
@@ -80,6 +97,7 @@ def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl
         ):
             columns[f"top{rank}_{suffix}"] = values.scatter(absent, None)
     columns["no_known_words"] = pl.Series(inference.empty)
+    columns["model_version"] = pl.repeat(model.version_, len(theta), eager=True)
     documents = corpus.documents
     for name in columns.keys() & set(documents.columns):
         free = name
@@ -91,16 +109,16 @@ def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl
 
 def writer(path: Path) -> Writer:
     """The function that writes a table in the format that the file's extension names."""
-    writers: dict[str, Writer] = {".csv": write_csv, ".parquet": _write_parquet, ".jsonl": _write_jsonl}
+    writers: dict[str, Writer] = {".csv": write_csv, ".parquet": write_parquet, ".jsonl": _write_jsonl}
     if path.suffix.lower() not in writers:
         raise SettingsError(f"cannot tell the format of {path}: its name must end in {', '.join(writers)}")
     return writers[path.suffix.lower()]
 
 
 # polars is given open files: it would take some paths for addresses, and reports a full disk in its own way.
-def _write_parquet(table: pl.DataFrame, path: Path) -> None:
+def write_parquet(table: pl.DataFrame, path: Path, about: dict[str, str] | None = None) -> None:
     with path.open("wb") as file:
-        table.write_parquet(file)
+        table.write_parquet(file, metadata=about)
 
 
 def _write_jsonl(table: pl.DataFrame, path: Path) -> None:

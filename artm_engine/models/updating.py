@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.growth import Growth, grow
-from artm_engine.em.blocks import mean_length
+from artm_engine.em.blocks import mean_length, word_weights
 from artm_engine.em.initialisation import admit_words
 from artm_engine.em.loop import Plan
 from artm_engine.em.m_step import MStep
@@ -79,13 +79,14 @@ def _widened(earlier: Fitted, growth: Growth, kept: float) -> Fitted:
     phi[rows], n_wt[rows], n_w[rows] = old.phi, old.n_wt * np.float32(kept), old.n_w * kept
     counts = {"n_wt": n_wt, "n_w": n_w, "n_t": old.n_t * kept, "masses": old.masses * kept}
     state = replace(old, phi=phi, thetas=[], assignments=[], losses=[], **counts)
-    progress = replace(earlier.progress, last_pass=None, job="", theta_owner="")
+    progress = replace(earlier.progress, last_pass=None, job="", theta_owner="", topic_count={})
     return replace(
         earlier,
         settings=copy(earlier.settings),
         encoder=encoder,
         state=state,
         progress=progress,
+        roster=replace(earlier.roster, notes=[]),
         memory=growth.memory,
         read_out=None,
     )
@@ -108,9 +109,9 @@ def _learn(
     unseen = np.zeros(len(fresh))
     unseen[growth.new_rows] = growth.arrears * fresh[growth.new_rows]
     everything.word_counts = before + unseen + fresh
-    fitted.state.n_wt[growth.new_rows, : fitted.state.width] = (
-        _arrears(fitted, growth) * unseen[growth.new_rows, None]
-    )
+    weights = word_weights(corpus, fitted.state.weighting.modalities)
+    owed = (unseen if weights is None else unseen * weights)[growth.new_rows, None]
+    fitted.state.n_wt[growth.new_rows, : fitted.state.width] = _arrears(fitted, growth) * owed
 
     seeds = list(islice(emerging_counts(fitted.state, corpus, before + unseen), settings.max_new_topics))
     emerging, first_new = fitted.roster.new_ids(len(seeds)), fitted.state.n_topics

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 
 from prefect import flow, task
-from prefect.artifacts import create_table_artifact
+from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import flow_run
@@ -15,6 +15,7 @@ from prefect.runtime import flow_run
 from artm_flows import job
 from artm_flows.experiment import Experiment
 from artm_flows.job import P, R
+from artm_flows.refresh import drift
 from artm_flows.report import Report
 from artm_flows.tracking.recorder import recording
 
@@ -78,3 +79,7 @@ def _show_topics(report: Report) -> None:
     # A copy for the UI is not worth failing a finished run.
     with suppress(Exception):
         create_table_artifact(rows, key="topics", description="The topics and their top words")
+        if report.drift:
+            create_markdown_artifact(
+                drift.markdown(report), key="drift", description="What changed, and the gates"
+            )

@@ -1,6 +1,8 @@
 """Using a trained model, wherever it is kept."""
 
+import json
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -19,27 +21,51 @@ def load_model(reference: str | os.PathLike[str]) -> ARTM:
 
     A name may be `name/3` or `name@alias`; alone it means the `champion` alias, or else the last version.
     """
+    return _load(reference)[0]
+
+
+def registry_name(reference: str) -> str | None:
+    """The name in a reference that means its champion."""
+    name = reference.removeprefix("models:/").removesuffix("@champion")
+    is_name = re.fullmatch(r"(?!(m-)?[0-9a-f]{32}$)\w[\w. -]*", name) and not Path(reference).exists()
+    return name if is_name else None
+
+
+def _load(reference: str | os.PathLike[str]) -> tuple[ARTM, str | None]:
+    """The model, and its `name/version` if it came from the registry."""
     folder = Path(reference).expanduser()
     for candidate in (folder, folder / MODEL_FOLDER, folder / "data" / MODEL_FOLDER):
         if MODEL.holds(candidate):
-            return ARTM.load(candidate)
+            return ARTM.load(candidate), None
     if folder.exists() or folder.is_absolute() or str(reference).startswith("."):
         raise StorageError(f"there is no saved model in {folder}")
     with client_environment(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        from artm_flows.tracking.fetch import download_model
+        from artm_flows.tracking import fetch
 
-        return ARTM.load(download_model(str(reference), Path(scratch)))
+        found = fetch.registered(str(reference))
+        model = ARTM.load(fetch.download_model(found.version if found else str(reference), Path(scratch)))
+        return (model.retire_ids(found.next_id), found.version) if found else (model, None)
 
 
 def transform(reference: str, source: Path, out: Path, **read_options: Any) -> list[str]:
     """Write θ for the documents in `source`; return what the user should be told."""
-    write = tables.writer(out)
-    destination = Destination.of_file(out)
+    write, in_file = tables.writer(out), out.suffix.lower() == ".parquet"
+    # Θ's columns are fixed, and CSV and JSON lines have no other place for the model's version.
+    destination = Destination.of_file(out, *([] if in_file else [out.with_name(f"{out.name}.model.json")]))
     destination.check()
-    model = load_model(reference)
+    model, registered = _load(reference)
     corpus = model.encoder_.read(source.expanduser(), **read_options)
     inference = model.infer(corpus)
     with destination.write() as draft:
-        write(tables.theta_table(model, corpus, inference), draft / destination.names[0])
+        table, about = tables.theta_table(model, corpus, inference), tables.provenance(model, registered)
+        if in_file:
+            tables.write_parquet(table, draft / destination.names[0], about)
+        else:
+            write(table, draft / destination.names[0])
+            (draft / destination.names[1]).write_text(json.dumps(about) + "\n", "utf-8")
     unknown = f"; {inference.empty.sum():,} had no known word" if inference.empty.any() else ""
-    return [*corpus.notes, f"Wrote the topics of {len(corpus):,} documents to {out}{unknown}"]
+    return [
+        *corpus.notes,
+        f"Wrote the topics of {len(corpus):,} documents to {out}{unknown}",
+        f"Model version {model.version_}{f' ({registered})' if registered else ''}",
+    ]

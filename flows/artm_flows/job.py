@@ -10,12 +10,18 @@ from pathlib import Path
 from threading import Event
 from typing import ParamSpec, Protocol, TypeVar
 
+from artm_engine import ARTM, Corpus
 from artm_engine.errors import ArtmError, StorageError
+from artm_engine.models.edit_settings import EditSettings
+from artm_engine.models.fitted import inference_shared
 from artm_flows import steps
+from artm_flows.edit_step import apply_edits
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
-from artm_flows.outputs import Destination
+from artm_flows.inference import load_model
+from artm_flows.outputs import Destination, save_or_rescue
+from artm_flows.refresh import drift
 from artm_flows.report import Report
 
 P = ParamSpec("P")
@@ -37,6 +43,10 @@ class Tracker:
     def on_pass(self, row: dict[str, float]) -> None:
         pass
 
+    def champion(self) -> ARTM | None:
+        """The registered model that this run's is to succeed."""
+        return None
+
     def record(self, report: Report) -> Report:
         """Store the results that are in `report.out`, and add to the report where they went."""
         return report
@@ -55,21 +65,70 @@ def prepare(experiment: Experiment, step: Orchestrator = directly) -> tuple[Path
 
 
 def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orchestrator = directly) -> Report:
-    """Train and evaluate in a folder of the home, so that a result survives whatever happens to `out`."""
-    results = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=state_folder("runs")))
+    """Train, evaluate and record. The topics take their ids from the champion, or from `from_model`."""
+    reference = experiment.refreshing.from_model
+    named = load_model(reference) if reference else None
 
     def on_pass(row: dict[str, float]) -> None:
         steps.log_pass(row)
         tracker.on_pass(row)
 
+    def previous() -> ARTM | None:
+        return tracker.champion() or named
+
+    def save(results: Path) -> Path:
+        return step(steps.train)(experiment, batches, results, on_pass, previous)
+
+    def evaluate(saved: Path) -> Report:
+        report = step(steps.evaluate)(experiment, batches, saved)
+        return drift.with_drift(report, ARTM.load(saved)) if named else report
+
+    with inference_shared():
+        return _conclude(experiment, save, evaluate, tracker)
+
+
+def finish_update(
+    experiment: Experiment,
+    model: ARTM,
+    batches: Path,
+    tracker: Tracker,
+    earlier: str | None,
+    step: Orchestrator = directly,
+) -> Report:
+    """The results of a model that was updated from the one that `earlier` names."""
+    # Merges and splits were for the fit; only a namer has work to do after each update.
+    editing = EditSettings(namer=experiment.editing.namer if model.changes_.documents else None)
+    experiment = experiment.model_copy(update={"seeds": 1, "editing": editing})
+
+    def save(results: Path) -> Path:
+        if editing.namer:
+            apply_edits(experiment, model, Corpus.open(batches), None, results)
+        save_or_rescue(model.save, results / steps.MODEL_FOLDER, experiment.out)
+        return results / steps.MODEL_FOLDER
+
+    def evaluate(saved: Path) -> Report:
+        report = step(steps.evaluate)(experiment, batches, saved, earlier)
+        notes = [] if model.changes_.documents else ["No document is new, so there is no new version."]
+        passes = len(model.history_) if model.changes_.documents else 0
+        report = replace(report, passes=passes, converged=False, notes=[*report.notes, *notes])
+        return drift.with_drift(report, model)
+
+    return _conclude(experiment, save, evaluate, tracker)
+
+
+def _conclude(
+    experiment: Experiment, save: Callable[[Path], Path], evaluate: Callable[[Path], Report], tracker: Tracker
+) -> Report:
+    """Work in a folder of the home, so that a result survives whatever happens to `out`."""
+    results = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=state_folder("runs")))
     try:
-        saved = step(steps.train)(experiment, batches, results, on_pass)
+        saved = save(results)
     except BaseException:
         with suppress(OSError):
             results.rmdir()
         raise
     try:
-        report = tracker.record(step(steps.evaluate)(experiment, batches, saved))
+        report = tracker.record(evaluate(saved))
         if not experiment.out:
             return report
         Destination.in_folder(experiment.out, steps.RESULTS).copy_from(results)

@@ -29,6 +29,14 @@ class Report:
     run_url: str | None = None
     registered: str | None = None
     """The registry's `name/version`."""
+    promoted: bool = False
+    """Whether that version became the champion."""
+    champion: str | None = None
+    """The champion's `name/version` as the run ended."""
+    model_version: str | None = None
+    """`ARTM.version_`, which the exported Θ names too."""
+    drift: dict[str, Any] | None = None
+    """For an update, a registered run or one that keeps a model's ids: what changed, and the gates."""
 
     @property
     def shown_topics(self) -> list[dict[str, Any]]:

@@ -28,6 +28,7 @@ from artm_flows.home import state_folder
 from artm_flows.interruption import deferred_interrupt
 from artm_flows.outputs import save_or_rescue
 from artm_flows.plugins import import_plugins
+from artm_flows.refresh import drift
 from artm_flows.report import Report
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ MODEL_FOLDER = "model"
 # These are written only by a run with several seeds, with concepts, or that chooses the number of topics.
 STABILITY, CONCEPT_MATCHES, TOPIC_COUNT = "stability.csv", "concept-matches.csv", "topic-count.csv"
 TABLES = (*tables.FILES, STABILITY, CONCEPT_MATCHES, TOPIC_COUNT)
-RESULTS = (MODEL_FOLDER, *TABLES, *exploring.RESULTS)
+RESULTS = (MODEL_FOLDER, *TABLES, drift.FILE, *exploring.RESULTS)
 
 OnPass = Callable[[dict[str, float]], None]
 
@@ -51,8 +52,17 @@ def batch(experiment: Experiment, tokens: Path, on_reuse: Callable[[], None]) ->
     return build.make_batches(tokens, experiment.preprocessing, state_folder("cache"), on_hit=on_reuse)
 
 
-def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass) -> Path:
-    """Fit a model, going on from an interrupted fit if there is one, and save it in `results`."""
+def train(
+    experiment: Experiment,
+    batches: Path,
+    results: Path,
+    on_pass: OnPass,
+    previous: Callable[[], ARTM | None] = lambda: None,
+) -> Path:
+    """Fit a model, going on from an interrupted fit if there is one, and save it in `results`.
+
+    It takes the ids of the model that `previous` gives, before any edits, which name topics by those ids.
+    """
     corpus = Corpus.open(batches)
     judging.check_concepts(experiment, corpus)
     n_topics = experiment.model.n_topics
@@ -93,7 +103,13 @@ def train(experiment: Experiment, batches: Path, results: Path, on_pass: OnPass)
             else:
                 consensus = fit_consensus(model, corpus, seeds, on_seed_pass=after_seed_pass, **options)
                 model = consensus.model
-                write_sheet(consensus.stability.topics, results / STABILITY)
+        columns = model.topic_ids_
+        if earlier := previous():
+            model.inherit(earlier, same_topic_threshold=experiment.refreshing.same_topic_threshold)
+        if seeds > 1:
+            table = consensus.stability.topics
+            table = table.with_columns(pl.col("id").replace_strict(columns, model.topic_ids_))
+            write_sheet(table, results / STABILITY)
         apply_edits(
             experiment, model, corpus, results / STABILITY if seeds > 1 else None, results / STABILITY
         )
@@ -117,7 +133,9 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | 
     The documents in the index of the model `earlier` stay searchable.
     """
     log.info("Writing the tables")
-    corpus, model = Corpus.open(batches), ARTM.load(saved)
+    read, model = Corpus.open(batches), ARTM.load(saved)
+    # An update has read its documents over the vocabulary from before it.
+    corpus = model.encoder_.encode(read)
     inference = model.infer(corpus)
     tables.write_tables(saved.parent, model, corpus, inference)
     topics = model.topics().with_columns(model.health()["status"])
@@ -141,7 +159,8 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | 
         topics=topics.to_dicts(),
         passes=model.n_passes_,
         converged=model.converged_,
-        data_hash=corpus.key,
+        data_hash=read.key,
+        model_version=model.version_,
         out=saved.parent,
         notes=notes,
     )

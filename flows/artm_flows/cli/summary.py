@@ -12,6 +12,7 @@ from rich.table import Column, Table
 
 from artm_flows.cli.terminal import plain, wide_console
 from artm_flows.errors import without_credentials
+from artm_flows.refresh.drift import lines as drift_lines
 from artm_flows.report import Report
 from artm_flows.servers import control
 
@@ -60,10 +61,12 @@ def _findings(report: Report) -> Iterator[str]:
         yield f"Hidden topics: {', '.join(hidden)}."
     if report.data_hash:
         yield f"{report.documents:,} documents and {report.vocabulary:,} words; batches {batches}."
-    yield f"{ending} after {report.passes:,} passes."
+    if report.passes:
+        yield f"{ending} after {report.passes:,} passes."
     if report.empty_documents:
         yield f"Documents with no known word: {report.empty_documents:,}, flagged in documents.csv."
     yield from report.notes
+    yield from drift_lines(report)
 
 
 def _next_steps(report: Report) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from mlflow import MlflowClient
 from mlflow.artifacts import download_artifacts
@@ -10,32 +11,54 @@ from mlflow.entities.model_registry import ModelVersion
 from artm_flows.tracking import pyfunc, store
 
 CHAMPION = "champion"
+NEXT_ID = "artm.next_topic_id"
+
+
+class Registered(NamedTuple):
+    version: str
+    """As `name/3`."""
+    run_id: str
+    next_id: int
+    """No version of the name has used a topic id from this one on."""
 
 
 def download_model(reference: str, into: Path) -> Path:
     """Copy the model and return its saved folder. Nothing in it is run, whatever its MLmodel file says."""
-    client = store.connect()
+    return download_from(store.connect(), reference, into)
+
+
+def download_from(client: MlflowClient, reference: str, into: Path) -> Path:
     with store.as_default(client), store.refusals(_unknown(reference)):
         copy = download_artifacts(_location(client, reference), dst_path=str(into))
     return Path(copy, "data", "model")
 
 
-def source_run(reference: str) -> str:
-    """The id of the run that made the model which `reference` means now."""
+def registered(reference: str) -> Registered | None:
+    """The version that `reference` means now, if it is a name in the registry."""
     client = store.connect()
     with store.refusals(_unknown(reference)):
-        place = _location(client, reference).removeprefix("models:/")
-        name, *rest = re.split(r"([/@])", place, maxsplit=1)
+        name, *rest = re.split(r"([/@])", _location(client, reference).removeprefix("models:/"), maxsplit=1)
         if not rest:
-            return str(client.get_logged_model(name).source_run_id)
-        if rest[0] == "@":
-            return str(client.get_model_version_by_alias(name, rest[1]).run_id)
-        return str(client.get_model_version(name, rest[1]).run_id)
+            return None
+        number = client.get_model_version_by_alias(name, rest[1]).version if rest[0] == "@" else rest[1]
+        next_id = int(client.get_registered_model(name).tags.get(NEXT_ID, 0))
+        return Registered(f"{name}/{number}", client.get_model_version(name, str(number)).run_id, next_id)
 
 
-def download_artifact(run_id: str, name: str, into: Path) -> None:
-    """Copy a run's artifact to `into / name`, if it has one."""
+def source_run(reference: str) -> str:
+    """The id of the run that made the model which `reference` means now."""
+    if version := registered(reference):
+        return version.run_id
     client = store.connect()
+    with store.refusals(_unknown(reference)):
+        return str(
+            client.get_logged_model(_location(client, reference).removeprefix("models:/")).source_run_id
+        )
+
+
+def download_artifact(run_id: str, name: str, into: Path, client: MlflowClient | None = None) -> None:
+    """Copy a run's artifact to `into / name`, if it has one."""
+    client = client or store.connect()
     with store.as_default(client), store.refusals(f"MLflow cannot give '{name}' of run {run_id}"):
         if any(each.path == name for each in client.list_artifacts(run_id, name.rpartition("/")[0] or None)):
             into.mkdir(parents=True, exist_ok=True)

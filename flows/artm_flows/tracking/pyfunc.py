@@ -15,7 +15,7 @@ from mlflow.models import Model
 
 from artm_engine import ARTM
 from artm_engine.errors import InputError
-from artm_engine.models.tables import topic_columns
+from artm_engine.models.tables import provenance, topic_columns
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import without_credentials
 from artm_flows.liveness import process_tags
@@ -27,7 +27,7 @@ class TopicModel:
     """What `mlflow.pyfunc.load_model` wraps."""
 
     def __init__(self, model: ARTM) -> None:
-        self.model = model
+        self.model, self.about = model, provenance(model)
 
     def get_raw_model(self) -> ARTM:
         return self.model
@@ -41,14 +41,18 @@ class TopicModel:
             raise InputError(f"the table needs one column called 'text'; it has {columns}")
         texts = table[columns[0]].fillna("").astype(str).tolist() if columns else []
         theta = self.model.transform(texts) if texts else np.empty((0, self.model.phi_.shape[1]), np.float32)
-        return pd.DataFrame(theta, index=table.index, columns=topic_columns(self.model))
+        result = pd.DataFrame(theta, index=table.index, columns=topic_columns(self.model))
+        result.attrs = dict(self.about)
+        return result
 
 
 def _load_pyfunc(path: str) -> TopicModel:
     return TopicModel(ARTM.load(path))
 
 
-def log_model(client: MlflowClient, experiment_id: str, run_id: str, saved: Path) -> str:
+def log_model(
+    client: MlflowClient, experiment_id: str, run_id: str, saved: Path, about: dict[str, str]
+) -> str:
     """Add a saved model to a run, as `runs:/<run_id>/model`, and return its id.
 
     `mlflow.pyfunc.log_model` would go to the process's global tracking address, which is the user's to set.
@@ -62,6 +66,7 @@ def log_model(client: MlflowClient, experiment_id: str, run_id: str, saved: Path
             loader_module=__name__,
             data_path=str(saved),
             mlflow_model=Model(artifact_path=logged.artifact_location, run_id=run_id, model_id=model_id),
+            metadata=about,
             pip_requirements=_requirements(),
         )
         client.log_model_artifacts(model_id, folder)

@@ -14,13 +14,15 @@ from typing import Any
 import yaml
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunTag
-from mlflow.exceptions import MlflowException
 
 from artm_engine import ARTM, Corpus
+from artm_engine.models.tables import provenance
 from artm_flows import exploring
 from artm_flows.errors import one_line, without_credentials, without_secrets
 from artm_flows.experiment import Experiment
 from artm_flows.job import Tracker
+from artm_flows.refresh import drift
+from artm_flows.refresh.publisher import Publisher
 from artm_flows.report import Report
 from artm_flows.steps import MODEL_FOLDER, TABLES
 from artm_flows.tracking import pyfunc, store
@@ -34,10 +36,10 @@ _NOT_PARAMETERS = {"out", "name", "project", "register_as"}
 
 
 @contextmanager
-def recording(experiment: Experiment, batches: Path, tags: dict[str, str]) -> Iterator[Tracker]:
+def recording(experiment: Experiment, batches: Path, tags: dict[str, str]) -> Iterator["Recorder"]:
     """An MLflow run that ends as finished, failed or killed, as the block does."""
     with store.refusals("MLflow cannot start a run"):
-        recorder = Recorder(store.connect(), experiment, tags)
+        recorder = Recorder(store.connect(), experiment, batches, tags)
         recorder.log_data(Corpus.open(batches))
     try:
         yield recorder
@@ -50,12 +52,16 @@ def recording(experiment: Experiment, batches: Path, tags: dict[str, str]) -> It
 class Recorder(Tracker):
     """Once training has begun, a failure here becomes a note: the model matters more than its record."""
 
-    def __init__(self, client: MlflowClient, experiment: Experiment, tags: dict[str, str]) -> None:
+    def __init__(
+        self, client: MlflowClient, experiment: Experiment, batches: Path, tags: dict[str, str]
+    ) -> None:
         self.client, self.experiment = client, experiment
         tags = {"mlflow.source.name": "artm run"} | tags
         run = store.open_run(client, experiment.project or experiment.dataset, experiment.title, tags)
         self.experiment_id, self.run_id, self._borrowed = run.experiment_id, run.run_id, run.borrowed
         self.complete = False
+        self.publisher = Publisher(client, experiment, batches)
+        self._failure: Exception | None = None
         self._waiting: list[dict[str, float]] = []
         self._sent: set[tuple[str, int]] = set()
         self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES
@@ -81,14 +87,26 @@ class Recorder(Tracker):
                 self._waiting.clear()
                 self._next_update = time.monotonic() + _SECONDS_BETWEEN_UPDATES
 
+    def champion(self) -> ARTM | None:
+        try:
+            return self.publisher.champion() if self.experiment.register_as else None
+        except Exception as error:
+            # A model without the champion's ids must not be registered.
+            self._failure = error
+            return None
+
     def record(self, report: Report) -> Report:
         log.info("Recording the run in MLflow")
         try:
-            model_id = self._log_results(report)
+            model = ARTM.load(report.out / MODEL_FOLDER)
+            model_id = self._log_results(report, model)
             page = store.run_page(self.experiment_id, self.run_id)
             report = replace(report, run_id=self.run_id, run_url=page)
-            if name := self.experiment.register_as:
-                report = replace(report, registered=self._register(name, model_id))
+            if self._failure:
+                raise self._failure
+            if self.experiment.register_as:
+                report = self.publisher.publish(report, model, self.run_id, model_id)
+                self._log_verdict(report)
             self.complete = True
         except Exception as error:
             note = f"MLflow did not record the whole run: {one_line(error):.400}"
@@ -96,6 +114,7 @@ class Recorder(Tracker):
         return report
 
     def end(self, status: str) -> None:
+        self.publisher.close()
         if self._borrowed:
             return
         try:
@@ -103,12 +122,14 @@ class Recorder(Tracker):
         except Exception:
             log.warning(f"MLflow run {self.run_id} could not be marked as ended")
 
-    def _log_results(self, report: Report) -> str:
-        model = ARTM.load(report.out / MODEL_FOLDER)
+    def _log_results(self, report: Report, model: ARTM) -> str:
         resolved = self.experiment.model_copy(update={"model": model.settings_}).flat()
         resolved = without_secrets(resolved)
         settings = {name: value for name, value in resolved.items() if name not in _NOT_PARAMETERS}
-        facts = {name: getattr(report, name) for name in ("data_hash", "documents", "vocabulary", "passes")}
+        facts = {
+            name: getattr(report, name)
+            for name in ("data_hash", "documents", "vocabulary", "passes", "model_version")
+        }
         known = settings | model.encoder_.text_settings.model_dump(mode="json") | facts
         params = {name: _text(value) for name, value in known.items() if value is not None}
         description = RunTag("mlflow.note.content", _description(report))
@@ -121,12 +142,24 @@ class Recorder(Tracker):
 
         file = yaml.safe_dump(settings, allow_unicode=True, sort_keys=False)
         self.client.log_text(self.run_id, file, "experiment.yaml")
-        for name in (*TABLES, *exploring.RESULTS):
+        for name in (*TABLES, drift.FILE, *exploring.RESULTS):
             if (report.out / name).is_dir():
                 self.client.log_artifacts(self.run_id, report.out / name, name)
             elif (report.out / name).exists():
                 self.client.log_artifact(self.run_id, report.out / name)
-        return pyfunc.log_model(self.client, self.experiment_id, self.run_id, report.out / MODEL_FOLDER)
+        return pyfunc.log_model(
+            self.client, self.experiment_id, self.run_id, report.out / MODEL_FOLDER, provenance(model)
+        )
+
+    def _log_verdict(self, report: Report) -> None:
+        for name in (drift.FILE, "theta.parquet"):
+            self.client.log_artifact(self.run_id, report.out / name)
+        gates = report.drift["gates"] if report.drift else []
+        sides = {
+            f"gates/{gate['name']}/{side}": gate[side] for gate in gates for side in ("champion", "candidate")
+        }
+        self._log_scores([{"pass": 0} | {name: value for name, value in sides.items() if value is not None}])
+        self.client.set_tag(self.run_id, "artm.promoted", report.promoted)
 
     def _log_scores(self, rows: Iterable[dict[str, float]]) -> None:
         now = int(time.time() * 1000)
@@ -137,18 +170,6 @@ class Recorder(Tracker):
         metrics = [Metric(metric_key(name), value, now, step) for (name, step), value in new.items()]
         self.client.log_batch(self.run_id, metrics)
         self._sent.update(new)
-
-    def _register(self, name: str, model_id: str) -> str:
-        try:
-            self.client.create_registered_model(name)
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_ALREADY_EXISTS":
-                raise
-        with store.as_default(self.client):
-            added = self.client.create_model_version(
-                name, f"models:/{model_id}", self.run_id, model_id=model_id
-            )
-        return f"{name}/{added.version}"
 
 
 def metric_key(score: str) -> str:

@@ -1,0 +1,71 @@
+"""`artm update` and `artm rollback`."""
+
+import argparse
+import json
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+from artm_flows.cli.findings import add_json_flag
+from artm_flows.cli.flags import add_flags
+from artm_flows.cli.terminal import plain
+from artm_flows.experiment import options
+
+# The model's own settings and preprocessing stay as they were trained.
+_OWN = "out", "plugins", "name", "project", "register_as", "entities", "n_jobs", "namer"
+_SECTIONS = "reading", "exploring", "refreshing"
+
+
+def configure(parser: argparse.ArgumentParser, command: str) -> None:
+    if command == "rollback":
+        _configure_rollback(parser)
+        return
+    parser.usage = "%(prog)s MODEL INPUT [options]"
+    parser.add_argument(
+        "reference",
+        metavar="MODEL",
+        nargs="?",
+        default=None,
+        help="A saved model, a run's --out folder, an MLflow run id, or a name in the registry, which gets "
+        "a new version. May be left to an experiment file's from_model or register_as.",
+    )
+    parser.add_argument(
+        "source",
+        metavar="INPUT",
+        help="A file, a folder, an archive, a quoted pattern, or an experiment file.",
+    )
+    add_json_flag(parser)
+    parser.add_argument(
+        "--no-track", dest="track", action="store_false", help="Do without Prefect and MLflow."
+    )
+    names = (name for name, each in options().items() if name in _OWN or each.section in _SECTIONS)
+    add_flags(parser, (name for name in names if name != "from_model"))
+    parser.set_defaults(action=_update)
+
+
+def _configure_rollback(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="A name in the registry.")
+    parser.add_argument("--to", metavar="VERSION", type=int, help="Make this version the champion.")
+    parser.add_argument(
+        "--discard", action="store_true", help="Do not try the undone versions' documents again."
+    )
+    add_json_flag(parser)
+    parser.set_defaults(action=_rollback)
+
+
+def _update(
+    reference: str | None, source: str, *, as_json: bool = False, track: bool = True, **settings: Any
+) -> None:
+    from artm_flows.cli import progress, summary
+    from artm_flows.refresh.updating import update
+
+    with progress.shown(), redirect_stdout(sys.stderr):
+        report = update(reference, source, track=track, **settings)
+    (summary.print_json if as_json else summary.print_report)(report)
+
+
+def _rollback(name: str, *, as_json: bool = False, **options: Any) -> None:
+    from artm_flows.refresh.rolling_back import rollback
+
+    champion = rollback(name, **options)
+    print(json.dumps({"champion": champion}) if as_json else f"The champion is now {plain(champion)}.")

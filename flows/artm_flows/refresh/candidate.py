@@ -1,0 +1,80 @@
+"""A version on its way to the registry, and what it is judged by.
+
+A version learns every document, so it cannot be scored on any. Its stand-in is made in the same way from
+all but the held-out tenth, and gates compare stand-ins.
+"""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from artm_engine import ARTM, Corpus
+from artm_flows.refresh.gates import Gate, perplexity_gate, topics_gate
+from artm_flows.refresh.sample import is_held_out, sample_of
+from artm_flows.refresh.screening import screen
+from artm_flows.refresh.settings import RefreshSettings
+
+# A version's run has these among its artifacts.
+EVIDENCE, STAND_IN, HELD_OUT, DOCUMENTS = "gates", "stand-in", "held-out", "documents"
+
+
+@dataclass(frozen=True)
+class Champion:
+    version: int
+    model: ARTM
+    stand_in: ARTM
+    held_out: Corpus | None
+
+    def screen(self, documents: Corpus) -> Gate:
+        return screen(self.stand_in, self.held_out or sample_of(), documents)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    model: ARTM
+    stand_in: ARTM
+    held_out: Corpus
+    documents: Corpus | None = None
+    """Those that no earlier version was given."""
+    gates: list[Gate] = field(default_factory=list)
+    passed: bool = True
+    absorbed: list[int] = field(default_factory=list)
+    """The waiting versions whose documents it knows."""
+    retried: list[int] = field(default_factory=list)
+    refused: list[int] = field(default_factory=list)
+    """The waiting versions whose documents it was given, and those whose documents failed again."""
+
+    def save_evidence(self, folder: Path) -> None:
+        self.stand_in.save(folder / STAND_IN)
+        if len(self.held_out):
+            self.held_out.save(folder / HELD_OUT)
+        if self.documents:
+            self.documents.save(folder / DOCUMENTS)
+
+    def decided(self, settings: RefreshSettings) -> "Candidate":
+        passed = all(gate.passed for gate in self.gates)
+        return replace(self, passed={"gates": passed, "always": True, "never": False}[settings.promote])
+
+
+def judged(
+    model: ARTM, stand_in: ARTM, learned: list[Corpus], champion: Champion | None, settings: RefreshSettings
+) -> Candidate:
+    """With the gates that compare it with the champion. `learned` are the documents just given to it."""
+    held = [(corpus, is_held_out(corpus)) for corpus in learned]
+    if champion is None:
+        return Candidate(model, stand_in, sample_of(*held))
+    if champion.held_out:
+        held.append((champion.held_out, np.ones(len(champion.held_out), np.bool_)))
+
+    def known_to(knower: ARTM, known: bool = True) -> Corpus:
+        knows = knower.fitted_.memory.knows
+        return sample_of(*((each, rows & (knows(each.identities) == known)) for each, rows in held))
+
+    gates = [
+        perplexity_gate(
+            name, champion.stand_in, stand_in, known_to(champion.model, old), settings.gate_tolerance
+        )
+        for name, old in (("old documents", True), ("new documents", False))
+    ]
+    return Candidate(model, stand_in, known_to(model), gates=[*gates, topics_gate(champion.model, model)])
