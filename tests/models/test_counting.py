@@ -133,7 +133,7 @@ def test_a_gain_that_never_ends_gives_a_range_around_the_best_merit():
     reading = read_curve(SIZES, 7 - 0.2 * np.log(SIZES), 1e5)
     # ln T / T^¼ is highest at e⁴.
     assert (reading.verdict, reading.best) == ("range", 55)
-    assert reading.low < 30 < reading.number < 100 < reading.high
+    assert reading.low == round(128**0.7) < reading.number < reading.high
     assert "supports a range" in choice.bounded(reading, 2, 200).note
 
 
@@ -141,6 +141,20 @@ def test_a_corner_is_clear_unless_too_few_tokens_show_it():
     losses = 7 - 0.01 * np.minimum(SIZES, 17) - 0.005 * np.log(SIZES)
     assert (read_curve(SIZES, losses, 1e5).number, read_curve(SIZES, losses, 1e5).verdict) == (17, "clear")
     assert read_curve(SIZES, losses, 20).verdict == "none"
+    faint = [
+        "faint" in choice.bounded(read_curve(SIZES, each, 1e5), 2, 200).note for each in (losses, losses / 5)
+    ]
+    assert faint == [False, True]
+
+
+def test_a_rounded_peak_is_a_range():
+    reading = read_curve(SIZES, 7 - 0.05 * np.sin(np.minimum(SIZES - 1, 90) / 30), 1e6)
+    assert reading.verdict == "range" and reading.low < reading.number == 48
+
+
+def test_a_chance_bump_on_a_flat_curve_is_a_range():
+    gain = 0.46 * (1 - np.exp(-(SIZES - 1) / 3)) + 0.025 * (SIZES == 17)
+    assert read_curve(SIZES, 7 - gain, 1e6).verdict == "range"
 
 
 def test_one_coarse_split_does_not_hide_the_topics_within_it():
@@ -161,7 +175,7 @@ def test_the_density_search_removes_doubles():
     assert crowding(phi_of(10)) == (pytest.approx(2 / 45), 6)
     steps = density_search(phi_of, 12, 20)
     assert steps["topics"] == [12, 11, 10, 9, 8]
-    assert least_crowded(steps, 20) == 8
+    assert least_crowded(steps) == 8
 
 
 def test_the_density_search_turns_when_topics_grow_more_alike():
@@ -170,7 +184,7 @@ def test_the_density_search_turns_when_topics_grow_more_alike():
 
     steps = density_search(phi_of, 20, 24)
     assert steps["topics"] == [20, 18]
-    assert least_crowded(steps, 20) is None
+    assert least_crowded(steps) is None
 
 
 def test_every_criterion_of_the_report_finds_planted_topics():

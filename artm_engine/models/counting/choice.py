@@ -60,20 +60,25 @@ def search(folds: list[Fold], highest: int, workers: Workers) -> tuple[Reading, 
         return read_curve([], [], 0), []
     first = folds[0]
     ceiling = min(max(2 * highest, FIRST_TOP), len(first.training), first.matrix.shape[1])
-    top = min(FIRST_TOP, ceiling)
-    while True:
-        ladders = [Ladder(first, top, workers)]
-        reading = _read(ladders, rungs(top))
-        if top == ceiling or SPARE * max(reading.best, reading.low) <= top:
-            break
-        top = min(2 * top, ceiling)
-    reading = _refine(ladders)
-    n_folds = SECOND_LOOK_ENTRIES // first.matrix.nnz
-    strong = len(first.held) >= ENOUGH_DOCUMENTS and max(reading.curve["gain"]) >= STRONG_GAIN
-    if n_folds > 1 and not (strong and reading.verdict == "clear"):
-        ladders = [Ladder(fold, top, workers, PATIENCE) for fold in folds[:n_folds]]
-        reading = _refine(ladders)
+    reading, ladders = _look([first], min(FIRST_TOP, ceiling), ceiling, workers, 1)
+    faint, n_folds = max(reading.curve["gain"]) < STRONG_GAIN, SECOND_LOOK_ENTRIES // first.matrix.nnz
+    settled = reading.verdict == "clear" and len(first.held) >= ENOUGH_DOCUMENTS
+    # Faint topics take more passes to form, however large the sample.
+    if faint or (n_folds > 1 and not settled):
+        return _look(folds[: max(1, n_folds)], ladders[0].top, ceiling, workers, PATIENCE)
     return reading, ladders
+
+
+def _look(
+    folds: list[Fold], top: int, ceiling: int, workers: Workers, patience: int
+) -> tuple[Reading, list[Ladder]]:
+    """Double the top until it is well above the answer."""
+    while True:
+        ladders = [Ladder(fold, top, workers, patience) for fold in folds]
+        reading = _read(ladders, rungs(top))
+        if top == ceiling or SPARE * reading.best <= top:
+            return _refine(ladders), ladders
+        top = min(2 * top, ceiling)
 
 
 def _refine(ladders: list[Ladder]) -> Reading:
@@ -107,6 +112,8 @@ def bounded(reading: Reading, lowest: int, highest: int) -> Choice:
         reason = "the data has no clear number, as topics predict new documents no better than word counts do"
     else:
         reason = "the data has no clear number, as too few documents share words to test any"
+    if reading.verdict != "none" and max(reading.curve["gain"]) < STRONG_GAIN:
+        reason += "; the signal is faint, so more documents may show more topics"
     if number != reading.number:
         reason += f"; the settings allow no {'fewer' if number > reading.number else 'more'} than {number}"
     note = f"Chose {number} topic{'s' * (number != 1)}: {reason}."

@@ -44,7 +44,8 @@ def density_search(phi_of: Callable[[int], Floats], start: int, top: int) -> dic
     }
 
 
-def least_crowded(steps: dict[str, list[float]], top: int) -> int | None:
-    """The number with the lowest mean cosine, unless that is the most that could be tried."""
-    best = int(steps["topics"][int(np.argmin(steps["mean_cosine"]))]) if steps["topics"] else top
-    return best if best < top else None
+def least_crowded(steps: dict[str, list[float]]) -> int | None:
+    """The number with the lowest mean cosine, unless it is the largest that was tried."""
+    sizes = steps["topics"]
+    best = sizes[int(np.argmin(steps["mean_cosine"]))] if sizes else 0
+    return int(best) if best < max(sizes, default=0) else None

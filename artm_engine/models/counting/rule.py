@@ -14,8 +14,13 @@ TOKEN_PRICE = 0.03
 LEAST_SHARE = 0.7
 # Numbers whose merit is this close to the best are as good.
 TOLERANCE = 0.02
-# At a corner, the gain has risen by `MIN_RISE` over this factor in T, and then rises `BEND` times less.
-SPAN, MIN_RISE, BEND = 1.25, 0.04, 4
+# At a corner, the gain rises `BEND` times less over the next factor of `SPAN`, and of 2, than over the last.
+SPAN, BEND = 1.25, 4
+# To show a corner, the curve must go on to this many times its size.
+ROOM = 1.5
+# The shares of the gain that the last factors in T have added there. A rounded peak fails the first,
+# and a chance bump on a flat curve the last.
+RISES = {1.12: 0.02, SPAN: 0.04, 2: 0.16}
 # Topics must cut the perplexity by this share, and make the held-out tokens this many times as likely.
 MIN_GAIN, MIN_ODDS = 0.002, 1000
 
@@ -49,8 +54,11 @@ def read_curve(topics: ArrayLike, losses: ArrayLike, n_tokens: float) -> Reading
         return np.asarray(np.interp(np.log(numbers), np.log(sizes), gain))
 
     def is_corner(size: int) -> bool:
-        before, at, after = gain_at([size / SPAN, size, size * SPAN])
-        return bool(size < sizes[-1] and at - before >= max(MIN_RISE * at, BEND * (after - at)))
+        at = gain_at(size)
+        risen = {span: at - gain_at(size / span) for span in RISES}
+        steep = all(risen[span] >= share * at for span, share in RISES.items())
+        bent = all(risen[span] >= BEND * (gain_at(size * span) - at) for span in (SPAN, 2))
+        return bool(steep and bent and size * ROOM <= sizes[-1])
 
     least, every = LEAST_SHARE * gain.max(), np.arange(1, sizes[-1] + 1)
     place = (merit * (gain >= least)).argmax()
@@ -60,7 +68,9 @@ def read_curve(topics: ArrayLike, losses: ArrayLike, n_tokens: float) -> Reading
     end = int(sizes[(gain / sizes**TOKEN_PRICE).argmax()])
     ends = is_corner(end) or (end <= 2 * high and end < sizes[-1])
     best = end if ends else int(sizes[place])
-    if is_corner(best) or low == high == best < sizes[-1]:
+    if is_corner(best):
         return Reading(best, best, best, "clear", best, curve)
     number = best if ends else round((low * high) ** 0.5)
-    return Reading(number, min(low, best), max(high, best), "range", best, curve)
+    # With no corner, a narrower range would be an accident of the sample.
+    low, high = min(low, best, int(number / SPAN)), max(high, best, int(np.ceil(number * SPAN)))
+    return Reading(number, max(1, low), min(high, int(sizes[-1])), "range", best, curve)

@@ -91,7 +91,7 @@ def count_topics(
         start = min(top, round(HEAD_START * reading.high) + 2)
         steps = density_search(lambda size: _phi(first, size), start, top)
     choice = bounded(reading, lowest, highest)
-    criteria = _criteria(reading, by_topics, plateau(path["topics"], top), least_crowded(steps, top))
+    criteria = _criteria(reading, by_topics, plateau(path["topics"], top), least_crowded(steps))
     density = pl.DataFrame(steps, {"topics": pl.Int64, "mean_cosine": pl.Float64, "alone": pl.Int64})
     tables = criteria, by_topics, pl.DataFrame(path), density
     return TopicCount(choice.number, choice.low, choice.high, choice.verdict, *tables, [choice.note, RULE])
