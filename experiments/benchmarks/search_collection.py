@@ -4,10 +4,8 @@ A document takes a real post's length and, loosely, its topics. Most words come 
 an earlier word of the document, and some come from a Zipfian tail of names that the model does not know.
 """
 
-import shutil
 import string
 import time
-from collections.abc import Iterator
 from itertools import islice, product
 from pathlib import Path
 
@@ -16,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from artm_engine import ARTM, Corpus
+from artm_engine import ARTM, ArtmError, Corpus
 from artm_engine.explore.collection import main_lengths
 from artm_engine.explore.search.index import Index
 from experiments.benchmarks.corpora import FILES, SHARED
@@ -58,30 +56,24 @@ class Generator:
 
 
 def prepare(folder: Path, size: int) -> None:
-    """Write `model`, `documents.parquet`, `queries.parquet` and `index`, unless they are there."""
+    """Write `model`; and `documents.parquet`, `queries.parquet` and `index` unless they are there."""
+    corpus = Corpus.read(SHARED / FILES["20ng"])
+    model = ARTM(n_topics=TOPICS, recipe="fast").fit(corpus)
+    model.save(folder / "model")
     if not (folder / "queries.parquet").exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        corpus = Corpus.read(SHARED / FILES["20ng"])
-        model = ARTM(n_topics=TOPICS, recipe="fast").fit(corpus)
-        model.save(folder / "model")
         generator, rng = Generator(model, corpus), np.random.default_rng(0)
-
-        def tables() -> Iterator[pa.Table]:
-            for first in range(0, size, AT_ONCE):
-                rows = np.arange(first, min(size, first + AT_ONCE))
-                yield pa.table(
-                    {"id": rows, "year": 1990 + rows % 30, "text": generator.texts(len(rows), rng)}
+        schema = pa.schema({"id": pa.int64(), "year": pa.int64(), "text": pa.string()})
+        with pq.ParquetWriter(folder / "documents.parquet", schema) as file:
+            for rows in np.split(np.arange(size), range(AT_ONCE, size, AT_ONCE)):
+                file.write_table(
+                    pa.table([rows, 1990 + rows % 30, generator.texts(len(rows), rng)], schema=schema)
                 )
-
-        with pq.ParquetWriter(
-            folder / "documents.parquet", (first := next(pieces := tables())).schema
-        ) as file:
-            for table in (first, *pieces):
-                file.write_table(table)
         # A page has about 500 words, half of which are function words.
         pq.write_table(pa.table({"text": generator.texts(200, rng, length=250)}), folder / "queries.parquet")
-    if not (folder / "index").exists():
-        started = time.perf_counter(), time.process_time()
-        Index.build(folder / "model", folder / "documents.parquet", folder / "index")
-        wall, cpu = time.perf_counter() - started[0], time.process_time() - started[1]
+    try:
+        Index.open(folder / "index", model)
+    except ArtmError:
+        wall, cpu = time.perf_counter(), time.process_time()
+        Index.build(model, folder / "documents.parquet", folder / "index")
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
         (folder / "built.txt").write_text(f"{wall:.0f} s ({cpu:.0f} s of CPU)")

@@ -116,8 +116,11 @@ def application(index: Index, title: str | None = None) -> Starlette:
     index.search(like=0)
     if index.fitted.encoder.vocabulary.named:
         index.searcher.infer([index.fitted.encoder.vocabulary.labels[0]])
-    # More threads than cores would only fight over the interpreter.
-    threads = anyio.CapacityLimiter(max(2, available_cores()))
+    # More threads than cores would only fight over the interpreter, and a user's code may not bear two.
+    settings = index.fitted.encoder.text_settings
+    threads = anyio.CapacityLimiter(
+        1 if settings.tokenizer or settings.entities else max(2, available_cores())
+    )
 
     def route(path: str, answer: Callable[[Request, bytes], Response], *methods: str) -> Route:
         async def endpoint(request: Request) -> Response:

@@ -1,6 +1,7 @@
 """The results of a run that are for reading the collection."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from artm_engine.explore.page import explorer_html
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.store import INDEX
 from artm_engine.explore.settings import ExploreSettings
+from artm_engine.models.bans import without_banned
 from artm_flows import indexes
 from artm_flows.experiment import Experiment
 from artm_flows.indexes import INDEX_FOLDER, Reference
@@ -54,6 +56,10 @@ def write(
         else:
             options: dict[str, Any] = {"inference": inference, "keep_texts": settings.excerpts} | texts
             collection = Index.build(model, corpus, folder / INDEX_FOLDER, **options).collection()
+            # The rows are the corpus's, which spares the page counting their texts again.
+            collection = replace(
+                collection, counted=without_banned(corpus, model.fitted_.roster.banned).subset
+            )
         _write_page(collection, settings, experiment.project or experiment.dataset, folder)
         return collection
 

@@ -181,6 +181,7 @@ def test_a_snippet_comes_from_where_the_words_are_densest():
     ("documents", "query"),
     [
         (["北京大学的学生在图书馆学习", "股票市场今天上涨", "", "足球比赛非常精彩"], "股票"),
+        (["北京大学的学生", "股票上涨", "", "足球比赛非常精彩"], "股票市场"),
         ([["New_York", "city"], ["Stock", "market"], [], ["goal"]], "stock"),
         (["", "only a stone"], "stones"),
     ],
@@ -191,3 +192,5 @@ def test_a_snippet_comes_from_where_the_words_are_densest():
 def test_chinese_tokens_and_tiny_collections(documents, query, options):
     index = Index.build(ARTM(**options, n_jobs=1).fit(documents), documents)
     assert found(index, query)[0] == "1"
+    index.add(["Nansen"], ids=["new"])
+    assert found(Index.rebuild(index.folder, index.model), "nansen")[0] == "new"

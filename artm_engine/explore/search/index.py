@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import tempfile
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -98,7 +97,8 @@ class Index:
         index = cls._at(folder, model)
         reading = read(index.model, X, **options)
         part = index._part(reading, keep_texts)
-        index._store.create([[part]], keep_texts)
+        with index._store.locked():
+            index._store.create([[part]], keep_texts)
         index.reload()
         return index, Added(len(index), 0, 0, int(part.empty.sum()), reading.corpus.notes)
 
@@ -109,7 +109,7 @@ class Index:
         """Index another index's documents with this model, as after an update. The folders may be one."""
         index = cls._at(folder, model)
         earlier = replace(index._store, folder=Path(source).expanduser().resolve(), model=None)
-        with earlier.locked() if earlier.folder == index.folder else nullcontext():
+        with index._store.locked():
             manifest, shelf = earlier.load()
             keep_texts = keep_texts and manifest["keeps_texts"]
             if manifest["model"] == index._store.model:
@@ -140,7 +140,7 @@ class Index:
                 part = part.where(~skipped)
             if size := len(part.documents):
                 documents = ids.numbered_on(part.documents, part.numbered, earlier.documents)
-                self._store.append(manifest, earlier, replace(part, documents=documents))
+                self._store.append(earlier, replace(part, documents=documents), manifest["keeps_texts"])
             self.reload()
             replaced = len(earlier) + size - len(self)
         return Added(size, replaced, int(skipped.sum()), int(part.empty.sum()), reading.corpus.notes)
@@ -219,6 +219,6 @@ class Index:
             inference.theta,
             inference.empty,
             main_lengths(corpus),
-            self._analyser.count(corpus),
+            self._analyser.count(corpus, reading.chunks),
             reading.texts if keep_texts and reading.has_texts else None,
         )

@@ -23,6 +23,8 @@ LENDERS, LENT_WORDS, LENT_WEIGHT = 10, 40, 1.5
 # How much the documents that the user marked count for and against.
 APPROVAL, REJECTION = 1.0, 0.3
 LEADERS, NEIGHBOURS, NEIGHBOURS_PULL = 100, 5, 0.7
+# A score falls less readily than it rises, so that the source of a quoted passage stays on top.
+FALL = 0.5
 CANDIDATES = 400
 # The most postings to read for one set of words, and for one of topics. They grow past a million documents.
 WORD_POSTINGS, TOPIC_POSTINGS = 3_000_000, 1_000_000
@@ -182,10 +184,8 @@ class Ranker:
         np.fill_diagonal(likeness, 0)
         nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :NEIGHBOURS]
         pulls = NEIGHBOURS_PULL * np.take_along_axis(likeness, nearest, axis=1)
-        smoothed: NDArray[np.float64] = (scores + (pulls * scores[nearest]).sum(axis=1)) / (
-            1 + pulls.sum(axis=1)
-        )
-        return smoothed
+        changes = (pulls * (scores[nearest] - scores[:, None])).sum(axis=1) / (1 + pulls.sum(axis=1))
+        return scores + np.where(changes < 0, FALL * changes, changes)
 
 
 def _affordable(weights: NDArray[Any], lengths: Any, budget: float) -> NDArray[np.bool_]:

@@ -40,7 +40,10 @@ def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice) -> Part:
     """Some of a lot's documents under another model."""
     places, texts = lot.live[rows], lot.segment.texts
     corpus = _corpus(model, lot.segment, places)
-    inference, counts = model.infer(corpus), analyser.count(corpus)
+    inference, counts = (
+        model.infer(corpus),
+        analyser.count(corpus, lambda: [_chunk(model.encoder_, lot.segment, places)]),
+    )
     # The order of the words takes most of the memory, and is not stored.
     batches = [Batch(batch.indptr, batch.words, batch.counts) for batch in counts.batches]
     return Part(

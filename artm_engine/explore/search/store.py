@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,10 +49,21 @@ class Store:
     profiler: Profiler
 
     def create(self, lots: Sequence[Sequence[Part]], keeps_texts: bool) -> None:
-        """A segment for each lot, in place of any earlier index."""
+        """A segment for each lot. To take the place of an earlier index, hold the lock."""
         manifest: dict[str, Any] = {"model": self.model, "keeps_texts": keeps_texts}
+
+        def write(draft: Path) -> list[dict[str, Any]]:
+            return [write_segment(parts, self.profiler, draft) for parts in lots]
+
+        if INDEX.holds(self.folder):
+            self._commit(manifest, write)
+            return
         with INDEX.write(self.folder, manifest) as draft:
-            manifest["segments"] = [write_segment(parts, self.profiler, draft) for parts in lots]
+            manifest["segments"] = write(draft)
+
+    def append(self, shelf: Shelf, part: Part, keeps_texts: bool) -> None:
+        """Add to what `load` gave under the lock."""
+        self._commit({"model": self.model, "keeps_texts": keeps_texts}, partial(self._merged, shelf, part))
 
     def load(self) -> tuple[dict[str, Any], Shelf]:
         while True:
@@ -73,31 +85,32 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Let one writer in at a time. Readers never wait."""
+        lock = FileLock(self.folder.with_name(f".{self.folder.name}.lock"))
         try:
-            self.folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.folder.with_name(f".{self.folder.name}.lock")):
+            with lock if INDEX.holds(self.folder) else nullcontext():
                 yield
         except OSError as error:
             raise StorageError(
                 f"cannot write the index to {self.folder}: {error.strerror or error}"
             ) from None
 
-    def append(self, manifest: dict[str, Any], shelf: Shelf, part: Part) -> None:
-        """Add to what `load` gave under the lock. Until the manifest is replaced, nothing has changed."""
+    def _commit(self, manifest: dict[str, Any], write: Callable[[Path], list[dict[str, Any]]]) -> None:
+        """Write segments beside the folder and move them in. Only the new manifest makes them count."""
         draft = self.folder.with_name(f".{self.folder.name}.adding")
         # The lock is ours, so any draft is what a killed addition left behind.
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
-            entries = self._merged(shelf, part, draft)
+            entries = write(draft)
             names = [entry["file"] for entry in entries]
-            (draft / names[-1]).rename(self.folder / names[-1])
-            manifest = manifest | {"segments": entries, "files": names}
+            manifest = {"format_version": INDEX.version, **manifest, "segments": entries, "files": names}
             try:
+                for path in filter(Path.exists, map(draft.joinpath, names)):
+                    path.rename(self.folder / path.name)
                 self._publish(manifest, draft)
             finally:
                 # Whichever manifest is in place says what is needed.
-                needed = [entry["file"] for entry in INDEX.read(self.folder)["segments"]]
+                needed = self._needed()
                 busy = [path.name for path in self.folder.glob(f"{PREFIX}*.bin") if _stays(path, needed)]
             if busy:
                 self._publish(manifest | {"files": names + busy}, draft)
@@ -118,6 +131,11 @@ class Store:
         if len(merged) > 1:
             entry = write_segment([*(lot.part() for lot in merged[:-1]), part], self.profiler, draft)
         return [*(lot.segment.entry for lot in lots), entry]
+
+    def _needed(self) -> list[str]:
+        return [
+            entry["file"] for entry in json.loads((self.folder / INDEX.manifest).read_bytes())["segments"]
+        ]
 
     def _publish(self, manifest: dict[str, Any], draft: Path) -> None:
         with (draft / INDEX.manifest).open("w", encoding="utf-8") as file:

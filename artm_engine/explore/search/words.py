@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,9 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
-from artm_engine.corpus.tokens import Terms, Tokens
-from artm_engine.explore.search.array_file import ENCODING
+from artm_engine.corpus.identity import hash_strings
+from artm_engine.corpus.tokens import Counting, Terms, Tokens
+from artm_engine.explore.collection import Chunks
 from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import UNKNOWN, Normaliser, Verdict
 from artm_engine.text.spelling import fold
@@ -27,8 +27,7 @@ FORMS_REMEMBERED = 1 << 16
 
 def keys_of(tokens: Iterable[str]) -> Keys:
     """A token is known by a hash, which needs no dictionary to be loaded and is the same in every segment."""
-    digests = (blake2b(token.encode(*ENCODING), digest_size=8).digest() for token in tokens)
-    return np.frombuffer(b"".join(digests), "<u8")
+    return hash_strings(list(tokens))
 
 
 class Weighted(NamedTuple):
@@ -87,8 +86,14 @@ class Analyser:
         keys = np.array(list(map(self._key, scan.forms)), np.uint64)
         return Found(scan.indptr, scan.forms, keys, scan.uses, scan.form_ids, scan.starts, scan.ends)
 
-    def count(self, corpus: Corpus) -> Counts:
+    def count(self, corpus: Corpus, chunks: Chunks | None) -> Counts:
+        """`chunks` is the input that the corpus was counted from, if that is at hand."""
         tokens, ours = corpus.unfiltered or Tokens(Terms.of(corpus.vocabulary), corpus.batches), self._encoder
+        if chunks and tokens.terms.language and not ours.from_text:
+            # A model of ready-made tokens has kept only the words that it knows of a raw text.
+            counting = Counting(Lexicon(ours.text_settings, self._judge), ours.text_settings)
+            batches = list(counting.batches(chunks()))
+            tokens = Tokens(counting.terms(None), batches)
         terms = tokens.terms
         is_named = terms.language is None and ours.vocabulary.main in terms.names
         main = terms.names.index(ours.vocabulary.main if is_named else terms.main)
