@@ -155,7 +155,7 @@ class Registry:
 
     def _evidence(self, version: int, part: str) -> Path | None:
         """None if the version has none, as when someone else registered it."""
-        folder, run_id = self._scratch / str(version), self.versions[version].run_id
+        folder, run_id = self._scratch / f"{version}-{Path(part).name}", self.versions[version].run_id
         if run_id and not (folder / EVIDENCE / part).exists():
             fetch.download_artifact(run_id, f"{EVIDENCE}/{part}", folder, self.client)
         return path if (path := folder / EVIDENCE / part).exists() else None
