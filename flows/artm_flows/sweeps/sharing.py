@@ -62,7 +62,7 @@ class Forks:
 
 
 def fork_pass(resolved: ModelSettings) -> int:
-    """The passes before the first regularizer that starts late; with none, those before a fit can converge."""
+    """The passes before the first late regularizer; with none, those before a fit can converge."""
     starts = [each.start for each in resolved.regularizers or () if each.start]
     return int(min(min(starts, default=2 * WINDOW), (resolved.max_passes or 1) - 1))
 
