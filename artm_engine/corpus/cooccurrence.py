@@ -43,14 +43,15 @@ def count_neighbours(corpus: Corpus, n_words: int, window: int, least: int) -> N
     positions = np.argsort(tokens.astype(np.min_scalar_type(len(words))), kind="stable")
     first = np.append(0, np.bincount(tokens, minlength=len(words) + 1).cumsum())
     reach, last_seen = window if ordered else len(tokens), np.empty(len(words) + 1, np.int32)
-    blocks, totals = [], []
+    blocks: list[Any] = []
+    totals = []
     for start in range(0, len(words), ROWS_AT_ONCE):
         rows = np.zeros((min(ROWS_AT_ONCE, len(words) - start), len(words) + 1), np.int32)
         _count_rows(indptr, tokens, document, positions, first[start:], reach, last_seen, rows)
         rows = rows[:, :-1]
         np.fill_diagonal(rows[:, start:], 0)
         totals.append(rows.sum(axis=1, dtype=np.int64))
-        kept = np.nonzero(rows >= least)
+        kept: Any = np.nonzero(rows >= least)
         blocks.append(csr_array((rows[kept], kept), rows.shape))
     return Neighbours(words, vstack(blocks, format="csr"), np.concatenate(totals))
 

@@ -105,7 +105,7 @@ def _topicnet_points(name: str) -> tuple[Points, Result]:
     fitted.settings.regularizers = []
     frequencies = (parts.training.word_counts / parts.training.word_counts.sum())[:, None]
 
-    def scored(phi: Points, smoothing: float, mixing: float) -> list[float]:
+    def scored(phi: NDArray[Any], smoothing: float, mixing: float) -> list[float]:
         mixed = pad((1 - mixing) * phi + mixing * frequencies)
         fitted.read_out = replace(fitted.state.with_phi(mixed), alpha=smoothing)
         return _point(judge.plain(fitted, workers))

@@ -52,9 +52,8 @@ def bigartm_seconds(trials: pl.DataFrame) -> float:
         like = dict(LIKE[kind] for kind in LIKE if trial[kind])
         shape = {"topics": trial["n_topics"] + trial["n_background"], "passes": trial["passes"]}
         seconds += libraries.fit("bigartm", documents, threads=2, seed=0, regularizers=like, **shape).seconds
-    return seconds * float(
-        trials["passes"].dot(trials["n_topics"]) / sample["passes"].dot(sample["n_topics"])
-    )  # type: ignore[operator]
+    whole, part = (each["passes"].to_numpy() @ each["n_topics"].to_numpy() for each in (trials, sample))
+    return seconds * float(whole / part)
 
 
 def main() -> None:

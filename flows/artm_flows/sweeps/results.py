@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +82,7 @@ def trial_table(outcome: Outcome) -> pl.DataFrame:
 def sweep_report(report: Report, outcome: Outcome) -> SweepReport:
     best, states = outcome.finalists[0], Counter[str](trial.state for trial in outcome.trials)
     return SweepReport(
-        **vars(report) | {"scores": mean(best.tests), "notes": [*outcome.notes, *report.notes]},
+        **vars(replace(report, scores=mean(best.tests), notes=[*outcome.notes, *report.notes])),
         default_scores=mean(best.default_tests),
         model_scores=report.scores,
         objectives=list(outcome.criteria.signs),

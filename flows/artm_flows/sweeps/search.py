@@ -11,7 +11,7 @@ from itertools import islice
 from optuna.exceptions import ExperimentalWarning
 from sklearn.exceptions import ConvergenceWarning
 
-from artm_engine.em.cluster_start import one_thread
+from artm_engine.em.merging import one_thread
 from artm_flows.sweeps.proposals import Proposer
 from artm_flows.sweeps.settings import SweepSettings
 from artm_flows.sweeps.stopping import Stopping

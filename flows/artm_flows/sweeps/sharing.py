@@ -68,7 +68,7 @@ def fork_pass(resolved: ModelSettings) -> int:
 
 
 def _beginning(resolved: ModelSettings) -> str:
-    values = describe(resolved) | dict.fromkeys(_AFTERWARDS)
+    values: dict[str, Any] = describe(resolved) | dict.fromkeys(_AFTERWARDS)
     values["regularizers"] = [each for each in values["regularizers"] if not each["start"]]
     return json.dumps(values, sort_keys=True)
 
