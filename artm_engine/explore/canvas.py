@@ -63,7 +63,7 @@ class Canvas(Figure):
         return image.getvalue()
 
 
-def _percent(share: float, place: int) -> str:
+def _percent(share: float, place: float) -> str:
     return f"{100 * share:.3g}%"
 
 

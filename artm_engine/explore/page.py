@@ -99,7 +99,7 @@ def _values(atlas: Atlas) -> dict[str, Any]:
         "empty": int(collection.empty.sum()),
         "vocabulary": len(atlas.lexes[0].phi),
         "hidden": len(model.topic_ids_) - len(atlas.topics),
-        "scores": {name: short(value) for name, value in model.fitted_.progress.scores.items()},
+        "scores": {name: short(value, 6) for name, value in model.fitted_.progress.scores.items()},
         "topics": [topic | atlas.relations[topic["id"]] for topic in atlas.topics],
         "maps": [atlas.map(width) for width in topic_map.WIDTHS],
         "modalities": [atlas.tokens(lexis) for lexis in atlas.lexes],

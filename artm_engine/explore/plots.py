@@ -148,7 +148,7 @@ def _canvas(width: float, height: float, fitted: bool = True) -> Canvas:
 
     from artm_engine.explore.canvas import Canvas
 
-    layout = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1) if fitted else "none"
+    layout = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1) if fitted else None
     return Canvas(figsize=(width, height), layout=layout)
 
 

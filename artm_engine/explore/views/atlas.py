@@ -39,7 +39,7 @@ class Atlas:
         """The spectrum, then the background and dead topics. `place` is the one in `shown`."""
         topics = describe(self.model, self.shown)
         living = [t for t in topics if not (t["background"] or t["dead"])]
-        ordered = [living[i] for i in geometry.spectrum(self._contrast_of(living))]
+        ordered = [living[i] for i in geometry.spectrum(geometry.contrast(self._likeness_of(living)))]
         for i, topic in enumerate(ordered):
             topic["hue"] = round(265 - 300 * i / max(len(ordered) - 1, 2)) % 360
         return ordered + sorted((t for t in topics if "hue" not in t), key=lambda t: t["dead"])
@@ -53,7 +53,10 @@ class Atlas:
         """Marks in the order of `mapped`, and `links` between them by place."""
         shares, names = np.array([t["share"] for t in self.mapped]), [t["name"] for t in self.mapped]
         view = topic_map.lay_out(self._points, shares, names, width)
-        links = topic_map.links(self._contrast_of(self.mapped), view["marks"])
+        # Two topics that are unlike all the rest have a high cosine, even with no word in common.
+        alike = self._likeness_of(self.mapped)
+        typical = np.median(alike) if alike.size else 0
+        links = topic_map.links(geometry.contrast(alike) * (alike >= typical), view["marks"])
         return view | {"ids": [t["id"] for t in self.mapped], "links": links}
 
     @cached_property
@@ -88,8 +91,7 @@ class Atlas:
         """The topics' best documents, or all of a small collection."""
         fetched = self._fetched.take(slice(len(self._chosen)))
         characters = min(LONGEST_EXCERPT, int(EXCERPT_BYTES / max(1, len(fetched.rows)) / fetched.density))
-        safe = None if self.settings.excerpts else self.grouped[0]
-        return views_of(self.collection, fetched, characters, safe)
+        return views_of(self.collection, fetched, characters)
 
     @cached_property
     def lexes(self) -> list[Lexis]:
@@ -148,8 +150,8 @@ class Atlas:
 
     @cached_property
     def _points(self) -> NDArray[np.float64]:
-        return geometry.plane(self._contrast_of(self.mapped))
+        return geometry.plane(geometry.contrast(self._likeness_of(self.mapped)))
 
-    def _contrast_of(self, topics: list[View]) -> NDArray[np.float64]:
+    def _likeness_of(self, topics: list[View]) -> NDArray[np.float64]:
         places = np.array([topic["place"] for topic in topics], np.intp)
-        return geometry.contrast(self._likeness[np.ix_(places, places)])
+        return self._likeness[np.ix_(places, places)]

@@ -4,27 +4,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.batch import Batch, concatenate
 from artm_engine.explore.collection import Collection
 from artm_engine.explore.settings import ExploreSettings
 from artm_engine.explore.views.columns import (
-    MOST_COLUMNS,
-    Grouping,
     clipped,
-    groupings,
-    is_prose,
-    title_column,
 )
+from artm_engine.explore.views.details import details
 from artm_engine.explore.views.shown import Shown
-from artm_engine.text.metadata import as_text
 
 MOST_CHARACTERS = 200_000
 MOST_TOKENS = 60
 TOPICS_A_DOCUMENT, LEAST_SHARE = 12, 0.01
-LONGEST_ID = 200
 BYTES_A_MARK = 16
 
 
@@ -63,36 +56,24 @@ def document_views(
 ) -> list[dict[str, Any]]:
     """The views of some documents, as plain values. The manual lists their fields."""
     settings = settings or ExploreSettings()
-    safe = None if settings.excerpts else groupings(collection.documents, prose=False)[0]
-    return views_of(collection, Fetched.of(collection, rows, settings), MOST_CHARACTERS, safe)
+    return views_of(collection, Fetched.of(collection, rows, settings), MOST_CHARACTERS)
 
 
-def views_of(
-    collection: Collection, fetched: Fetched, characters: int, safe: list[Grouping] | None
-) -> list[dict[str, Any]]:
-    """Texts are cut to so many `characters`. With `safe`, the metadata is only those groups' labels."""
+def views_of(collection: Collection, fetched: Fetched, characters: int) -> list[dict[str, Any]]:
+    """Texts are cut to so many `characters`."""
     rows, shown = fetched.rows, Shown.of(collection.model)
-    theta, table = collection.rows(rows), collection.documents
-    ids = table["id"].gather(rows).to_list()
-    if safe is not None and is_prose(table["id"].head(1000)):
-        ids = [f"row {row}" for row in rows]
-    metadata = _metadata(table[rows], characters) if safe is None else _groups(safe, rows)
+    theta, about = (
+        collection.rows(rows),
+        details(collection, rows, characters, prose=fetched.batch is not None),
+    )
     topics = shown.largest(theta * ~collection.empty[rows, None], TOPICS_A_DOCUMENT, LEAST_SHARE)
-    title = title_column(table) if safe is None else None
     reader = _Reader(collection, shown, characters)
     views = []
     for i, row in enumerate(rows.tolist()):
-        view = {
-            "row": row,
-            "id": clipped(ids[i], LONGEST_ID),
-            "title": metadata[i].pop(title, None) if title else None,
-            "metadata": list(metadata[i].items()),
-            "length": round(float(collection.lengths[row])),
-            "topics": topics[i],
-        }
+        view = {"row": row, **about[i], "length": round(float(collection.lengths[row])), "topics": topics[i]}
         if fetched.batch is not None:
             view |= reader.read(
-                fetched.batch.take(slice(i, i + 1)), fetched.texts and fetched.texts[i], theta[i]
+                fetched.batch.take(slice(i, i + 1)), fetched.texts[i] if fetched.texts else None, theta[i]
             )
         views.append(view)
     return views
@@ -177,24 +158,3 @@ class _Reader:
         columns, total = joint.argmax(axis=1), joint.sum(axis=1)
         largest = joint[np.arange(len(words)), columns]
         return np.where(total > 0, self._ids[columns], -1), largest / np.where(total > 0, total, 1)
-
-
-def _metadata(table: pl.DataFrame, characters: int) -> list[dict[str, str]]:
-    names = [name for name in table.columns if name != "id"][:MOST_COLUMNS]
-    longest = int(np.clip(characters // max(1, len(names)), 24, 2000))
-    found: list[dict[str, str]] = [{} for _ in range(len(table))]
-    for name in names:
-        for fields, value in zip(found, table[name].to_list(), strict=True):
-            text = ", ".join(map(as_text, value[:longest])) if isinstance(value, list) else as_text(value)
-            if value is not None and text.strip():
-                fields[name] = clipped(text, longest)
-    return found
-
-
-def _groups(safe: list[Grouping], rows: NDArray[np.int64]) -> list[dict[str, str]]:
-    found: dict[int, dict[str, list[str]]] = {row: {} for row in rows.tolist()}
-    for each in safe:
-        wanted = np.isin(each.rows, rows)
-        for row, group in zip(each.rows[wanted].tolist(), each.groups[wanted].tolist(), strict=True):
-            found[row].setdefault(each.name, []).append(each.labels[group])
-    return [{name: ", ".join(labels[:10]) for name, labels in found[row].items()} for row in rows.tolist()]

@@ -2,6 +2,7 @@
 
 import unicodedata
 from bisect import bisect
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -60,7 +61,7 @@ def wrap(name: str, letters: int, most_lines: int) -> list[str]:
     """Lines of at most so many letters, broken at commas or spaces if possible, with an ellipsis if cut."""
     rest, lines = " ".join(name[:200].split()), list[str]()
     while rest and len(lines) < most_lines:
-        fits = bisect(list(accumulate(map(_letters, rest[:letters]))), letters)
+        fits = bisect(list(accumulate(map(_letters, rest[: 2 * letters]))), letters)
         if fits < len(rest):
             # A phrase stays whole if the lines that are left can still hold the rest.
             comma = rest.rfind(", ", 1, fits + 1) + 1
@@ -74,17 +75,19 @@ def wrap(name: str, letters: int, most_lines: int) -> list[str]:
 
 
 def _letters(text: str) -> float:
-    """A text's width, in small Latin letters."""
-    return sum(
-        1.85
-        if unicodedata.east_asian_width(c) in "WF"
-        else 1.25
-        if c.isupper()
-        else 1
-        if c.isascii()
-        else 1.1
-        for c in text
-    )
+    """A text's width, in average small Latin letters."""
+    return sum(map(_letter, text))
+
+
+@lru_cache(maxsize=4096)
+def _letter(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.85
+    if character in " ,.'-Ifijlrt":
+        return 0.6
+    if character.lower() in "mwжмфшщыю":
+        return 1.8 if character.isupper() else 1.55
+    return 1.3 if character.isupper() else 1.1
 
 
 def _spread(corners: NDArray[np.float64], boxes: NDArray[np.int_], size: tuple[int, int]) -> Any:

@@ -26,6 +26,7 @@ function markPlace(name, topic) {
   ribbon.forEach((piece, each) => piece.classList.toggle("near", each === topic));
   if (name !== "find") byId("find").value = "";
   byId("back").disabled = depth === 0;
+  byId("forward").disabled = depth >= deepest;
 }
 
 function find(event) {

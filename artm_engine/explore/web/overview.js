@@ -13,7 +13,12 @@ views.set("", () => {
     ["Vocabulary", whole(data.vocabulary)],
     npmi != null && ["Coherence", fixed(npmi, 3)],
     heldOut != null && ["Held-out perplexity", figure(heldOut)],
-    ["Health", flagged.length ? h("span.warning", `${flagged.length} flagged`) : "No flags"],
+    [
+      "Health",
+      flagged.length
+        ? h("button.warning", { onclick: showFlagged }, `${flagged.length} flagged`)
+        : "No flags",
+    ],
   );
   const hasTopics = data.topics.length > 0;
   return {
@@ -52,8 +57,15 @@ function mapCard() {
 
 let spectrumOrder = 0;
 
+function showFlagged() {
+  const button = document.querySelector("[aria-label=Order] :last-child");
+  button.click();
+  button.focus({ preventScroll: true });
+  button.closest(".card").scrollIntoView();
+}
+
 function spectrumCard(flagged) {
-  const top = largest(data.topics.map((topic) => topic.share));
+  const top = largest(data.topics.map((topic) => (topic.background ? 0 : topic.share)));
   const row = (topic) =>
     h(
       "tr",

@@ -4,15 +4,19 @@ const framed = window.self !== window.top;
 const views = new Map();
 let address = "#/";
 let depth = 0;
+let deepest = 0;
 let turn = 0;
 
 /** `stay` keeps the scroll position, for a change within one view. */
 function go(next, { replace = false, focus = true, stay = false } = {}) {
+  // A browser refuses a very long address, as a pasted query may give.
+  const shown = framed || next.length > 100_000 ? undefined : next;
   if (!replace && next !== address) {
     history.replaceState({ address, depth, scroll: scrollY }, "");
-    history.pushState({ address: next, depth: ++depth }, "", framed ? undefined : next);
+    deepest = ++depth;
+    history.pushState({ address: next, depth }, "", shown);
   } else {
-    history.replaceState({ address: next, depth }, "", framed ? undefined : next);
+    history.replaceState({ address: next, depth }, "", shown);
   }
   show(next, { focus, scroll: stay ? scrollY : 0 });
 }

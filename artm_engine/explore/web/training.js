@@ -27,10 +27,12 @@ function trainingCard() {
       sized(draw),
     );
   };
+  const heldOut = scores.find(({ name }) => name === "heldout_perplexity")?.passes.at(-1);
+  const joined = heldOut < passes ? ` The held-out documents joined the others after pass ${heldOut}.` : "";
   const ending = `${whole(passes)} ${passes === 1 ? "pass" : "passes"}${converged ? ", converged" : ""}`;
   return card(
     "Training",
-    `The scores by pass, ${trajectory.length ? "beside the regularizers' strengths τ" : "with no regularizers"}: ${ending}.`,
+    `The scores by pass, ${trajectory.length ? "beside the regularizers' strengths τ" : "with no regularizers"}: ${ending}.${joined}`,
     h(
       "div.panels",
       trajectory.map((series) => panel(series, 55)),
