@@ -41,7 +41,8 @@ def hash_strings(strings: Sequence[str]) -> Hashes:
 def hash_bags(batch: Batch, terms: Hashes) -> Hashes:
     """Each row's words and counts, in any order, given a hash of each word. Zero for an empty row."""
     hashes = np.empty(batch.n_documents, np.uint64)
-    _hash_bags(*read_only(batch.indptr, batch.words, batch.counts.view(np.uint32)), terms, hashes)
+    indptr, words, bits = read_only(batch.indptr, batch.words, batch.counts.view(np.uint32))
+    _hash_bags(indptr, words, bits, terms, hashes)
     return hashes
 
 

@@ -27,6 +27,8 @@ class Changes:
     """The most frequent of them."""
     emerging: list[int] = field(default_factory=list)
     fading: list[int] = field(default_factory=list)
+    moved: list[int] = field(default_factory=list)
+    """The topics that keep a name whose words no longer lead them."""
     retired: list[int] = field(default_factory=list)
     """The earlier model's topics that a refit did not find again."""
     earlier_shares: dict[int, float] = field(default_factory=dict)

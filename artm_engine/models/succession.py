@@ -14,6 +14,7 @@ from artm_engine.models.columns import Column, with_columns
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.naming import with_kept_names
 from artm_engine.models.roster import Roster
+from artm_engine.models.steady_names import with_steady_names
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
@@ -46,8 +47,8 @@ def succeed(model: ARTM, previous: ARTM, threshold: float) -> Fitted:
     ]
     result = with_columns(fitted, columns)
     own = _with_edits(result.roster.succeeding(roster), fitted.roster)
-    result = replace(result, roster=own, read_out=None)
-    result.progress.changes = asdict(_changes(result, earlier))
+    result, moved = with_steady_names(replace(result, roster=own, read_out=None))
+    result.progress.changes = asdict(replace(_changes(result, earlier), moved=moved))
     return result
 
 

@@ -1,16 +1,18 @@
-"""Online EM: the new documents' counts are fitted on top of the stored ones, which stay as they are."""
+"""Online EM: the new documents' counts are fitted on top of the stored ones."""
 
 from collections.abc import Callable
 from copy import copy
 from dataclasses import asdict, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.growth import Growth, grow
-from artm_engine.em.blocks import mean_length, word_weights
+from artm_engine.corpus.identity import CONTENT
+from artm_engine.em.blocks import mean_length
 from artm_engine.em.initialisation import admit_words
 from artm_engine.em.loop import Plan
 from artm_engine.em.m_step import MStep
@@ -25,10 +27,12 @@ from artm_engine.models.columns import Column, columns_of, with_columns
 from artm_engine.models.emergence import emerging_counts
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.held_addend import update_regularization
+from artm_engine.models.latecomers import credit_earlier_uses, note_sightings
 from artm_engine.models.naming import with_kept_names
 from artm_engine.models.recipes import RECIPES
 from artm_engine.models.scoring import carry_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
+from artm_engine.models.steady_names import with_steady_names
 from artm_engine.models.training import MAX_FLOATS
 from artm_engine.models.update_settings import UpdateSettings
 from artm_engine.scores.perplexity import HeldOut
@@ -48,12 +52,13 @@ def update(
     on_pass: Callable[[Scores], object] | None = None,
 ) -> Fitted:
     """A new fit, which has also learned the documents that `earlier` does not know. That one is unchanged."""
+    if not documents.vocabulary.named:
+        documents = earlier.encoder.encode(documents)
     identities, memory = documents.identities, earlier.memory
     rows = memory.unseen(identities)
-    repeated = int(identities[:, 1].astype(bool).sum()) - len(rows)
+    repeated = int(identities[:, CONTENT].astype(bool).sum()) - len(rows)
     changes = Changes(len(rows), repeated, int(memory.revised(identities).sum()))
     if not len(rows):
-        earlier.encoder.encode(documents.subset(np.arange(min(1, len(documents)))))  # Refuses other columns.
         return replace(earlier, progress=replace(earlier.progress, changes=asdict(changes)))
     growth = grow(
         earlier.encoder, memory, documents if len(rows) == len(documents) else documents.subset(rows)
@@ -62,7 +67,8 @@ def update(
     fitted = _widened(with_kept_names(earlier), growth, 1 - settings.forgetting)
     if corpus.word_counts[corpus.vocabulary.modalities[corpus.vocabulary.main]].any():
         fitted, changes = _learn(fitted, given, corpus, growth, settings, changes, workers, on_pass)
-    fitted.progress.changes = asdict(changes)
+    fitted, moved = with_steady_names(fitted)
+    fitted.progress.changes = asdict(replace(changes, moved=moved))
     return fitted
 
 
@@ -77,7 +83,7 @@ def _widened(earlier: Fitted, growth: Growth, kept: float) -> Fitted:
     phi, n_wt, n_w = zeros(n_words, old.width), zeros(n_words, old.width), np.zeros(n_words)
     rows = growth.old_rows
     phi[rows], n_wt[rows], n_w[rows] = old.phi, old.n_wt * np.float32(kept), old.n_w * kept
-    counts = {"n_wt": n_wt, "n_w": n_w, "n_t": old.n_t * kept, "masses": old.masses * kept}
+    counts: dict[str, Any] = {"n_wt": n_wt, "n_w": n_w, "n_t": old.n_t * kept, "masses": old.masses * kept}
     state = replace(old, phi=phi, thetas=[], assignments=[], losses=[], **counts)
     progress = replace(earlier.progress, last_pass=None, job="", theta_owner="", topic_count={})
     return replace(
@@ -106,12 +112,8 @@ def _learn(
     scores = fitted.held_out_scores(HeldOut(corpus, before > 0), workers)
     # Regularizers and priors go by the words' counts in all the documents.
     everything = corpus.recoded(corpus.batches, corpus.encoder)
-    unseen = np.zeros(len(fresh))
-    unseen[growth.new_rows] = growth.arrears * fresh[growth.new_rows]
+    unseen = credit_earlier_uses(fitted, corpus, growth)
     everything.word_counts = before + unseen + fresh
-    weights = word_weights(corpus, fitted.state.weighting.modalities)
-    owed = (unseen if weights is None else unseen * weights)[growth.new_rows, None]
-    fitted.state.n_wt[growth.new_rows, : fitted.state.width] = _arrears(fitted, growth) * owed
 
     seeds = list(islice(emerging_counts(fitted.state, corpus, before + unseen), settings.max_new_topics))
     emerging, first_new = fitted.roster.new_ids(len(seeds)), fitted.state.n_topics
@@ -136,7 +138,8 @@ def _learn(
     )
     n_passes = settings.update_passes or round(LEAST_PASSES + (MOST_PASSES - LEAST_PASSES) * new_share)
     history: list[Scores] = []
-    power = firmness(mean_length(corpus, {}))
+    # After forgetting, the counts understate how long the documents were.
+    power = firmness(max(mean_length(corpus, {}), state.n_w.sum() / len(fitted.memory.documents)))
     for seen in fit_on_top(state, stored, regularization, everything, plan, n_passes, power, workers):
         history.append(
             {"pass": state.passes, **by_modality("perplexity", seen.perplexity, corpus.vocabulary)}
@@ -144,9 +147,9 @@ def _learn(
         if on_pass:
             on_pass(dict(history[-1]))
     gained = np.maximum(state.n_wt.sum(axis=0, dtype=np.float64)[: state.width] - earlier_n_t, 0)
-    state.applied = []
+    state.applied, state.thetas = [], []
     MStep(state, sparsing, everything, workers)()
-    _note_sightings(fitted, corpus, growth, workers)
+    note_sightings(fitted, corpus, growth, workers)
 
     scores |= {name: value for name, value in history[-1].items() if name != "pass"}
     fitted.progress = replace(fitted.progress, history=history)
@@ -177,25 +180,6 @@ def _follow_the_size(
     if given.beta is None and "beta" not in RECIPES[settings.recipe]:
         state.beta = choose_beta(everything, weights, state.width)
     settings.alpha, settings.beta = float(state.alpha), state.beta
-
-
-def _arrears(fitted: Fitted, growth: Growth) -> NDArray[np.float64]:
-    """p(t|w) in the earlier documents of each word that enters: by those remembered, or else p(t)."""
-    state, codes = fitted.state, growth.earlier_topics
-    seen = np.zeros((len(codes), state.width))
-    for column in codes.T:
-        seen += column[:, None] == np.array(fitted.roster.ids) + 1
-    seen += state.shares
-    return np.asarray(seen / seen.sum(axis=1, keepdims=True))
-
-
-def _note_sightings(fitted: Fitted, corpus: Corpus, growth: Growth, workers: Workers) -> None:
-    state, (documents, words) = fitted.state, growth.sightings
-    if len(words):
-        theta = np.concatenate(state.thetas) if state.thetas else fitted.infer(corpus, workers).theta
-        largest = np.array(fitted.roster.ids)[theta[:, : state.width].argmax(axis=1)]
-        fitted.memory = fitted.memory.with_sightings(words, largest[documents])
-    state.thetas = []
 
 
 def _score(

@@ -21,6 +21,7 @@ def with_drift(report: Report, model: ARTM, **verdict: Any) -> Report:
             {
                 "id": topic,
                 "name": topics[topic]["name"],
+                "words": topics[topic]["words"],
                 "earlier_share": changes.earlier_shares.get(topic, 0.0),
                 "recent_share": changes.recent_shares.get(topic, 0.0),
             }
@@ -29,7 +30,7 @@ def with_drift(report: Report, model: ARTM, **verdict: Any) -> Report:
         ]
 
     facts = {name: value for name, value in asdict(changes).items() if not name.endswith("_shares")}
-    facts |= {"emerging": described(changes.emerging), "fading": described(changes.fading)}
+    facts |= {kind: described(facts[kind]) for kind in ("emerging", "fading", "moved")}
     report = replace(report, drift=facts | {"gates": [], "retried": [], "left_out": []} | verdict)
     (report.out / FILE).write_text(markdown(report), "utf-8")
     return report
@@ -66,6 +67,8 @@ def lines(report: Report) -> Iterator[str]:
             yield f"{kind.title()} topic {topic['id']} ({topic['name']}): {shares}."
         if len(drift[kind]) > TOPICS_LISTED:
             yield f"More {kind} topics: {_listed([topic['id'] for topic in drift[kind][TOPICS_LISTED:]])}."
+    for topic in drift["moved"][:TOPICS_LISTED]:
+        yield f"Topic {topic['id']} ({topic['name']}) now leads with {', '.join(topic['words'][:5])}."
     if drift["retired"]:
         yield f"Topics that were not found again: {_listed(drift['retired'])}."
     for gate in drift["gates"]:

@@ -17,6 +17,7 @@ from artm_flows.refresh import proposals, registry, updating
 from artm_flows.refresh.candidate import Candidate
 from artm_flows.report import Report
 from artm_flows.tracking import store
+from artm_flows.tracking.fetch import CHAMPION
 from artm_flows.tracking.recorder import recording
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ def update_flow(experiment: Experiment) -> Report:
     name = experiment.register_as or registry_name(str(reference))
     with ExitStack() as stack:
         versions = stack.enter_context(registry.opened(store.connect(), name)) if name else None
-        if versions and versions.champion and reference in (None, name, f"{name}@{registry.CHAMPION}"):
+        if versions and versions.champion and reference in (None, name, f"{name}@{CHAMPION}"):
             model, reference = versions.champion.model, f"{name}/{versions.current}"
         elif reference:
             model = load_model(reference)

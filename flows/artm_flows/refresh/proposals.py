@@ -4,10 +4,12 @@ import logging
 from collections.abc import Callable
 from copy import copy
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
 from artm_engine import ARTM, Corpus
+from artm_engine.corpus.identity import CONTENT, Hashes
 from artm_engine.corpus.memory import Memory
 from artm_engine.errors import InputError
 from artm_engine.models.succession import shares_ids
@@ -23,7 +25,7 @@ log = logging.getLogger(__name__)
 def refitted(experiment: Experiment, model: ARTM, corpus: Corpus, registry: Registry) -> Candidate:
     champion, settings = registry.champion, experiment.refreshing
     log.info("Fitting a stand-in without the held-out documents, for the gates")
-    options = vars(experiment.model) | {"scores": None, "score_every": None}
+    options: dict[str, Any] = vars(experiment.model) | {"scores": None, "score_every": None}
     if not isinstance(options["n_topics"], int):
         options["n_topics"] = model.settings_.n_topics
     try:
@@ -87,12 +89,13 @@ def updated(
         for batch in batches:
             changes.append(model.update(batch, on_pass=on_pass, **settings.of_update()).changes_)
             stand_in.update(batch.subset(~is_held_out(batch)), **settings.of_update())
-        known = corpus.identities[:, 1].astype(bool).sum() - len(rows)
+        known = corpus.identities[:, CONTENT].astype(bool).sum() - len(rows)
         revised = start.fitted_.memory.revised(corpus.identities).sum()
         model.fitted_.progress.changes = asdict(changes[-1]) | {
             "documents": sum(each.documents for each in changes),
             "n_new_words": sum(each.n_new_words for each in changes),
             "emerging": [topic for each in changes for topic in each.emerging],
+            "moved": sorted({topic for each in changes for topic in each.moved}),
             "repeated": int(known),
             "revised": int(revised),
         }
@@ -123,13 +126,15 @@ def updated(
 def _training_part(corpus: Corpus, experiment: Experiment) -> Corpus:
     """A document that a regularizer lists must be there."""
     listed = [
-        name for each in experiment.model.regularizers or () for name in getattr(each, "documents", 0) or ()
+        name
+        for each in experiment.model.regularizers or ()
+        for name in getattr(each, "documents", None) or ()
     ]
     kept = ~is_held_out(corpus)
     return corpus.subset(kept | corpus.documents["id"].is_in(listed).to_numpy() if listed else kept)
 
 
-def _identities(registry: Registry, version: int) -> np.ndarray:
+def _identities(registry: Registry, version: int) -> Hashes:
     file = registry.identities(version)
     return np.load(file, allow_pickle=False) if file else Memory().documents
 

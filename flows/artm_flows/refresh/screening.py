@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from artm_engine import ARTM, Corpus
 from artm_engine.em.hooks import ratio
 from artm_flows.refresh.gates import Gate, Vector
-from artm_flows.refresh.sample import Reading, sample_of
+from artm_flows.refresh.sample import MOST_DOCUMENTS, Reading, sample_of
 
 NAME = "input"
 LEAST_USUAL_DOCUMENTS = 5
 # Of what old documents have.
-LEAST_KNOWN, LEAST_AGREEMENT = 1 / 2, 1 / 3
+LEAST_KNOWN, LEAST_AGREEMENT = 1 / 2, 1 / 5
+MOST_COPIES = 10
 # In standard errors, so that a few odd documents are not taken for garbage.
 SURE = 3
 # A subject is a few words, each in several documents, that are this much rarer in the collection.
@@ -33,6 +34,8 @@ def screen(model: ARTM, usual: Corpus, documents: Corpus) -> Gate:
         return Gate(NAME, False, "it has no words to learn from")
     shares = float(old_known.mean()), float(known.mean())
     detail = f"{shares[1]:.0%} of its words are known, against the usual {shares[0]:.0%}"
+    if len(documents) > MOST_COPIES * len(batch) and len(batch) < MOST_DOCUMENTS:
+        return Gate(NAME, False, f"its {len(documents):,} documents are copies of {len(batch):,}", *shares)
     fault = None
     if _falls_short(known, old_known, LEAST_KNOWN):
         fault = f"only {detail}"

@@ -1,6 +1,6 @@
 """The options of updates and quality gates."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -17,5 +17,5 @@ class RefreshSettings(SuccessionSettings, UpdateSettings):
     gate_tolerance: Annotated[float, Field(ge=0, le=100)] = 0.05
     """The share by which a version's held-out perplexity may exceed the champion's."""
 
-    def of_update(self) -> dict[str, object]:
+    def of_update(self) -> dict[str, Any]:
         return self.model_dump(include=set(UpdateSettings.model_fields))

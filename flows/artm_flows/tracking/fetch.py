@@ -42,7 +42,9 @@ def registered(reference: str) -> Registered | None:
             return None
         number = client.get_model_version_by_alias(name, rest[1]).version if rest[0] == "@" else rest[1]
         next_id = int(client.get_registered_model(name).tags.get(NEXT_ID, 0))
-        return Registered(f"{name}/{number}", client.get_model_version(name, str(number)).run_id, next_id)
+        return Registered(
+            f"{name}/{number}", str(client.get_model_version(name, str(number)).run_id), next_id
+        )
 
 
 def source_run(reference: str) -> str:

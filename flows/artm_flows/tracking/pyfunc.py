@@ -42,7 +42,7 @@ class TopicModel:
         texts = table[columns[0]].fillna("").astype(str).tolist() if columns else []
         theta = self.model.transform(texts) if texts else np.empty((0, self.model.phi_.shape[1]), np.float32)
         result = pd.DataFrame(theta, index=table.index, columns=topic_columns(self.model))
-        result.attrs = dict(self.about)
+        result.attrs = {**self.about}
         return result
 
 

@@ -144,7 +144,7 @@ class Recorder(Tracker):
         self.client.log_text(self.run_id, file, "experiment.yaml")
         for name in (*TABLES, drift.FILE, *exploring.RESULTS):
             if (report.out / name).is_dir():
-                self.client.log_artifacts(self.run_id, report.out / name, name)
+                self.client.log_artifacts(self.run_id, str(report.out / name), name)
             elif (report.out / name).exists():
                 self.client.log_artifact(self.run_id, report.out / name)
         return pyfunc.log_model(
