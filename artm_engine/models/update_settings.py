@@ -21,5 +21,5 @@ class UpdateSettings(Settings):
 class SuccessionSettings(Settings):
     """How a refit takes over the ids of an earlier model."""
 
-    same_topic_threshold: Annotated[float, Field(gt=0, le=1)] = 0.3
+    same_topic_threshold: Annotated[float, Field(gt=0, le=1)] = 0.5
     """The cosine between two topics' words from which a refit's topic may keep an earlier one's id."""

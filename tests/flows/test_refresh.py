@@ -148,6 +148,21 @@ def test_a_refit_is_gated_and_takes_the_champions_ids(name, day):
     assert [topic["id"] for topic in refit.drift["emerging"]] == [max(named(refit))]
 
 
+def test_a_refit_does_not_undo_an_update_that_came_while_it_trained(name, day, monkeypatch):
+    from artm_flows.tracking.recorder import Recorder
+
+    champion = Recorder.champion
+
+    def late(recorder):
+        assert artm_flows.update(name, day("b"), **QUICK).promoted
+        return champion(recorder)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Recorder, "champion", late)
+        assert artm_flows.run(day("first"), topics=3, register_as=name, **QUICK).champion == f"{name}/3"
+    assert artm_flows.update(name, day("c"), **QUICK).drift["retried"] == [2] and learned(name) == 360
+
+
 def test_publishers_at_once_take_turns(name, day, served):
     user = served[0]
     running = [user.start("update", name, day(each), "--json", "--no-index") for each in "bc"]

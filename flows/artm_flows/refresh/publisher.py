@@ -13,6 +13,7 @@ from artm_flows.refresh import drift, proposals, registry
 from artm_flows.refresh.candidate import Candidate
 from artm_flows.refresh.gates import Gate
 from artm_flows.report import Report
+from artm_flows.tracking import fetch
 
 
 class Publisher:
@@ -24,6 +25,7 @@ class Publisher:
         self._versions: registry.Registry | None = None
         self._candidate: Candidate | None = None
         self._propose = proposals.edited
+        self._at_start = fetch.versions(client, experiment.register_as) if experiment.register_as else {}
 
     def champion(self) -> ARTM | None:
         """For a refit. A model that is published without this call has ids of its own, as an edit has."""
@@ -65,4 +67,7 @@ class Publisher:
         if self._versions is None:
             name = str(self._experiment.register_as)
             self._versions = self._held.enter_context(registry.opened(self._client, name))
+            # An update that came in while this run trained has documents that the run's input may lack.
+            meanwhile = self._versions.versions.keys() - self._at_start.keys()
+            self._versions.waiting = sorted({*self._versions.waiting, *meanwhile})
         return self._versions

@@ -42,7 +42,7 @@ class TopicModel:
         texts = table[columns[0]].fillna("").astype(str).tolist() if columns else []
         theta = self.model.transform(texts) if texts else np.empty((0, self.model.phi_.shape[1]), np.float32)
         result = pd.DataFrame(theta, index=table.index, columns=topic_columns(self.model))
-        result.attrs = {**self.about}
+        result.attrs.update(self.about.items())
         return result
 
 
