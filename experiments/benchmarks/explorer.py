@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -69,8 +70,10 @@ def main() -> None:
             corpus = Corpus.read(source, cache=folder / "cache")
             model = ARTM(topics, max_passes=PASSES, random_state=0, n_jobs=1).fit(corpus)
             index = Index.build(model, corpus, folder / f"{corpus_name}-{topics}", texts=source)
-            seconds, cpu = min(ours(index.collection(), path) for _ in range(REPEATS))
-            peer, peer_cpu = theirs(index.collection(), corpus, folder)
+            # A run still has the corpus at hand, and so does not count the listed documents again.
+            collection = replace(index.collection(), counted=corpus.subset)
+            seconds, cpu = min(ours(collection, path) for _ in range(REPEATS))
+            peer, peer_cpu = theirs(collection, corpus, folder)
             print_row(
                 f"{corpus_name}, {topics}",
                 f"{path.stat().st_size / 1e6:.1f}",
