@@ -100,13 +100,15 @@ def main() -> None:
     for n_topics in (ARTM().n_topics, 100, 1):
         models = [ARTM(n_topics=n_topics, random_state=seed).fit(corpus) for seed in SEEDS]
         indexes = [Index.build(model, corpus) for model in models]
-        for ranking, title in [("both", "Default ranking"), ("topics", "Topics alone")][: min(2, n_topics)]:
+        for ranking, title in [("both", "Default ranking"), ("topics", "Topics alone")][
+            : 1 + (n_topics != 1)
+        ]:
             options: dict[str, Any] = {"limit": MAX_RESULTS, "ranking": ranking}
             each = [
                 precisions([index.rank(text, **options)["id"].to_list() for text in queries.values()])
                 for index in indexes
             ]
-            report(f"{title}, {n_topics} topics, mean of {len(SEEDS)} seeds", np.mean(each, axis=0))
+            report(f"{title}, n_topics={n_topics}, mean of {len(SEEDS)} seeds", np.mean(each, axis=0))
 
 
 if __name__ == "__main__":

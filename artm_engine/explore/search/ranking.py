@@ -185,7 +185,8 @@ class Ranker:
         nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :NEIGHBOURS]
         pulls = NEIGHBOURS_PULL * np.take_along_axis(likeness, nearest, axis=1)
         changes = (pulls * (scores[nearest] - scores[:, None])).sum(axis=1) / (1 + pulls.sum(axis=1))
-        return scores + np.where(changes < 0, FALL * changes, changes)
+        smoothed: NDArray[np.float64] = scores + np.where(changes < 0, FALL * changes, changes)
+        return smoothed
 
 
 def _affordable(weights: NDArray[Any], lengths: Any, budget: float) -> NDArray[np.bool_]:
