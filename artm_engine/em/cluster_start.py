@@ -63,7 +63,7 @@ def cluster_start(state: State, corpus: Corpus, seed: int, workers: Workers, onc
         _count_clusters(spare, matrix, state.n_topics, seed)
         spread_counts(spare, sample.word_counts.sum(), sample, SHARED, rng, workers)
         train_briefly(spare, sample, PASSES, workers)
-        return merged_counts(spare, matrix.sum(axis=1), state.n_topics)
+        return merged_counts(spare, matrix.sum(axis=1), state.n_topics)[0]
 
     _start_from_sample(state, corpus, seed, workers, once, "clusters", count, SHARED_AFTER_MERGE)
 

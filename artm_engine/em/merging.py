@@ -10,11 +10,12 @@ from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 
 
-def merged_counts(spare: State, lengths: Floats, n_topics: int) -> Floats:
-    """n_wt of `n_topics` topics. `lengths` are those of the documents that `spare` keeps the Θ of."""
+def merged_counts(spare: State, lengths: Floats, n_topics: int) -> tuple[Floats, Floats]:
+    """n_wt and n_dt of `n_topics` topics. `lengths` are those of the documents in `spare`'s Θ."""
     n_td = np.concatenate(spare.thetas)[:, : spare.width] * lengths[:, None]
     with one_thread():
-        return _merge(spare.n_wt[:, : spare.width].T, n_td.T, n_topics).T
+        by_word, by_document = _merge(spare.n_wt[:, : spare.width].T, n_td.T, n_topics)
+    return by_word.T, by_document.T
 
 
 def one_thread() -> Any:
@@ -30,7 +31,7 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
-def _merge(n_tw: Floats, n_td: Floats, n_topics: int) -> Floats:
+def _merge(n_tw: Floats, n_td: Floats, n_topics: int) -> list[Floats]:
     """Join the pairs that are small, and alike in both their words and their documents, until few are left.
 
     A pair costs n_s·n_t/(n_s + n_t), as in Ward's method, times its two squared Hellinger distances.
@@ -58,7 +59,7 @@ def _merge(n_tw: Floats, n_td: Floats, n_topics: int) -> Floats:
             root[grown] = _roots(each[grown])
             distance[grown] = 1 - root[grown] @ root.T
             distance[:, grown] = distance[grown].T
-    return counts[0][left][np.argsort(-sizes[left], kind="stable")]
+    return [each[left][np.argsort(-sizes[left], kind="stable")] for each in counts]
 
 
 def _roots(counts: Floats) -> Floats:

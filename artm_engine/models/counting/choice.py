@@ -9,7 +9,7 @@ from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.counting.folds import Fold, make_folds
 from artm_engine.models.counting.ladder import Ladder, rungs
-from artm_engine.models.counting.rule import Reading, Verdict, read_curve
+from artm_engine.models.counting.rule import SPAN, Reading, Verdict, read_curve
 from artm_engine.models.settings import ModelSettings
 
 LOWEST, HIGHEST = 2, 200
@@ -82,8 +82,19 @@ def _look(
 
 
 def _refine(ladders: list[Ladder]) -> Reading:
-    """Halve the gaps on both sides of the best size until they close."""
     sizes = set(rungs(ladders[0].top))
+    reading = _close_in(ladders, sizes)
+    # A long step may have joined two real topics, and so made the sizes just under a corner look worse.
+    under = {size for size in sizes if reading.best / SPAN < size < reading.best}
+    if reading.verdict == "clear" and under.intersection(rungs(ladders[0].top)):
+        for ladder in ladders:
+            ladder.forget(under)
+        return _close_in(ladders, sizes - under)
+    return reading
+
+
+def _close_in(ladders: list[Ladder], sizes: set[int]) -> Reading:
+    """Add sizes that halve the gaps on both sides of the best, until they close."""
     while True:
         reading = _read(ladders, list(sizes))
         best = reading.best

@@ -13,6 +13,7 @@ from artm_engine.em.cluster_start import (
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.merging import merged_counts
 from artm_engine.em.read_out import read_out
+from artm_engine.em.simd import pad
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.models.counting.folds import Fold
@@ -42,7 +43,10 @@ class Ladder:
             return self._states[size]
         larger = self._states[min(each for each in self._states if each > size)]
         state, corpus = self._blank(size), self.fold.training
-        state.n_wt[:, :size] = merged_counts(larger, self.fold.lengths, size)
+        state.n_wt[:, :size], n_dt = merged_counts(larger, self.fold.lengths, size)
+        # The merged Θ saves fitting a first one, which costs as much as four passes.
+        ends = np.cumsum([len(theta) for theta in larger.thetas])
+        state.thetas = [pad(part) for part in np.split(n_dt / n_dt.sum(axis=1, keepdims=True), ends[:-1])]
         spread_counts(state, corpus.word_counts.sum(), corpus, SHARED_AFTER_MERGE, self._rng, self._workers)
         train_briefly(state, corpus, self._patience * STEP_PASSES, self._workers)
         if keep:
@@ -64,6 +68,10 @@ class Ladder:
                 values += scores.values()
             self._losses[size] = float(np.log(min(values)))
         return self._losses[size]
+
+    def forget(self, sizes: set[int]) -> None:
+        for size in sizes:
+            del self._states[size], self._losses[size]
 
     def _blank(self, size: int) -> State:
         corpus = self.fold.training
