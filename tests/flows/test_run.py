@@ -12,7 +12,16 @@ import pytest
 
 from artm_engine import ARTM
 
-RESULTS = {"model", "topics.csv", "documents.csv", "phi.parquet", "theta.parquet", "health.csv"}
+RESULTS = {
+    "index",
+    "explorer.html",
+    "model",
+    "topics.csv",
+    "documents.csv",
+    "phi.parquet",
+    "theta.parquet",
+    "health.csv",
+}
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -160,3 +169,17 @@ def test_the_manuals_examples_run(artm, texts, page, last_file):
         words = shlex.split(command, comments=True)
         artm(*words, *(["--no-track"] if words[0] == "run" else []))
     assert len(commands) >= 4 and Path(last_file).exists()
+
+
+def test_a_run_infers_the_documents_topics_once(artm, texts, monkeypatch):
+    from artm_engine.models import fitted
+
+    sizes, infer = [], fitted.infer
+
+    def counted(state, regularization, corpus, *rest):
+        sizes.append(len(corpus))
+        return infer(state, regularization, corpus, *rest)
+
+    monkeypatch.setattr(fitted, "infer", counted)
+    artm("run", texts, "--topics", 3, "--no-track")
+    assert sizes.count(121) == 1

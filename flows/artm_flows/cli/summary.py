@@ -39,11 +39,11 @@ def _topics(report: Report) -> Table:
     )
     for topic in report.shown_topics:
         mark = "" if topic["status"] == "ok" else f"({topic['status']}) "
-        words = plain(mark + ", ".join(topic["words"]))
+        words = plain(", ".join(topic["words"]))
         cells = [str(topic["id"]), f"{topic['share']:.1%}"]
         if seeded:
             cells.append("" if topic["stability"] is None else f"{topic['stability']:.2f}")
-        table.add_row(*cells, plain(topic["name"]), words, style="dim" if mark else None)
+        table.add_row(*cells, plain(mark + topic["name"]), words, style="dim" if mark else None)
     return table
 
 
