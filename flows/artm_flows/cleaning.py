@@ -18,7 +18,7 @@ USUAL_DAYS = 7
 _DRAFT = r"\.\w{8}\.(?:tmp|old)"
 _CACHED = re.compile(rf"\.?[a-z-]+-[0-9a-f]{{32}}(?:{_DRAFT}|\.lock)?")
 _CHECKPOINT = re.compile(rf"\.?([0-9a-f]{{32}})(?:{_DRAFT})?")
-_RESULTS = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-\w+")
+_RESULTS = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-\w+|tmp\w{8}")
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,11 @@ def size(count: float) -> str:
 
 
 def _sort_out_results(done: Cleaning) -> list[int]:
-    """Remove the folders of runs that were killed before they saved anything, and size up the rest."""
+    """Remove killed runs' scratch, and their folders if nothing was saved; size up the rest."""
     kept = []
     for folder in _named("runs", _RESULTS):
-        if all(re.fullmatch(r"\..*\.tmp", each.name) for each in folder.iterdir()):
+        is_scratch = folder.name.startswith("tmp")
+        if is_scratch or all(each.match(".*.tmp") for each in folder.iterdir()):
             _remove(done, folder, "draft")
         else:
             kept.append(_bytes(folder))

@@ -33,6 +33,7 @@ def test_only_what_is_old_or_left_over_goes(artm, home, texts):
         put(home / "checkpoints" / KEY / "model.json", days=8),
         put(home / "cache" / f".tokens-{KEY}.0123abcd.tmp" / "batch-0.bin"),
         put(home / "runs" / "2020-01-01-000000-killed" / ".model.0123abcd.tmp" / "phi.npy").parent,
+        put(home / "runs" / "tmp0123abcd" / "corpus.json"),
     ]
     staying = [
         put(home / "checkpoints" / OTHER / "model.json", days=6),
@@ -40,7 +41,7 @@ def test_only_what_is_old_or_left_over_goes(artm, home, texts):
         put(home / "cache" / "somebody else's" / "x.json", days=30),
         put(home / "mlflow" / "artifacts" / "models" / f"m-{KEY}" / "model.json", days=30),
     ]
-    assert len(going) == 5
+    assert len(going) == 6
     before = sorted(home.glob("[!lp]*/**/*"))
     assert freed(artm, "--dry-run") == set(map(str, going))
     assert sorted(home.glob("[!lp]*/**/*")) == before

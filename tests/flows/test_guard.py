@@ -71,6 +71,11 @@ def test_a_taken_port_is_an_error_where_no_other_will_do():
         access.listen("127.0.0.1", taken.getsockname()[1], exact=True)
 
 
+def test_answers_are_not_held_back():
+    with access.listen("127.0.0.1", 0) as listener:
+        assert listener.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_a_password_admits_any_host_name_but_no_other_origin():
     with serving(PASSWORD) as port:
 

@@ -7,6 +7,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 import psutil
 import pytest
+from starlette.applications import Starlette
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.testclient import TestClient
+
+from artm_flows.servers.retrying import Retrying
 
 READS = {
     "prefect": "/api/admin/version",
@@ -106,3 +112,18 @@ def test_a_ui_can_send_nothing_elsewhere(served, browser, name):
         sent = [page.evaluate(send, url) for url in (page.url, f"http://127.0.0.1:{site.server_port}/")]
         site.shutdown()
     assert sent == [True, False]
+
+
+def test_a_request_that_finds_the_database_busy_is_repeated_whole():
+    bodies = []
+
+    async def write(request):
+        bodies.append(await request.body())
+        if len(bodies) < 3:
+            raise TimeoutError
+        return Response("done")
+
+    handlers = {Exception: lambda *_: Response("busy", 503)}
+    app = Starlette(routes=[Route("/", write, methods=["POST"])], exception_handlers=handlers)
+    assert TestClient(Retrying(app)).post("/", content="run").text == "done"
+    assert bodies == [b"run"] * 3

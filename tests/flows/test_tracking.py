@@ -108,7 +108,7 @@ def test_transform_finds_a_run_and_a_registered_name(served, tracked, texts):
     assert not list(user.cwd.glob("ml*"))
 
 
-def test_first_runs_at_once_need_no_set_up_and_leave_nothing_behind(user, texts):
+def test_four_first_runs_at_once_need_no_set_up_and_leave_nothing_behind(user, texts):
     # Nothing listens at the proxy's address: a request that went through it would fail.
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -117,20 +117,20 @@ def test_first_runs_at_once_need_no_set_up_and_leave_nothing_behind(user, texts)
         )
         code = "import artm_flows, sys; print(artm_flows.run(sys.argv[1], topics=3).run_id)"
         runs = [
-            user.start("run", texts, "--topics", 3),
+            *(user.start("run", texts, "--topics", 3) for _ in range(3)),
             user.start(texts, program=(sys.executable, "-c", code)),
         ]
-        command, python = (user.finish(run).stdout for run in runs)
+        command, *_, python = (user.finish(run).stdout for run in runs)
     assert "`artm up` starts" in command
     recorded = dict(query(user.home / "mlflow/mlflow.db", "select run_uuid, status from runs"))
-    assert list(recorded.values()) == ["FINISHED"] * 2 and python.strip() in recorded
+    assert list(recorded.values()) == ["FINISHED"] * 4 and python.strip() in recorded
     prefect = user.home / "prefect/prefect.db"
     assert (
         query(prefect, "select name, state_type from flow_run")
-        == [("themes, 3 topics, seed 0", "COMPLETED")] * 2
+        == [("themes, 3 topics, seed 0", "COMPLETED")] * 4
     )
     assert sorted(query(prefect, "select name, state_type from task_run")) == sorted(
-        [(step, "COMPLETED") for step in STEPS] * 2
+        [(step, "COMPLETED") for step in STEPS] * 4
     )
     assert not list(user.cwd.iterdir()) and not list(user.personal.iterdir())
 

@@ -36,11 +36,14 @@ def listen(host: str, port: int, *, exact: bool = False) -> socket.socket:
     """A listening socket. Unless `exact`, a port that is taken is replaced by a free one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         if exact or not port:
             raise ServerError(f"cannot listen on {host}, port {port}: {one_line(error)}") from None
         return listen(host, 0)
+    # asyncio sets this only on sockets that name their protocol, and without it each answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def reachable(host: str) -> str:

@@ -10,6 +10,7 @@ from starlette.applications import Starlette
 from starlette.types import ASGIApp
 
 from artm_flows.home import migrating, state_folder
+from artm_flows.servers.retrying import Retrying
 
 # MLflow's UI would open on its view for language models, where a run is hard to find, beside a chat panel.
 _FIRST_VISIT = """<script>
@@ -18,11 +19,12 @@ localStorage["mlflow.assistant.fab.autoOpenedOnFirstLoad_v1"] ??= "true";
 </script>"""
 
 
-def prefect_app(database: str | None, *, ui: bool = True) -> Starlette:
+def prefect_app(database: str | None, *, ui: bool = True) -> ASGIApp:
     folder = state_folder("prefect")
     if database:
         os.environ["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = database
     os.environ.update(
+        PREFECT_SERVER_UI_ENABLED=str(ui),
         PREFECT_UI_API_URL="/api",
         # The default is a folder inside the installed package.
         PREFECT_UI_STATIC_DIRECTORY=str(folder / "ui"),
@@ -48,7 +50,7 @@ def prefect_app(database: str | None, *, ui: bool = True) -> Starlette:
             yield
 
     app.router.lifespan_context = lifespan
-    return app
+    return Retrying(app)
 
 
 def mlflow_app(database: str | None) -> Starlette:

@@ -14,23 +14,21 @@ Address = tuple[str, int]
 def is_this_user(client: Address, server: Address) -> bool:
     """Whether the connection was made by the user who runs this process, or on Linux by root."""
     if sys.platform == "linux":
-        # The table is read a page at a time, and a row can be missed while others come and go.
-        found = next(filter(None, (linux_owners(client, server) for _ in range(3))), set[int]())
-        return bool(found & {0, os.geteuid()})
+        return _linux_owner(client, server) in (0, os.geteuid())
     return in_own_processes(client, server)
 
 
-def linux_owners(client: Address, server: Address) -> set[int]:
-    """The kernel's table names the owner even of sockets in SSH sessions and in sandboxed browsers."""
-    owners = set()
-    for table in Path("/proc/net").glob("tcp*"):
+def _linux_owner(client: Address, server: Address) -> int | None:
+    """The kernel's tables name the owner even of sockets in SSH sessions and in sandboxed browsers."""
+    # A table is read a page at a time, and a row can be missed while others come and go.
+    for table in sorted(Path("/proc/net").glob("tcp*")) * 3:
         for line in table.read_text().splitlines()[1:]:
             if f":{client[1]:04X} " in line:
                 _, near, far, _, _, _, _, user, _, inode, *_ = line.split()
                 # A socket that its process has closed has no inode, and is listed as root's.
                 if inode != "0" and (_decoded(near), _decoded(far)) == (client, server):
-                    owners.add(int(user))
-    return owners
+                    return int(user)
+    return None
 
 
 def in_own_processes(client: Address, server: Address) -> bool:
