@@ -122,6 +122,16 @@ def test_garbage_is_not_promoted_and_neither_blocks_nor_poisons(name, day):
     assert pl.read_parquet_metadata(good.out / "theta.parquet")["registered"] == f"{name}/3"
 
 
+def test_new_words_in_old_topics_are_a_gain_though_the_old_words_lose(name, day):
+    wider = [[*theme, *(f"{word}ology" for word in theme[:6])] for theme in THEMES]
+    report = artm_flows.update(name, day("b", wider), max_new_topics=0, **QUICK)
+    old = next(gate for gate in report.drift["gates"] if gate["name"] == "old documents")
+    assert report.promoted and old["candidate"] > 1.1 * old["champion"]
+    assert "old documents" in failed(
+        artm_flows.run(day("c", [SPACE, CHESS]), topics=2, register_as=name, **QUICK)
+    )
+
+
 def test_rejected_and_rolled_back_documents_return_and_ids_do_not(name, day, served):
     held = artm_flows.update(name, day("b", [*THEMES, SPACE]), promote="never", **QUICK)
     assert (held.promoted, list(named(held)), learned(name)) == (False, [0, 1, 2, 3], 120)

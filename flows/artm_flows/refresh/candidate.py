@@ -71,10 +71,22 @@ def judged(
         knows = knower.fitted_.memory.knows
         return sample_of(*((each, rows & (knows(each.identities) == known)) for each, rows in held))
 
-    gates = [
-        perplexity_gate(
-            name, champion.stand_in, stand_in, known_to(champion.model, old), settings.gate_tolerance
-        )
-        for name, old in (("old documents", True), ("new documents", False))
-    ]
-    return Candidate(model, stand_in, known_to(model), gates=[*gates, topics_gate(champion.model, model)])
+    stand_ins, tolerance = (champion.stand_in, stand_in), settings.gate_tolerance
+    new = perplexity_gate("new documents", *stand_ins, known_to(champion.model, False), tolerance)
+    tolerance = (1 + tolerance) * _dilution(champion.model, model, new, settings.forgetting) - 1
+    old = perplexity_gate("old documents", *stand_ins, known_to(champion.model), tolerance)
+    return Candidate(model, stand_in, known_to(model), gates=[old, new, topics_gate(champion.model, model)])
+
+
+def _dilution(champion: ARTM, model: ARTM, new: Gate, forgetting: float) -> float:
+    """The factor that old documents may lose by, since what new words are given is taken from the old.
+
+    It is no more than the new documents gain, nor than the collection has grown.
+    """
+    if not (new.champion and new.candidate):
+        return 1.0
+    before, after = champion.fitted_, model.fitted_
+    documents = len(before.memory.unseen(after.memory.documents)) / max(1, len(before.memory.documents))
+    tokens = after.state.n_w.sum() / ((1 - forgetting) * before.state.n_w.sum()) - 1
+    growth = max(documents, float(tokens))
+    return float(np.exp(min(np.log1p(growth), growth * max(0, np.log(new.champion / new.candidate)))))

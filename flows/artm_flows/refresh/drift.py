@@ -77,7 +77,7 @@ def lines(report: Report) -> Iterator[str]:
         yield f"With the documents that waited since version {_listed(drift['retried'])}."
     if drift["left_out"]:
         yield f"Without the documents of version {_listed(drift['left_out'])}, which failed again."
-    if report.registered and not report.promoted:
+    if report.registered and not report.promoted and drift["documents"]:
         yield "Its documents are tried again with the next update; --promote always overrides the gates."
 
 
