@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from artm_engine.errors import ArtmError
     from artm_engine.explore.collection import Collection
     from artm_engine.explore.page import Explorer
+    from artm_engine.explore.search.index import Index
     from artm_engine.models.artm import ARTM
     from artm_engine.models.comparison import compare_models
     from artm_engine.models.concepts import match_concepts, match_labels
@@ -32,6 +33,7 @@ _HOMES = {
     "Collection": "explore.collection",
     "Corpus": "corpus.corpus",
     "Explorer": "explore.page",
+    "Index": "explore.search.index",
     "TopicToName": "models.namers",
     "compare_models": "models.comparison",
     "count_topics": "models.counting.survey",
@@ -55,6 +57,7 @@ __all__ = [
     "Collection",
     "Corpus",
     "Explorer",
+    "Index",
     "TopicToName",
     "compare_models",
     "count_topics",

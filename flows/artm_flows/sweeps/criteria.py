@@ -17,9 +17,10 @@ Matrix = NDArray[np.float64]
 WEAK_TOPICS = "weak_topics"
 USUAL_CONSTRAINTS = (
     "dead_topics <= 0",
-    f"{WEAK_TOPICS} <= default",
+    f"{WEAK_TOPICS} <= default + 1",
     "background_ratio <= 0.5",
-    "heldout_perplexity <= 1.05 * default",
+    # The best trials lie at the limit, so this leaves a margin for staying within 5% on other documents.
+    "heldout_perplexity <= 1.04 * default",
     "diversity >= default",
 )
 _NUMBER = r"\d*\.?\d+(?:e[+-]?\d+)?"

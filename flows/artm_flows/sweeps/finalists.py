@@ -42,9 +42,10 @@ def run_finalists(
     trials: Sequence[Trial], criteria: Criteria, trainer: Trainer, threads: Executor, sweep: SweepSettings
 ) -> list[Finalist]:
     """Best first, by their mean validation scores: meeting the constraints, then the first objective."""
-    if not (n_topics := chosen_topics(trials, criteria)):
+    allowed = feasible(trials, criteria)
+    if not (n_topics := chosen_topics(allowed, criteria)):
         raise SettingsError(why_none(trials, criteria))
-    distinct = {str(each.settings): each for each in feasible(trials, criteria) if each.n_topics == n_topics}
+    distinct = {str(each.settings): each for each in allowed if each.n_topics == n_topics}
     ranked = sorted(distinct.values(), key=lambda each: [-x for x in criteria.values(each.last.scores)])
     first = ranked[0].settings["random_state"]
     seeds = [(first + k) % 2**32 for k in range(sweep.finalist_seeds)]

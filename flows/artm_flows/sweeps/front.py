@@ -1,5 +1,6 @@
-"""The trials that no other beats, and the one that balances the objectives."""
+"""The trials that no other beats, and the number of topics that balances the objectives."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,21 +21,21 @@ def pareto_front(trials: Sequence[Trial], criteria: Criteria) -> list[Trial]:
 
 
 def chosen_topics(trials: Sequence[Trial], criteria: Criteria) -> int | None:
-    """The number of topics that is being refined, or else that of the front's most balanced trial.
+    """The number of topics that is being refined, or else the trials' most balanced one.
 
-    That is the one nearest to being best in everything. Shortfalls keep their own size: scaled to the spans
-    of the front, a trifling loss in coherence would weigh as much as a doubled perplexity.
+    That is the one whose default fit is nearest to being best in everything. The trials' own scores would
+    favour whichever number had the luckiest draws. Shortfalls keep their own size: scaled to their spans,
+    a trifling loss in coherence would weigh as much as a doubled perplexity.
     """
-    if not (front := pareto_front(trials, criteria)):
+    if refining := [trial for trial in trials if trial.refining]:
+        return int(refining[0].n_topics)
+    if not (defaults := {trial.n_topics: trial.default for trial in trials if trial.default}):
         return None
-    if trials[-1].refining and any(each.n_topics == trials[-1].n_topics for each in front):
-        return int(trials[-1].n_topics)
     ideal = {
-        name: sign * max(sign * each.last.scores[name] for each in front)
+        name: sign * max(sign * each[name] for each in defaults.values())
         for name, sign in criteria.signs.items()
     }
-    shortfalls = [criteria.gains(Standing(trial.last.scores, ideal)) for trial in front]
-    return int(front[np.linalg.norm(shortfalls, axis=1).argmin()].n_topics)
+    return int(min(sorted(defaults), key=lambda n: math.hypot(*criteria.gains(Standing(defaults[n], ideal)))))
 
 
 def why_none(trials: Sequence[Trial], criteria: Criteria) -> str:

@@ -77,7 +77,7 @@ def explore(experiment: Experiment, batches: Path, on_progress: Callable[[Study]
             trials,
             pareto_front(trials, criteria),
             run_finalists(trials, criteria, trainer, threads, sweep),
-            importances(trials, propose),
+            importances(trials, space, criteria),
             {name: len(part) for name, part in vars(splits).items()},
         )
 

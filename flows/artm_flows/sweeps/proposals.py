@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import optuna
+from numpy.typing import NDArray
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.samplers import RandomSampler, TPESampler
 from optuna.trial import FrozenTrial
@@ -23,7 +24,7 @@ from artm_flows.sweeps.trial import Trial
 # The share of the budget that goes on the whole front; the rest refines one number of topics.
 EXPLORING = 0.6
 RANDOM_TRIALS = 8
-FAILURE = 1e9
+PENALTY, FAILURE = 3, 1e9
 ATTEMPTS = 200
 
 
@@ -36,7 +37,7 @@ class Proposer:
     def __call__(
         self, number: int, earlier: Sequence[Trial], spent: float, taken: list[Params]
     ) -> Trial | None:
-        """A trial with params that are not `taken`, or None if a small space seems to be used up.
+        """A trial at a point that is not `taken`, or None if a small space seems to be used up.
 
         It depends on nothing else, so an interrupted sweep goes on as it would have.
         """
@@ -46,29 +47,38 @@ class Proposer:
             nearest = min(counts, key=lambda n: abs(n - usual) if isinstance(n, int) and n != usual else 0)
             return Trial(number=0, params={}, settings=space.default(nearest))
         rng = np.random.default_rng([seed, 1, number])
-        refining = spent >= EXPLORING and not self.at_random
-        chosen = chosen_topics(earlier, self.criteria) if refining else None
+        chosen = self._chosen(earlier, spent)
+        if chosen and len(counts) > 1 and {TOPICS: chosen} not in taken:
+            return Trial(number=number, params={}, settings=space.default(chosen), refining=True)
         # Every number of topics has its turn before any has a second.
         rounds, place = divmod(number - 1, len(counts))
         n_topics = chosen or counts[np.random.default_rng([seed, 0, rounds]).permutation(len(counts))[place]]
         study = optuna.create_study(sampler=RandomSampler(int(rng.integers(2**32))))
-        advisor = study if self.at_random else self._advisor(earlier, bool(chosen), int(rng.integers(2**32)))
+        advisor = study if self.at_random else self._advisor(earlier, bool(chosen), rng)
         trial = self._drawn(number, advisor.ask(), n_topics)
         trial.refining = bool(chosen)
         others = (
             self._drawn(number, study.ask(), counts[i]) for i in rng.integers(len(counts), size=ATTEMPTS)
         )
-        return next((each for each in chain([trial], others) if each.params not in taken), None)
+        return next((each for each in chain([trial], others) if each.point not in taken), None)
 
-    def lessons(self, trials: Sequence[Trial], n_objectives: int, **options: Any) -> optuna.Study:
-        """A study in memory, of the gains in the first objectives."""
-        study = optuna.create_study(directions=["maximize"] * n_objectives, **options)
-        study.add_trials(self._lesson(trial, n_objectives) for trial in trials if trial.params)
+    def _chosen(self, earlier: Sequence[Trial], spent: float) -> Any:
+        """The number of topics to refine, once the time has come."""
+        if spent < EXPLORING or self.at_random or not earlier:
+            return None
+        counts = self.space.topic_counts
+        return counts[0] if len(counts) == 1 else chosen_topics(earlier, self.criteria)
+
+    def _advisor(self, earlier: Sequence[Trial], lead_only: bool, rng: np.random.Generator) -> optuna.Study:
+        """A study in memory. Each proposal weighs the objectives anew, so that they span the front."""
+        n_objectives = len(self.criteria.signs)
+        weights = np.eye(n_objectives)[0] if lead_only else rng.dirichlet(np.ones(n_objectives))
+        sampler = TPESampler(
+            seed=int(rng.integers(2**32)), n_startup_trials=RANDOM_TRIALS, multivariate=True, group=True
+        )
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        study.add_trials(self._lesson(trial, weights) for trial in earlier if trial.params)
         return study
-
-    def _advisor(self, earlier: Sequence[Trial], lead_only: bool, seed: int) -> optuna.Study:
-        sampler = TPESampler(seed=seed, n_startup_trials=RANDOM_TRIALS, multivariate=True, group=True)
-        return self.lessons(earlier, 1 if lead_only else len(self.criteria.signs), sampler=sampler)
 
     def _drawn(self, number: int, asked: optuna.Trial, n_topics: Any) -> Trial:
         params: Params = {}
@@ -81,16 +91,14 @@ class Proposer:
 
         return Trial(number=number, settings=self.space.filled(pick), params=params)
 
-    def _lesson(self, trial: Trial, n_objectives: int) -> FrozenTrial:
-        """A stopped trial counts by its last check."""
-        failed = trial.state == "failed"
+    def _lesson(self, trial: Trial, weights: NDArray[np.float64]) -> FrozenTrial:
+        """A stopped trial counts by its last check. One just past a constraint shows where the best lie."""
+        value = -FAILURE
+        if trial.state != "failed":
+            value = weights @ self.criteria.gains(trial.last) - PENALTY * self.criteria.violation(trial.last)
         params = {name: self.space.encoded(value) for name, value in trial.params.items() if name != TOPICS}
-        return optuna.trial.create_trial(
-            values=[0.0] * n_objectives if failed else self.criteria.gains(trial.last)[:n_objectives],
-            params=params,
-            distributions={name: self.space.distributions[name] for name in params},
-            constraints={"all": FAILURE if failed else self.criteria.violation(trial.last)},
-        )
+        distributions = {name: self.space.distributions[name] for name in params}
+        return optuna.trial.create_trial(value=float(value), params=params, distributions=distributions)
 
     def _suggest(self, asked: optuna.Trial, name: str) -> Any:
         match self.space.distributions[name]:

@@ -123,7 +123,7 @@ class SweepRecorder(SweepTracker):
         ).info.run_id
         status = "KILLED"
         try:
-            params = _params(trial.params | {"n_topics": trial.n_topics})
+            params = _params(trial.point)
             self.client.log_batch(run_id, _metrics(trial.curve, trial), params)
             status = "FAILED" if trial.state == "failed" else "FINISHED"
         finally:

@@ -54,12 +54,12 @@ def search(
         return trainer.run(trial, stopping) if time_spent() < 1 or not trial.number else None
 
     def submitted() -> Iterator[Future[Trial | None]]:
-        taken = [trial.params for trial in done]
+        taken = [trial.point for trial in done]
         for number in range(len(done), budget.most_trials):
             known, spent = done[: max(0, number + 1 - ahead)], max(number / budget.most_trials, time_spent())
             if not (trial := propose(number, known, spent, taken)):
                 return
-            taken.append(dict(trial.params))
+            taken.append(trial.point)
             yield threads.submit(run, trial, known)
 
     futures = submitted()

@@ -10,7 +10,8 @@ from artm_flows.sweeps.trial import Standing, Trial
 
 # The share of the trials that go on from the first check, and from the second.
 GOING_ON = 0.35, 0.7
-LEAST_PEERS = 4
+# Only the latest count: the proposals improve, and soon all would beat the early ones.
+LEAST_PEERS, MOST_PEERS = 4, 20
 # A constraint that is violated by this little may still be met at the end.
 SLACK = 0.01
 
@@ -25,7 +26,7 @@ class Stopping:
 
     def __call__(self, check: int, standing: Standing) -> bool:
         """Whether a trial is to stop: ranked by violation, then by how many dominate it, it is too low."""
-        peers = [trial.checks[check] for trial in self.earlier if len(trial.checks) > check]
+        peers = [trial.checks[check] for trial in self.earlier if len(trial.checks) > check][-MOST_PEERS:]
         if len(peers) < LEAST_PEERS:
             return False
         everyone = [*peers, standing]

@@ -23,7 +23,7 @@ from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.plugins import import_plugins
 from artm_flows.sweeps.criteria import Criteria
-from artm_flows.sweeps.space import TOPICS, Space
+from artm_flows.sweeps.space import Space
 from artm_flows.sweeps.storage import open_storage
 from artm_flows.sweeps.trial import Trial
 
@@ -41,7 +41,7 @@ class Study:
 
     def add(self, trial: Trial) -> None:
         space, complete = self._space, trial.state == "complete"
-        drawn = trial.params or dict.fromkeys(space.ranges.keys() & {TOPICS}, trial.n_topics)
+        drawn = {name: value for name, value in trial.point.items() if name in space.ranges}
         scores = trial.last.scores if trial.standings else {}
         stored = optuna.trial.create_trial(
             state=STATES[trial.state],

@@ -75,11 +75,11 @@ class Trainer:
         trial.started = time.time()
         try:
             default = self.default(trial.n_topics, trial.settings["random_state"])
-            trial.settings[TOPICS] = default.n_topics
+            trial.settings[TOPICS], trial.default = default.n_topics, public(default.scores)
             if trial.params:
                 self._try(trial, default, hopeless)
             else:
-                trial.standings = [Standing(public(default.scores), public(default.scores))]
+                trial.standings = [Standing(trial.default, trial.default)]
                 trial.state, trial.test, trial.curve = "complete", default.test, default.curve
         except Exception as error:
             if not trial.params:
@@ -128,7 +128,7 @@ class Trainer:
                 if passes in checks and hopeless(checks.index(passes), stand(default.after(passes))):
                     trial.state = "stopped"
                     return
-            stand(public(default.scores))
+            stand(trial.default)
             trial.state, trial.test = "complete", self._test.plain(fitted, workers)
 
     def _bounded(self, trial: Trial, default_passes: int) -> tuple[ModelSettings, int]:

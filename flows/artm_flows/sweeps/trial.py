@@ -27,6 +27,8 @@ class Trial:
     error: str = ""
     standings: list[Standing] = field(default_factory=list)
     """One for each check that it reached, and a last one if it is complete."""
+    default: Scores = field(default_factory=dict)
+    """The validation scores that the default fit with as many topics ended with."""
     test: Scores = field(default_factory=dict)
     """For the report. The search reads nothing of it."""
     curve: list[Scores] = field(default_factory=list)
@@ -41,6 +43,11 @@ class Trial:
     @property
     def n_topics(self) -> Any:
         return self.settings["n_topics"]
+
+    @property
+    def point(self) -> dict[str, Any]:
+        """Its place in the space. A default fit has no `params`."""
+        return {"n_topics": self.n_topics} | self.params
 
     @property
     def last(self) -> Standing:

@@ -79,7 +79,7 @@ def test_the_front_and_the_recommendation_follow_the_rules(swept):
     ]
     assert [each.number for each in outcome.front] == unbeaten
     best = outcome.finalists[0]
-    assert best.trial.n_topics in (4, 5) and best.trial in allowed
+    assert best.trial.n_topics == 5 and best.trial in allowed
     assert [run.settings["random_state"] for run in best.runs] == [0, 1]
     assert sum(outcome.importances["npmi"].values()) == pytest.approx(1)
 
@@ -113,8 +113,7 @@ def test_a_second_process_cannot_join_a_study(swept):
 
 def test_minutes_and_a_used_up_space_end_the_search(swept):
     assert len(swept(trials=None, minutes=1e-9).trials) == 1
-    tried = [trial.params for trial in swept(default_space=False).trials[1:]]
-    assert sorted(each["n_topics"] for each in tried) == [3, 4, 5, 6]
+    assert sorted(trial.n_topics for trial in swept(default_space=False).trials) == [3, 4, 5, 6]
 
 
 def test_failed_and_degenerate_trials_do_not_end_the_study(swept, monkeypatch):
@@ -147,6 +146,17 @@ def test_the_violated_constraint_is_named(swept):
         SettingsError, match=r"constraints: 'npmi >= 2' is violated by 4 of the 4 .* against 2\)"
     ):
         swept(trials=4, constraints=["npmi >= 2"])
+
+
+def test_auto_chooses_the_number_of_topics_once(swept):
+    outcome = swept(topics="auto", max_topics=12, trials=8)
+    assert {trial.n_topics for trial in outcome.trials} == {5}
+    assert sum(not trial.params for trial in outcome.trials) == 1
+
+
+def test_importance_finds_the_setting_that_matters(swept):
+    outcome = swept(topics=5, default_space=False, distinctness="0..20", inference_passes="200..210")
+    assert outcome.importances["heldout_perplexity"]["distinctness"] > 0.8
 
 
 def test_too_few_documents_are_refused(swept):
