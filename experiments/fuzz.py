@@ -17,6 +17,7 @@ from artm_engine.errors import InputError
 from artm_engine.text.metadata import DocumentTable
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.source import locate
+from experiments.benchmarks.tables import print_header, print_row
 from experiments.sample_files import samples
 
 SIGNS = [bytes([sign]) for sign in b'\0\t\n\r ",;:|[]{}\\-.019e%\xff\xd0']
@@ -90,7 +91,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     failures = 0
-    print("| Sample | Read | Refused | Failed |\n|---|---|---|---|")
+    print_header("Sample", "Read", "Refused", "Failed")
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.names:
             seen = Counter[str]()
@@ -102,7 +103,7 @@ def main() -> None:
                     if seen["failed"] <= 3:
                         traceback.print_exc(-2)
                         Path(f"fuzz-{seen['failed']}-{name}").write_bytes(path.read_bytes())
-            print(f"| {name} | {seen['read']} | {seen['refused']} | {seen['failed']} |", flush=True)
+            print_row(name, seen["read"], seen["refused"], seen["failed"])
             failures += seen["failed"]
     raise SystemExit(failures > 0)
 

@@ -11,6 +11,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from artm_flows.environment import client_environment
+from experiments.benchmarks.tables import print_header, print_row
 
 Scores = dict[str, float]
 
@@ -40,8 +41,9 @@ def mean(runs: list[Run], score: str, model: str, **parameters: Any) -> float:
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for cells in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(cells)} |")
+    print_header(*header)
+    for cells in rows:
+        print_row(*cells)
 
 
 def record(name: str, runs: list[Run], figure: Figure, path: Path) -> None:

@@ -14,6 +14,7 @@ from artm_engine.models.foreign import corpus_of_tokens
 from artm_engine.scores.topics import top_words
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.fitters.coherence_job import timed
+from experiments.benchmarks.tables import print_header, print_row
 
 # gensim's windows take minutes on all the long texts, so those are sampled.
 CASES = [("20ng", 2000, 20), ("nips", 100, 100), ("searchsnippets", None, 50)]
@@ -33,7 +34,7 @@ def ours(lists: list[list[int]], corpus: Corpus, label: str) -> Any:
 
 
 def main() -> None:
-    print(f"| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
+    print_header(*HEADER)
     ratios = []
     for name, size, n_topics in CASES:
         documents = corpora.load(name)
@@ -54,7 +55,7 @@ def main() -> None:
                 *(f"{1000 * each:,.1f}" for each in (seconds, *theirs)),
                 *(f"{ratio:,.1f}" for ratio in ratios[-1]),
             ]
-            print(f"| {' | '.join(row)} |", flush=True)
+            print_row(*row)
     least = (
         f"{ratio:.1f} times against {peer}" for peer, ratio in zip(PEERS, np.min(ratios, 0), strict=True)
     )

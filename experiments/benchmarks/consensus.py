@@ -1,8 +1,8 @@
 """What a consensus of seeds gains over one of them: `python -m experiments.benchmarks.consensus`."""
 
 from artm_engine import ARTM, fit_consensus
-from experiments.benchmarks.preprocessing import print_header, print_row
 from experiments.benchmarks.quality import mean, scorer
+from experiments.benchmarks.tables import print_header, print_row
 
 CASES = [("searchsnippets", 20), ("20ng", 20), ("ru_rt", 50), ("nips", 50)]
 SEEDS = 5

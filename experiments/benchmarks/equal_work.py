@@ -6,6 +6,7 @@ from typing import Any
 
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.fitters.job import Result
+from experiments.benchmarks.tables import print_header, print_row
 
 CASES = [("20ng", 20), ("20ng", 100), ("nips", 100), ("nips", 400), ("searchsnippets", 20)]
 EQUAL_WORK = {
@@ -64,12 +65,12 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=20)
     parser.add_argument("--repeats", type=int, default=3, help="each time is the best of this many fits")
     arguments = parser.parse_args()
-    print(f"| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
+    print_header(*HEADER)
     ratios = []
     for name, topics in CASES:
         ratio, row = compare(name, topics, arguments.passes, arguments.repeats)
         ratios.append(ratio)
-        print(f"| {' | '.join(row)} |", flush=True)
+        print_row(*row)
     print(f"\nGeometric mean {geometric_mean(ratios):.1f} times, least {min(ratios):.1f} times.")
 
 

@@ -10,6 +10,7 @@ from statistics import geometric_mean
 
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.scorer import Scorer
+from experiments.benchmarks.tables import print_header, print_row
 
 # Few, to keep the run short. That does not favour us: our sweeps get cheaper as the chain settles.
 SWEEPS = {"20ng": 50, "searchsnippets": 200}
@@ -39,12 +40,12 @@ def main() -> None:
     parser.add_argument("--scores", action="store_true", help="also score both models")
     arguments = parser.parse_args()
     header = HEADER + [f"{score}, tomotopy / ours" for score in SCORES if arguments.scores]
-    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    print_header(*header)
     ratios = []
     for name, topics in product(SWEEPS, TOPICS):
         ratio, row = compare(name, topics, arguments.sweeps or SWEEPS[name], arguments.scores)
         ratios.append(ratio)
-        print(f"| {' | '.join(row)} |", flush=True)
+        print_row(*row)
     print(f"\nGeometric mean {geometric_mean(ratios):.1f} times, least {min(ratios):.1f} times.")
 
 

@@ -16,6 +16,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
+from experiments.benchmarks.tables import print_header, print_row
 from experiments.demo import paragraphs
 
 # What is measured, what it is compared with, and the most seconds that it may add.
@@ -80,12 +81,12 @@ def main() -> None:
             for name, value in measure(source, Path(scratch, str(repeat))).items():
                 samples[name].append(value)
 
-    print("| Command | Seconds | Added | Budget |\n|---|---|---|---|")
+    print_header("Command", "Seconds", "Added", "Budget")
     for name, baseline, budget in BUDGETS:
         total = median(samples[name])
         added = total - median(samples[baseline]) if baseline else total
         verdict = f"{budget}, {'met' if added <= budget else 'MISSED'}" if budget else ""
-        print(f"| {name} | {total:.2f} | {f'{added:.2f}' if baseline else ''} | {verdict} |")
+        print_row(name, f"{total:.2f}", f"{added:.2f}" if baseline else "", verdict)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from artm_engine.text.settings import TextSettings
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.fitters.coherence_job import timed
 from experiments.benchmarks.fitters.job import Documents
+from experiments.benchmarks.tables import print_header, print_row
 
 CORPORA = "20ng", "ru_rt"
 REPEATS = 2
@@ -47,7 +48,7 @@ def added_seconds(name: str) -> float:
 
 
 def main() -> None:
-    print(f"| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
+    print_header(*HEADER)
     for name in CORPORA:
         documents = corpora.load(name)
         joining = added_seconds(name)
@@ -55,7 +56,7 @@ def main() -> None:
         peer = libraries.run("gensim", "gensim_phrases", documents, {}).phi.tolist()
         for (task, ours), theirs in zip(tasks.items(), peer, strict=True):
             row = f"{name}, {len(documents.tokens):,} | {task} | {ours:.3f} | {theirs:.2f}"
-            print(f"| {row} | {theirs / ours:.1f} |", flush=True)
+            print_row(row, f"{theirs / ours:.1f}")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from experiments.benchmarks import libraries
 from experiments.benchmarks.corpora import FILES, SHARED
+from experiments.benchmarks.tables import print_header, print_row
 
 # The corpus, its language, and how many runs each side gets. The fastest counts.
 CASES = [("20ng", "english", 3), ("nips", "english", 2), ("reuters", "english", 2), ("ru_rt", "russian", 1)]
@@ -41,16 +42,6 @@ def measure(library: str, path: Path, *arguments: str) -> Facts:
 
 def fastest(runs: Iterable[Facts]) -> Facts:
     return min(runs, key=lambda facts: facts["wall"])
-
-
-def print_row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def print_header(*titles: str) -> None:
-    print()
-    print_row(*titles)
-    print_row(*["---"] * len(titles))
 
 
 def against_the_peer(folder: Path) -> None:

@@ -13,6 +13,7 @@ from statistics import fmean, geometric_mean
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.fitters.job import Result
 from experiments.benchmarks.scorer import Scorer
+from experiments.benchmarks.tables import print_header, print_row
 
 # The last two corpora played no part in choosing the defaults.
 CASES = [
@@ -74,13 +75,13 @@ def show(title: str, by_library: dict[str, Scores]) -> None:
         )
         return " / ".join([f"{row['perplexity']:.0f}", *shares])
 
-    print(f"| {title} | {' | '.join(map(cell, by_library.values()))} |", flush=True)
+    print_row(title, *map(cell, by_library.values()))
 
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     print("Perplexity / NPMI / NMI / diversity\n")
-    print(f"| Corpus, topics | {' | '.join(NAMES.values())} |\n{'|---' * (1 + len(NAMES))}|")
+    print_header("Corpus, topics", *NAMES.values())
     by_corpus: dict[str, list[dict[str, Scores]]] = {}
     for name, topics in CASES:
         row = {library: mean(scores(library, name, topics, seed) for seed in SEEDS) for library in NAMES}

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.fitters.job import Result
 from experiments.benchmarks.quality import CASES, NAMES, PASSES, scorer
+from experiments.benchmarks.tables import print_header, print_row
 
 PLOTTED = "20ng", 20
 SWEEPS = 30, 100, 300, 1000
@@ -29,12 +30,12 @@ def fit(library: str, name: str, topics: int, **options: Any) -> Result:
 
 
 def table() -> None:
-    print("| Corpus, topics | tomotopy, s | Ours, s | Times faster |\n|---|---|---|---|")
+    print_header("Corpus, topics", "tomotopy, s", "Ours, s", "Times faster")
     ratios = []
     for name, topics in CASES:
         peer, ours = (fit(library, name, topics).seconds for library in ("tomotopy", "artm"))
         ratios.append(peer / ours)
-        print(f"| {name}, {topics} | {peer:.1f} | {ours:.2f} | {peer / ours:.1f} |", flush=True)
+        print_row(f"{name}, {topics}", f"{peer:.1f}", f"{ours:.2f}", f"{peer / ours:.1f}")
     print(f"\nGeometric mean {geometric_mean(ratios):.1f} times.")
 
 

@@ -68,14 +68,10 @@ def fronts(names: list[str]) -> None:
 
 def topicnet(names: list[str]) -> None:
     """At the recipe's own number of topics. All its models count, with no constraint."""
-    print_header("Corpus", "Hypervolume", "Seconds", "TopicNet's hypervolume", "Seconds", "Models")
-    for name in names or SECONDS:
-        theirs, result = _topicnet_points(name)
-        ours = swept(name, topics=TOPICNET_TOPICS, finalist_seeds=1)
-        own, peer = (f"{x:.3f}" for x in hypervolumes([_front(ours), theirs]))
-        print_row(
-            name, own, f"{ours.trials[-1].searched_seconds:.0f}", peer, f"{result.seconds:.0f}", len(theirs)
-        )
+    print_header("Corpus", "Hypervolume", "TopicNet's", "Its models")
+    for name in names or ["nips"]:
+        ours, theirs = _front(swept(name, topics=TOPICNET_TOPICS, finalist_seeds=1)), _topicnet_points(name)
+        print_row(name, *(f"{x:.3f}" for x in hypervolumes([ours, theirs])), len(theirs))
 
 
 def hypervolumes(sets: list[Points]) -> list[float]:
@@ -93,7 +89,7 @@ def _front(outcome: Outcome) -> Points:
     return np.array([_point(trial.test) for trial in outcome.front])
 
 
-def _topicnet_points(name: str) -> tuple[Points, Result]:
+def _topicnet_points(name: str) -> Points:
     """As in the scorer, each Φ gets the smoothing and mixing that give it the best perplexity."""
     parts, stored = splits(name), SCRATCH / "fits" / f"topicnet-{name}.npz"
     if not stored.exists():
@@ -117,7 +113,7 @@ def _topicnet_points(name: str) -> tuple[Points, Result]:
             points.append(
                 [npmi, max(scored(phi.T, *each)[1] for each in product(SMOOTHING, MIXING)), diversity]
             )
-    return np.array(points), result
+    return np.array(points)
 
 
 def main() -> None:

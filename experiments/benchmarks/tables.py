@@ -2,6 +2,7 @@
 
 
 def print_header(*titles: str) -> None:
+    print()
     print_row(*titles)
     print("|" + "---|" * len(titles))
 

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from experiments.benchmarks import corpora, libraries
-from experiments.benchmarks.preprocessing import Facts, fastest, print_header, print_row
+from experiments.benchmarks.preprocessing import Facts, fastest
+from experiments.benchmarks.tables import print_header, print_row
 
 REPEATS = 2
 JOBS = ("bigartm", "bigartm_parsing"), ("artm", "our_parsing")
