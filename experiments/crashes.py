@@ -116,14 +116,13 @@ def results(out: Path) -> tuple[Any, ...]:
     return ARTM.load(out / "model").phi_.tobytes(), pl.read_parquet(out / "theta.parquet").rows()
 
 
-def wrong_models(folders: list[Path], phi: bytes) -> list[Path]:
-    """Those that load, drafts and half-made copies included, and are not the finished model."""
-    wrong = []
+def loadable(folders: set[Path]) -> set[bytes]:
+    """The Φ of each folder that loads as a model, drafts and half-made copies included."""
+    found = set()
     for folder in folders:
         with suppress(ArtmError):
-            if ARTM.load(folder).phi_.tobytes() != phi:
-                wrong.append(folder)
-    return wrong
+            found.add(ARTM.load(folder).phi_.tobytes())
+    return found
 
 
 def saved_models(out: Path) -> set[Path]:
@@ -139,13 +138,15 @@ def unfinished() -> list[str]:
     return found
 
 
-def crash(file: Path, name: str, phase: str, delay: float, expected: tuple[Any, ...]) -> Counter[str]:
+def crash(
+    file: Path, name: str, phase: str, delay: float, expected: tuple[Any, ...], whole: set[bytes]
+) -> Counter[str]:
     """One kill and the next run. Returns a row's counts, under the phase in which the kill came."""
     out = file.with_name(name)
     earlier = saved_models(out)
     if not (hit := kill_during(file, name, phase, delay)):
-        return crash(file, f"{name}-again", phase, delay / 2, expected)
-    wrong, left = wrong_models(sorted(saved_models(out) - earlier), expected[0]), unfinished()
+        return crash(file, f"{name}-again", phase, delay / 2, expected, whole)
+    wrong, left = loadable(saved_models(out) - earlier) - whole, unfinished()
 
     logger, lines = logging.getLogger("artm_flows"), BufferingHandler(10**6)
     logger.addHandler(lines)
@@ -188,10 +189,15 @@ def main() -> None:
         file = write_experiment(folder)
         # This compiles the kernels, which would otherwise be timed.
         artm_flows.run(file, track=False, out=folder / "untracked")
+        earlier = saved_models(folder / "whole")
         seconds, expected = time_phases(file, "whole"), results(folder / "whole")
+        # The model, and the stand-in that the registry's gates keep beside it.
+        whole = loadable(saved_models(folder / "whole") - earlier)
         for kill in range(given.kills):
             phase = list(PHASES)[kill % len(PHASES)]
-            counts.update(crash(file, f"kill-{kill}", phase, pick.uniform(0, seconds[phase]), expected))
+            counts.update(
+                crash(file, f"kill-{kill}", phase, pick.uniform(0, seconds[phase]), expected, whole)
+            )
     columns = list(dict.fromkeys(key.partition("/")[2] for key in counts))
     print_header("Phase", *columns)
     for phase in PHASES:

@@ -15,12 +15,12 @@ ROOT = Path(__file__).parents[2]
 
 def test_a_run_that_is_killed_in_any_phase_is_made_good_by_the_next(served):
     user, _ = served
-    command = [sys.executable, "-m", "experiments.crashes", "--kills", "4", "--home", user.home]
+    command = [sys.executable, "-m", "experiments.crashes", "--kills", "5", "--home", user.home]
     done = subprocess.run(command, cwd=ROOT, env=user.environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    rows = [[int(cell) for cell in line.split("|")[2:-1]] for line in done.stdout.splitlines()[2:]]
+    rows = [[int(cell) for cell in line.split("|")[2:-1]] for line in done.stdout.strip().splitlines()[2:]]
     kills, left_unfinished, _, *faults = map(sum, zip(*rows, strict=True))
-    assert kills == 4 and left_unfinished and faults == [0, 0, 0]
+    assert kills == 5 and left_unfinished and faults == [0, 0, 0]
 
 
 def test_a_copy_of_a_model_that_was_cut_short_does_not_load(artm, user, texts):
