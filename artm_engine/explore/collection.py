@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.identity import CONTENT, identify
 from artm_engine.errors import InputError
 from artm_engine.models.bans import without_banned
@@ -22,6 +23,7 @@ from artm_engine.schema import validate
 from artm_engine.text.documents import Chunk
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.memory import read_texts
+from artm_engine.text.readers.records import CHUNK_OF
 from artm_engine.text.source import locate
 
 if TYPE_CHECKING:
@@ -153,7 +155,10 @@ def read(
     """
     counted = not isinstance(X, str | PathLike) and (isinstance(X, Corpus) or not _is_documents(X))
     source = texts if counted else X
-    chunks = None if source is None else _chunks(model, source, ids, validate(ReadSettings, read_options))
+    encoder = X.encoder if isinstance(X, Corpus) else model.encoder_
+    if isinstance(X, Corpus) and CHUNK_OF in X.documents.columns:
+        read_options.setdefault("split_into", encoder.read_settings.split_into)
+    chunks = None if source is None else _chunks(encoder, source, ids, validate(ReadSettings, read_options))
     if counted or chunks is None:
         corpus = as_corpus(X, model.encoder_)
     else:
@@ -177,8 +182,8 @@ def row_totals(batch: Batch, marked: NDArray[np.bool_]) -> NDArray[np.float32]:
     return totals
 
 
-def _chunks(model: ARTM, X: Any, ids: Iterable[object] | None, settings: ReadSettings) -> Chunks:
-    usual = model.encoder_._usual_columns()
+def _chunks(encoder: Encoder, X: Any, ids: Iterable[object] | None, settings: ReadSettings) -> Chunks:
+    usual = encoder._usual_columns()
     if not isinstance(X, str | PathLike):
         return partial(iter, list(read_texts(X, ids, settings, usual)))
     return locate(Path(X), settings, usual).chunks

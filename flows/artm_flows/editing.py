@@ -12,7 +12,7 @@ from artm_engine.errors import SettingsError, StorageError
 from artm_engine.models.edit_settings import EditSettings
 from artm_engine.models.saving import MODEL
 from artm_engine.schema import validate
-from artm_flows import edited_tables, exploring, steps
+from artm_flows import additions, edited_tables, exploring, steps
 from artm_flows.edit_step import apply_edits
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
@@ -50,7 +50,8 @@ def edit(reference: PathLike, source: PathLike | None = None, /, *, out: PathLik
             report = _with_documents(model, experiment, str(reference), results, Path(scratch, "batches"))
         else:
             report = _without_documents(model, asked, str(reference), results)
-        destination.copy_from(results)
+        # INPUT is what the model was trained on, so it is older than any addition.
+        report.notes.extend(additions.deliver(results, destination, since=0))
     if gone := [name for name in before if not (out / name).exists()]:
         hint = "" if experiment else " To make them anew, give the documents as INPUT."
         report.notes.append(f"Removed what no longer fits the model: {', '.join(gone)}.{hint}")
@@ -79,6 +80,9 @@ def _with_documents(
     model: ARTM, experiment: Experiment, reference: str, results: Path, batches: Path
 ) -> Report:
     log.info(f"Reading {experiment.input}")
+    if "split_into" not in experiment.reading.model_fields_set:
+        pieces = experiment.reading.model_copy(update={"split_into": model.encoder_.read_settings.split_into})
+        experiment = experiment.model_copy(update={"reading": pieces})
     reading = experiment.reading.model_dump(exclude_unset=True)
     corpus = model.encoder_.read(experiment.input, entities=experiment.preprocessing.entities, **reading)
     corpus.save(batches)

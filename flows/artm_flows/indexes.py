@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,10 @@ def add_documents(
         if entities:
             model.encoder_.use_entities(entities)
         if not INDEX.holds(place.index):
-            return Index.start(model, source, place.index, keep_texts=excerpts is not False, **reading)
+            keep_texts = excerpts is not False
+            return Index.start(
+                model, source, place.index, keep_texts=keep_texts, added=time.time(), **reading
+            )
         try:
             index = Index.open(place.index, model)
         except OtherModelError:
@@ -73,7 +77,7 @@ def add_documents(
             raise InputError(
                 f"the index in {place.index} keeps no texts; delete it, and index all the documents"
             )
-        return index, index.add(source, **reading)
+        return index, index.add(source, added=time.time(), **reading)
 
 
 def find(reference: Reference) -> Place:

@@ -14,7 +14,7 @@ from artm_engine import ARTM, Corpus
 from artm_engine.errors import ArtmError, StorageError
 from artm_engine.models.edit_settings import EditSettings
 from artm_engine.models.fitted import inference_shared
-from artm_flows import steps
+from artm_flows import additions, steps
 from artm_flows.edit_step import apply_edits
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
@@ -120,6 +120,7 @@ def _conclude(
     experiment: Experiment, save: Callable[[Path], Path], evaluate: Callable[[Path], Report], tracker: Tracker
 ) -> Report:
     """Work in a folder of the home, so that a result survives whatever happens to `out`."""
+    started = time.time()
     results = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=state_folder("runs")))
     try:
         saved = save(results)
@@ -131,8 +132,8 @@ def _conclude(
         report = tracker.record(evaluate(saved))
         if not experiment.out:
             return report
-        Destination.in_folder(experiment.out, steps.RESULTS).copy_from(results)
+        notes = additions.deliver(results, Destination.in_folder(experiment.out, steps.RESULTS), started)
     except (ArtmError, OSError) as error:
         raise StorageError(f"{one_line(error)}. The trained model is in {saved}") from None
     shutil.rmtree(results, ignore_errors=True)
-    return replace(report, out=experiment.out)
+    return replace(report, out=experiment.out, notes=[*report.notes, *notes])

@@ -53,6 +53,31 @@ def test_a_name_that_the_model_dropped_is_found_first(index):
     assert [first.snippet[start:end] for start, end in first.marks] == ["Amundsen"]
 
 
+def test_a_rare_name_is_not_drowned_by_a_common_word_beside_it(index):
+    assert set(found(index, "Amundsen tomato", limit=2)) == {"d8", "d13"}
+    only = next(word for word in FRAME["text"][8].split() if word not in FRAME["text"][13])
+    assert found(index, f"Amundsen {only}", limit=2) == ["d8", "d13"]
+
+
+def test_a_filter_that_leaves_only_other_subjects_finds_nothing(index):
+    answer = index.search("tomato", filters={"subject": "music"})
+    assert not answer.results and answer.notes == ["No document matches."]
+
+
+def test_a_rejected_document_is_not_replaced_among_those_that_lend(index):
+    best = found(index, "violin", ranking="words", limit=120)
+    results = index.search("violin", irrelevant=best, limit=30).results
+    assert results and not {result.id for result in results} & set(best)
+    assert not any(result.related_words for result in results)
+
+
+def test_the_texts_of_a_corpus_are_read_as_it_was():
+    frame = FRAME.rename({"text": "body"}).with_columns(text="subject")
+    corpus = Corpus.from_texts(frame, text="body", split_into=6)
+    [result] = Index.build(fitted(), corpus, texts=frame).search("Amundsen", limit=1).results
+    assert result.snippet.endswith("Amundsen") and len(result.snippet.split()) <= 6
+
+
 def test_a_documents_own_text_finds_it_first(index):
     assert found(index, FRAME["text"][8])[0] == "d8"
 
@@ -60,6 +85,7 @@ def test_a_documents_own_text_finds_it_first(index):
 def test_documents_find_others_like_them(index):
     answer = index.search(like="d3", limit=20)
     assert subjects(answer) == {"зима"} and "d3" not in [result.id for result in answer.results]
+    assert "d3" not in found(index, relevant="d3")
     assert found(index, like=np.int64(3)) == found(index, like=["d3"])
     assert subjects(index.search(like=["d1", "d2"], limit=40)) == {"music", "farm"}
 
@@ -78,6 +104,7 @@ def test_results_are_grouped_explained_and_point_onwards(index):
     assert index.rank("капитан снега anchor", limit=40)["id"].equals(answer.table()["id"])
     assert answer.table()["id"].to_list() == [result["id"] for result in answer.to_dict()["results"]]
     assert [topic.id for topic in index.search("ocean sailor").adjacent] == [topic_of("piano")]
+    assert topic_of("ocean") not in [topic.id for topic in index.search("ocean", ranking="words").adjacent]
 
 
 def test_feedback_moves_the_query(index):

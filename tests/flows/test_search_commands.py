@@ -6,7 +6,7 @@ import pytest
 from artm_engine import ARTM, Corpus
 from artm_flows import exploring
 from artm_flows.experiment import Experiment
-from artm_flows.indexes import open_index
+from artm_flows.indexes import add_documents, open_index
 
 
 @pytest.fixture
@@ -40,13 +40,54 @@ def test_a_run_can_be_searched_and_added_to(artm, run, search, texts, user):
     assert len(search("out", "--like", "d0", "--like", "d3", "--limit", 4)) == 4
 
     more = write(user.cwd / "more.jsonl", {"id": "d1", "text": "Nansen \x1b[2J sailor"}, {"text": "boat"})
-    assert "Indexed 2 documents; 1 replaced earlier ones." in artm("index", "out", more).err
+    assert "Indexed 2 documents; 1 earlier one was replaced." in artm("index", "out", more).err
     printed = artm("search", "out", "nansen").out
     assert "1. d1" in printed and "Nansen \\x1b[2J sailor" in printed and printed.startswith("Topic ")
     assert json.loads(artm("index", "out", more, "--json").out)["total"] == 122
     # The ledger knows the changed index, so a new run may replace it.
     assert "holds no text" in run("--no-excerpts")
     assert passage[:40] not in stored(user.cwd / "out") and search("out", "violins") == found
+
+
+def test_additions_outlast_a_new_run_of_the_same_collection(artm, run, search, texts, user):
+    run()
+    rows = {"id": "x", "text": "Nansen boat"}, {"text": "Scott boat"}, {"id": "d1", "text": "Peary boat"}
+    artm("index", "out", write(user.cwd / "more.jsonl", *rows))
+    artm("edit", "out", texts, "--merge", "0,1", "--out", "out")
+    assert search("out", "peary")[0] == "d1" and len(open_index("out")) == 123
+
+    printed = " ".join(run("--seed", 5, "--no-excerpts").split())
+    assert "index keeps 2 documents" in printed and "input replaces 1 document" in printed
+    assert search("out", "nansen")[0] == "x" and search("out", "scott") and not search("out", "peary")
+    assert len(open_index("out")) == 123 and b"Nansen boat" not in stored(user.cwd / "out")
+
+    other = write(user.cwd / "other.jsonl", {"text": "boat and river"}, {"text": "piano and opera"})
+    printed = artm("run", other, "--topics", 2, "--no-track", "--out", "out").out
+    assert "leaves out 2 documents" in " ".join(printed.split()) and len(open_index("out")) == 2
+
+
+@pytest.mark.parametrize("command", ["update", "edit"])
+def test_an_addition_made_while_results_are_written_is_kept(artm, run, search, user, monkeypatch, command):
+    run()
+    new = write(user.cwd / "new.jsonl", {"id": "y", "text": "Scott boat"})
+    late = write(user.cwd / "late.jsonl", {"id": "x", "text": "Nansen"}, {"id": "d1", "text": "Peary"})
+    write_page = exploring._write_page
+    monkeypatch.setattr(
+        exploring, "_write_page", lambda *given: (add_documents("out", late), write_page(*given))
+    )
+    artm(command, "out", *([new, "--no-track"] if command == "update" else ["--hide", 1]), "--out", "out")
+    assert search("out", "nansen") == ["x"] and search("out", "peary") == ["d1"]
+    assert len(open_index("out")) == 122 + (command == "update")
+
+
+def test_a_model_of_pieces_is_edited_and_added_to_in_pieces(artm, run, search, texts, user):
+    run("--split-into", 10)
+    size = len(open_index("out"))
+    assert (
+        json.loads(artm("edit", "out", texts, "--hide", 1, "--out", "out", "--json").out)["documents"] == size
+    )
+    artm("index", "out", write(user.cwd / "more.jsonl", {"id": "x", "text": "boat " * 15 + "Nansen"}))
+    assert search("out", "nansen")[0] == "x#2" and len(open_index("out")) == size + 2
 
 
 def test_a_missing_or_foreign_index_says_what_to_do(artm, run, search, texts, user):

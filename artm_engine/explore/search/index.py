@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
 from artm_engine.corpus.identity import CONTENT, ID
 from artm_engine.errors import InputError
 from artm_engine.explore.collection import Collection, Reading, main_lengths, read
 from artm_engine.explore.search import ids, recount
+from artm_engine.explore.search.kernels import Places
 from artm_engine.explore.search.profiles import Profiler
 from artm_engine.explore.search.query import Query
 from artm_engine.explore.search.reasons import Topics
@@ -28,6 +30,7 @@ from artm_engine.models import saving
 from artm_engine.models.report import topic_table
 from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import validate
+from artm_engine.text.readers.records import CHUNK_OF
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
@@ -91,12 +94,19 @@ class Index:
 
     @classmethod
     def start(
-        cls, model: ARTM | Folder, X: Any, folder: Folder | None, *, keep_texts: bool, **options: Any
+        cls,
+        model: ARTM | Folder,
+        X: Any,
+        folder: Folder | None,
+        *,
+        keep_texts: bool,
+        added: float = 0,
+        **options: Any,
     ) -> tuple[Index, Added]:
         """`build`, with an account of the documents."""
         index = cls._at(folder, model)
         reading = read(index.model, X, **options)
-        part = index._part(reading, keep_texts)
+        part = index._part(reading, added, keep_texts)
         with index._store.locked():
             index._store.create([[part]], keep_texts)
         index.reload()
@@ -124,26 +134,26 @@ class Index:
         index.reload()
         return index
 
-    def add(self, X: Any, **options: Any) -> Added:
+    def add(self, X: Any, *, added: float = 0, **options: Any) -> Added:
         """Index more documents, given as to `build`.
 
         One whose id is known replaces the earlier one. One with no id is skipped if it is there already.
+        An index of pieces splits new texts as the model's were. `added` is a time to mark them with.
         """
+        if "texts" not in options and CHUNK_OF in self.documents.columns:
+            options.setdefault("split_into", self.fitted.encoder.read_settings.split_into)
         reading = read(self.model, X, **options)
-        with self._store.locked():
-            manifest, earlier = self._store.load()
-            part = self._part(reading, manifest["keeps_texts"])
-            known = ids.repeated(
-                part.documents, part.contents, earlier.documents, earlier.stacked("contents")
-            )
-            if (skipped := known & part.numbered).any():
-                part = part.where(~skipped)
-            if size := len(part.documents):
-                documents = ids.numbered_on(part.documents, part.numbered, earlier.documents)
-                self._store.append(earlier, replace(part, documents=documents), manifest["keeps_texts"])
-            self.reload()
-            replaced = len(earlier) + size - len(self)
-        return Added(size, replaced, int(skipped.sum()), int(part.empty.sum()), reading.corpus.notes)
+        return replace(self._append(self._part(reading, added)), notes=reading.corpus.notes)
+
+    def take(self, shelf: Shelf, rows: Places) -> Added:
+        """Add some documents of another index, whatever its model."""
+        counts = np.zeros(4, int)
+        for lot in shelf.lots:
+            if len(own := rows[(rows >= lot.rows.start) & (rows < lot.rows.stop)] - lot.first):
+                part = recount.part(self.model, self._analyser, lot, own)
+                counts += astuple(self._append(part))[:4]
+        documents, replaced, skipped, empty = counts.tolist()
+        return Added(documents, replaced, skipped, empty, [])
 
     def search(self, query: str = "", *, exhaustive: bool = False, **options: Any) -> Answer:
         """`options` are the fields of `Query`. `exhaustive` scores every document, which is slow."""
@@ -208,7 +218,23 @@ class Index:
         index._scratch = scratch
         return index
 
-    def _part(self, reading: Reading, keep_texts: bool) -> Part:
+    def _append(self, part: Part) -> Added:
+        with self._store.locked():
+            manifest, earlier = self._store.load()
+            part = part if manifest["keeps_texts"] else replace(part, texts=None)
+            known = ids.repeated(
+                part.documents, part.contents, earlier.documents, earlier.stacked("contents")
+            )
+            if (skipped := known & part.numbered).any():
+                part = part.where(~skipped)
+            if size := len(part.documents):
+                documents = ids.numbered_on(part.documents, part.numbered, earlier.documents)
+                self._store.append(earlier, replace(part, documents=documents), manifest["keeps_texts"])
+            self.reload()
+            replaced = len(earlier) + size - len(self)
+        return Added(size, replaced, int(skipped.sum()), int(part.empty.sum()), [])
+
+    def _part(self, reading: Reading, added: float, keep_texts: bool = True) -> Part:
         corpus, inference = reading.corpus, reading.inference
         if not len(corpus):
             raise InputError("there are no documents")
@@ -216,6 +242,7 @@ class Index:
             corpus.documents,
             corpus.identities[:, ID] == 0,
             corpus.identities[:, CONTENT],
+            np.full(len(corpus), added, np.float64),
             inference.theta,
             inference.empty,
             main_lengths(corpus),

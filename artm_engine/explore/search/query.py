@@ -35,7 +35,7 @@ class Query(Settings):
     relevant: Documents = []  # noqa: RUF012
     """Results that were what you wanted."""
     irrelevant: Documents = []  # noqa: RUF012
-    """Results that were not. They are left out, and those like them fall."""
+    """Results that were not. They are left out, and those on their topics fall."""
     filters: Annotated[dict[str, Any], Field(max_length=100)] = {}  # noqa: RUF012
     """For each column: a value, a list of values, or a range as {"min": ..., "max": ...}."""
     topics: Annotated[list[int], Field(max_length=MAX_LISTED), BeforeValidator(_listed)] = []  # noqa: RUF012

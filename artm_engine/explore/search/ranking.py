@@ -22,6 +22,10 @@ TOPIC_WEIGHT = 0.4
 LENDERS, LENT_WORDS, LENT_WEIGHT = 10, 40, 1.5
 # How much the documents that the user marked count for and against.
 APPROVAL, REJECTION = 1.0, 0.3
+# A document with none of the query's words matches only if its profile is this like the query's.
+LEAST_LIKENESS = 0.25
+# A word is a short query's name if the leaders can take all its documents, and every other has far more.
+FEW_WORDS, RARER = 3, 5
 LEADERS, NEIGHBOURS, NEIGHBOURS_PULL = 100, 5, 0.7
 # A score falls less readily than it rises, so that the source of a quoted passage stays on top.
 FALL = 0.5
@@ -68,7 +72,12 @@ class Ranker:
         return self._alone(replace(wish, words=NO_WORDS, profile=profile), limit)
 
     def by_both(self, wish: Wish, limit: int) -> Ranked:
-        shelf, complete = self.shelf, self.shelf.holding_all(wish.required)
+        shelf, name = self.shelf, self._name(wish.required)
+        complete = shelf.holding_all(name)
+        # A rejected document keeps its place until the end. Those that would move up to lend are worse.
+        allowed = wish.allowed.copy()
+        allowed[wish.irrelevant] = True
+        wish = replace(wish, allowed=allowed)
         rough = self._start(wish)
         self._add(wish.words, None, rough)
         # The best score is found exactly, so that it does not depend on which lists were read.
@@ -76,30 +85,42 @@ class Ranker:
         best = float(shelf.bm25(likely, wish.words).max(initial=0)) or 1
         words = Weighted(wish.words.keys, wish.words.weights / best)
         rough /= best
-        marked = Weighted.summed(
-            self._lent(wish, wish.relevant, APPROVAL),
-            self._lent(wish, wish.irrelevant, -REJECTION, spared=words.keys),
-        )
+        # A near miss has the words of the subject, so only its topics are held against others.
+        marked = self._lent(wish, wish.relevant, APPROVAL)
         words, profile = Weighted.summed(words, marked), self._marked_profile(wish)
         topics = TOPIC_WEIGHT * profile
         self._add(marked, topics, rough)
 
         lenders, scores = self._best(rough, words, topics, complete, LENDERS)
-        parts = scores / np.arange(1, len(lenders) + 1)
+        if not (complete[lenders].any() or (scores >= TOPIC_WEIGHT * LEAST_LIKENESS).any()):
+            return Ranked(lenders[:0], scores[:0], words, profile)
+        kept = ~np.isin(lenders, wish.irrelevant)
+        lenders, parts = lenders[kept], (scores / np.arange(1, len(kept) + 1))[kept]
         pull = (parts[:, None] * shelf.profiles(lenders)).sum(axis=0) / (parts.sum() or 1)
         # What is in `rough` keeps its weight, so that no list is read twice.
         lent, profile = self._lent(wish, lenders, LENT_WEIGHT, parts), unit((profile + pull) * wish.visible)
         words, moved = Weighted.summed(words, lent), TOPIC_WEIGHT * (1 + LENT_WEIGHT) * profile
         self._add(lent, moved - topics, rough)
 
-        rows, scores = self._best(rough, words, moved, complete, max(limit, LEADERS))
+        rows, scores = self._best(rough, words, moved, complete, max(limit + len(wish.irrelevant), LEADERS))
         if len(rows):
-            first = complete[rows]
+            first = complete[rows].astype(int)
+            if len(name) < len(wish.required):
+                first += shelf.holding_all(wish.required)[rows]
             scores = scores / scores.max()
             scores[:LEADERS] = self._smoothed(rows[:LEADERS], scores[:LEADERS])
             scores = np.maximum(scores, 0) + first
-        order = np.lexsort((rows, -scores))[:limit]
+        order = np.lexsort((rows, -scores))
+        order = order[~np.isin(rows[order], wish.irrelevant)][:limit]
         return Ranked(rows[order], scores[order], words, profile)
+
+    def _name(self, keys: Keys) -> Keys:
+        """A short query's one rare word, which lent words would drown; or else all its words."""
+        if not 1 < len(keys) <= FEW_WORDS:
+            return keys
+        frequencies = self.shelf.frequencies(keys)
+        rarest, following = np.sort(frequencies)[:2]
+        return keys[frequencies == rarest] if rarest <= min(LEADERS, following / RARER) else keys
 
     def _alone(self, wish: Wish, limit: int) -> Ranked:
         rough = self._start(wish)
@@ -155,15 +176,13 @@ class Ranker:
         order = order[scores[order] > 0]
         return rows[order], scores[order]
 
-    def _lent(
-        self, wish: Wish, lenders: Places, weight: float, parts: ArrayLike = 1, spared: ArrayLike = ()
-    ) -> Weighted:
+    def _lent(self, wish: Wish, lenders: Places, weight: float, parts: ArrayLike = 1) -> Weighted:
         """Rocchio's words, scaled so that the lender that has most of them scores `weight`."""
         if not len(lenders):
             return NO_WORDS
         keys, vectors = self.shelf.words(lenders)
         weights = vectors.T @ np.full(len(lenders), parts, float)
-        weights[np.isin(keys, wish.banned) | np.isin(keys, np.asarray(spared, np.uint64))] = 0
+        weights[np.isin(keys, wish.banned)] = 0
         chosen = np.sort(np.argsort(-weights, kind="stable")[:LENT_WORDS])
         chosen = chosen[weights[chosen] > 0]
         lent = Weighted(keys[chosen], weights[chosen] * self.shelf.idf(keys[chosen]))

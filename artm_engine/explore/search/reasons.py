@@ -67,10 +67,12 @@ def explain(
         results.append(Result(name, row, score, group, shared, words, related, passage, marks, record))
 
     about = topics.leading(aim * (aim >= 2 * NOTABLE), aim, TOPICS_SHOWN) or topics.leading(aim, aim, 1)
-    nearby = shares[:NEARBY].sum(axis=0) / max(1, len(shares[:NEARBY]))
+    # Where few documents match, the rest of the list says nothing of the subject.
+    weights = ranked.scores[:NEARBY]
+    nearby = weights @ shares[:NEARBY] / (weights.sum() or 1)
     # Large topics are near everything, so size counts against a topic.
     ranks = nearby / np.sqrt(np.maximum(topics.shares, 1e-9)) * (nearby >= NOTABLE_NEARBY)
-    ranks[np.isin(topics.ids, [topic.id for topic in about])] = 0
+    ranks[np.isin(topics.ids, [topic.id for topic in about or filter(None, list(groups)[:1])])] = 0
     return Answer(
         results,
         [Group(t.id, t.name, places) if t else Group(None, NO_TOPIC, places) for t, places in groups.items()],

@@ -36,7 +36,7 @@ def collection(model: ARTM, shelf: Shelf) -> Collection:
     return Collection(model, shelf.documents, theta, empty, lengths, counted, written)
 
 
-def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice) -> Part:
+def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice | Places) -> Part:
     """Some of a lot's documents under another model."""
     places, texts = lot.live[rows], lot.segment.texts
     corpus = _corpus(model, lot.segment, places)
@@ -50,6 +50,7 @@ def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice) -> Part:
         lot.documents[rows],
         lot.numbered[rows],
         lot.segment.contents[places],
+        lot.segment.added[places],
         inference.theta.astype(np.float16),
         inference.empty,
         main_lengths(corpus),

@@ -119,6 +119,8 @@ class Searcher:
                     "the query is empty: give some words, a text, or a document to find others like"
                 )
             profile[columns] = not len(like)
+            # With no topic to list either, the marked documents are the query.
+            allowed[like] &= bool(columns)
         if len(like):
             keys, vectors = shelf.words(like)
             theirs = Weighted(keys, unit(vectors.sum(axis=0))).take(~np.isin(keys, self._banned))

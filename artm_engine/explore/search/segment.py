@@ -53,6 +53,8 @@ class Segment:
     numbered: NDArray[np.bool_]
     """The document came without an id."""
     contents: Hashes
+    added: NDArray[np.float64]
+    """The Unix time at which the document was added by itself; 0 for one that came with the model."""
     texts: Strings | None
     table: memoryview
 
@@ -74,7 +76,7 @@ class Segment:
             table=arrays["table"].data,
             **{
                 name: arrays[name]
-                for name in ("keys", "is_word", "sizes", "empty", "lengths", "numbered", "contents")
+                for name in ("keys", "is_word", "sizes", "empty", "lengths", "numbered", "contents", "added")
             },
         )
 

@@ -28,7 +28,13 @@ PREFIX = "segment-"
 # A topic lists the documents that give it this share of their subjects.
 LISTED_SHARE = 0.01
 VALUES_AT_ONCE = 1 << 22
-BY_DOCUMENT = {"empty": np.bool_, "lengths": np.float32, "numbered": np.bool_, "contents": np.uint64}
+BY_DOCUMENT = {
+    "empty": np.bool_,
+    "lengths": np.float32,
+    "numbered": np.bool_,
+    "contents": np.uint64,
+    "added": np.float64,
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Part:
     documents: pl.DataFrame
     numbered: NDArray[np.bool_]
     contents: Hashes
+    added: NDArray[np.float64]
     theta: NDArray[Any]
     empty: NDArray[np.bool_]
     lengths: Floats

@@ -14,7 +14,7 @@ from artm_engine.explore.search import ids, kernels
 from artm_engine.explore.search.kernels import Floats, Places
 from artm_engine.explore.search.profiles import Profiler
 from artm_engine.explore.search.segment import Segment
-from artm_engine.explore.search.segment_writing import Part
+from artm_engine.explore.search.segment_writing import BY_DOCUMENT, Part
 from artm_engine.explore.search.words import Counts, Keys, Weighted
 
 ROWS_AT_ONCE = 20_000
@@ -57,11 +57,9 @@ class Lot:
         pieces = [self.live[rows] for rows in self.slices()]
         names = segment.names.take(np.arange(len(segment.keys)))
         counts = Counts(segment.keys, segment.is_word, names, Derived(pieces, segment.counts.take))
-        theta, empty, lengths = map(self.kept, (segment.theta, segment.empty, segment.lengths))
+        arrays = {name: self.kept(getattr(segment, name)) for name in ("theta", *BY_DOCUMENT)}
         written = (lambda: map(texts.take, pieces)) if texts else None
-        return Part(
-            self.documents, self.numbered, self.kept(segment.contents), theta, empty, lengths, counts, written
-        )
+        return Part(self.documents, counts=counts, texts=written, **arrays | {"numbered": self.numbered})
 
 
 class Shelf:

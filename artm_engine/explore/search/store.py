@@ -32,6 +32,10 @@ class OtherModelError(StorageError):
     """The index holds the Θ of a model with other topics."""
 
 
+class DamagedError(StorageError):
+    """A segment cannot be read."""
+
+
 def fingerprint(fitted: Fitted) -> str:
     """Changes with whatever the stored Θ depends on, and not with the topics' names or their hiding."""
     state, words = fitted.delivered, fitted.encoder.vocabulary
@@ -152,7 +156,12 @@ class Store:
             segments = [Segment.open(self.folder, entry) for entry in manifest["segments"]]
             return manifest, Shelf(segments, self.profiler)
         except (OSError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError) as error:
-            raise StorageError(f"the index in {self.folder} is damaged: {error!r:.100}") from None
+            raise DamagedError(f"the index in {self.folder} is damaged: {error!r:.100}") from None
+
+
+def stored_documents(folder: Path) -> Shelf:
+    """An index's documents, whatever its model. They cannot be searched."""
+    return Store(folder, None, Profiler(np.zeros(0, bool), 0)).load()[1]
 
 
 def _stays(path: Path, needed: list[str]) -> bool:

@@ -62,7 +62,7 @@ def _index(reference: str, source: Path, plugins: list[str], as_json: bool, **op
         print(json.dumps(vars(added) | {"total": len(index), "index": str(index.folder)}))
         return
     details = {
-        "replaced earlier ones": added.replaced,
+        "earlier ones were replaced" if added.replaced > 1 else "earlier one was replaced": added.replaced,
         "more were there already": added.skipped,
         "had no word of the model's": added.empty,
     }

@@ -1,0 +1,59 @@
+"""Putting results in the place of earlier ones, without losing what `artm index` added to those."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from artm_engine.explore.search import ids
+from artm_engine.explore.search.index import Index
+from artm_engine.explore.search.shelf import Shelf
+from artm_engine.explore.search.store import INDEX, DamagedError, stored_documents
+from artm_engine.text.documents import counted
+from artm_flows.indexes import INDEX_FOLDER, MODEL_FOLDER
+from artm_flows.outputs import Destination
+
+
+def deliver(results: Path, destination: Destination, since: float) -> list[str]:
+    """Copy the results, and return what the user should be told.
+
+    Where the input and an addition have the same id, the addition stays if it was made after `since`.
+    """
+    # `artm index` takes the same lock, so nothing can be added between this look and the move.
+    with destination.write() as draft:
+        shutil.copytree(results, draft, dirs_exist_ok=True)
+        if not INDEX.holds(folder := destination.folder / INDEX_FOLDER):
+            return []
+        try:
+            return _keep(stored_documents(folder), draft, since)
+        except DamagedError:
+            return ["The earlier index could not be read, so repeat any `artm index` that added to it."]
+
+
+def _keep(earlier: Shelf, draft: Path, since: float) -> list[str]:
+    times, contents = earlier.stacked("added"), earlier.stacked("contents")
+    if not times.any():
+        return []
+    added = counted(np.count_nonzero(times), "document") + " that `artm index` had added"
+    if not INDEX.holds(draft / INDEX_FOLDER):
+        return [f"Removed the earlier index, with {added}."]
+    present = stored_documents(draft / INDEX_FOLDER)
+    if not np.isin(contents[contents != 0], present.stacked("contents")).any():
+        return [f"The new index shares no document with the earlier one, so it leaves out {added}."]
+
+    # An addition that was carried over has its time still.
+    carried = [
+        shelf.stacked("added").view(np.uint64) ^ shelf.stacked("contents") for shelf in (earlier, present)
+    ]
+    missing = (times > 0) & ~np.isin(*carried)
+    names, numbered = ids.names(earlier.documents), np.concatenate([lot.numbered for lot in earlier.lots])
+    theirs = ids.names(present.documents).filter(~np.concatenate([lot.numbered for lot in present.lots]))
+    outdated = missing & (times < since) & ~numbered & names.is_in(theirs.implode()).to_numpy()
+    notes = []
+    if changed := np.count_nonzero(outdated & ~np.isin(contents, present.stacked("contents"))):
+        notes.append(f"The input replaces {counted(changed, 'document')} that `artm index` had added.")
+    if len(rows := np.flatnonzero(missing & ~outdated)):
+        index = Index.open(draft / INDEX_FOLDER, draft / MODEL_FOLDER)
+        if kept := index.take(earlier, rows).documents:
+            notes.append(f"The index keeps {counted(kept, 'document')} that `artm index` had added.")
+    return notes
