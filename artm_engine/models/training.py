@@ -3,28 +3,25 @@
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.blocks import Weighting, mean_length
-from artm_engine.em.cluster_start import Once, always, cluster_start, k_means_start
+from artm_engine.em.cluster_start import Once, always
 from artm_engine.em.gibbs import Sampler
-from artm_engine.em.initialisation import admit_words, blank_state, random_start
+from artm_engine.em.initialisation import admit_words
 from artm_engine.em.loop import Loop, Pass
 from artm_engine.em.workers import Workers
-from artm_engine.errors import InputError, SettingsError
+from artm_engine.errors import SettingsError
 from artm_engine.models import saving
+from artm_engine.models.beginning import MAX_FLOATS as MAX_FLOATS
+from artm_engine.models.beginning import decide, first_fit, weighting_of, with_settings
 from artm_engine.models.checkpoint import Checkpoint
 from artm_engine.models.counting.choice import bounds, choose
 from artm_engine.models.fitted import Fitted, Progress, Scores
-from artm_engine.models.gibbs_options import check_gibbs
 from artm_engine.models.holdout import Holdout, check_holdout, hold_out
 from artm_engine.models.loops import make_loop
-from artm_engine.models.recipes import resolve
 from artm_engine.models.resolved import Resolved
-from artm_engine.models.roster import Roster
 from artm_engine.models.scoring import keep_final_scores, measure_fit, pass_scores
 from artm_engine.models.settings import ModelSettings
 from artm_engine.scores.perplexity import HeldOut
@@ -33,8 +30,6 @@ from artm_engine.scores.summary import Measured, by_modality
 # Once the held-out documents join, training goes on for this share of the passes that it has taken.
 FINISHING_SHARE = 0.15
 MIN_FINISHING_PASSES = 5
-MAX_FLOATS = 2**34
-STARTS = {"clusters": cluster_start, "kmeans": k_means_start}
 
 
 @dataclass
@@ -45,7 +40,7 @@ class Training:
     on_pass: Callable[[Scores], object] | None = None
     checkpoint: Path | None = None
     once: Once = always
-    """Lets fits on one corpus, with no holdout, share their starts and their choice of a number of topics."""
+    """Lets fits on one corpus, with no holdout, share their starts."""
 
     def __post_init__(self) -> None:
         self._checkpoint = Checkpoint(self.checkpoint, self.given)
@@ -56,9 +51,9 @@ class Training:
         holdout = check_holdout(holdout, len(self.corpus))
         job = self._checkpoint.job(self.corpus, holdout)
         fitted = self._checkpoint.recover(job)
-        settings = self._resolved(fitted)
+        settings = decide(self.given, self.corpus, fitted)
         training, held_out = hold_out(self.corpus, holdout, settings.random_state)
-        fitted = self._adopt(fitted, settings) if fitted else self._begin(settings, training)
+        fitted = with_settings(fitted, settings) if fitted else self._begin(settings, training)
         state, progress = fitted.state, fitted.progress
         progress.job = job
         if progress.last_pass is None:
@@ -75,12 +70,12 @@ class Training:
 
     def start(self) -> Fitted:
         """The fit before its first pass. With `passes`, it gives the state that `fit(holdout=0)` does."""
-        return self._begin(self._resolved(None), self.corpus)
+        return self._begin(decide(self.given, self.corpus), self.corpus)
 
     def adopt(self, earlier: Fitted) -> Fitted:
         """A copy of a fit, to go on with these settings, which would have led to the same state."""
         copied = replace(earlier, state=earlier.state.copy(), progress=_carried_on(earlier.progress))
-        return self._adopt(copied, self._resolved(earlier))
+        return with_settings(copied, decide(self.given, self.corpus, earlier))
 
     def passes(self, fitted: Fitted) -> Iterator[Scores]:
         """Advance until convergence or `max_passes`, yielding each pass's row once it is in the history."""
@@ -90,7 +85,7 @@ class Training:
 
     def resume(self, earlier: Fitted, passes: int | None) -> Fitted:
         """Go on, with the current settings, for `passes` more or up to `max_passes` in all."""
-        settings = self._resolved(earlier)
+        settings = decide(self.given, self.corpus, earlier)
         state = earlier.state
         if (settings.n_topics, settings.n_background) != (state.n_topics, state.n_background):
             raise SettingsError("the number of topics cannot change when a fit is resumed; fit again instead")
@@ -98,9 +93,9 @@ class Training:
             raise SettingsError(
                 f"the model has had {state.passes} passes already: give `passes`, or raise max_passes"
             )
-        fitted = self._adopt(earlier, settings)
+        fitted = with_settings(earlier, settings)
         fitted.progress = _carried_on(earlier.progress)
-        weighting = self._weighting(settings, self.corpus)
+        weighting = weighting_of(settings, self.corpus)
         if weighting != state.weighting or not np.array_equal(state.n_w, self.corpus.word_counts):
             state.weighting = weighting
             admit_words(state, self.corpus)
@@ -111,58 +106,18 @@ class Training:
         )
         return self._finish(fitted, thorough=False)
 
-    def _resolved(self, earlier: Fitted | None) -> Resolved:
-        """With auto, the number is the earlier fit's; or else the lowest allowed, until `_begin` chooses."""
-        n_topics = self.given.n_topics
-        if n_topics == "auto":
-            n_topics = earlier.state.n_topics if earlier else bounds(self.given)[0]
-        return self._resolved_for(n_topics, earlier.settings.random_state if earlier else None)
-
-    def _resolved_for(self, n_topics: int, seed: int | None) -> Resolved:
-        vocabulary = self.corpus.vocabulary
-        if not self.corpus.word_counts[vocabulary.modalities[vocabulary.main]].any():
-            raise InputError("there is nothing to learn from: no document has a known word")
-        settings = cast(Resolved, resolve(replace(self.given, n_topics=n_topics), self.corpus))
-        if len(vocabulary) * (settings.n_topics + settings.n_background) > MAX_FLOATS:
-            raise SettingsError(
-                f"{len(vocabulary):,} words × {settings.n_topics:,} topics "
-                f"is past the limit of {MAX_FLOATS:,} cells"
-            )
-        if self.given.random_state is None and seed is not None:
-            settings.random_state = seed
-        if settings.algorithm == "gibbs":
-            check_gibbs(settings, self.corpus)
-        return settings
-
     def _begin(self, settings: Resolved, training: Corpus) -> Fitted:
         if self.given.n_topics != "auto":
             return self._start(settings, training)
-        seed, limits = settings.random_state, bounds(self.given)
-        choice = self.once(("auto", limits, seed), lambda: choose(training, *limits, seed, self.workers))
-        fitted = self._start(self._resolved_for(choice.number, seed), training)
+        seed = settings.random_state
+        choice = choose(training, *bounds(self.given), seed, self.workers)
+        chosen = replace(self.given, n_topics=choice.number, random_state=seed)
+        fitted = self._start(decide(chosen, self.corpus), training)
         fitted.progress.topic_count = asdict(choice)
         return fitted
 
     def _start(self, settings: Resolved, corpus: Corpus) -> Fitted:
-        state = blank_state(
-            corpus, settings.n_topics, settings.n_background, self._weighting(settings, corpus)
-        )
-        state.alpha, state.beta = settings.alpha, settings.beta
-        if settings.init == "random":
-            random_start(state, corpus, settings.random_state, self.workers)
-        else:
-            STARTS[settings.init](state, corpus, settings.random_state, self.workers, self.once)
-        roster = Roster.numbered(state.width)
-        return Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings), roster)
-
-    def _adopt(self, fitted: Fitted, settings: Resolved) -> Fitted:
-        fitted.state.alpha, fitted.state.beta = settings.alpha, settings.beta
-        return replace(fitted, settings=settings, training_only=_training_only(settings), read_out=None)
-
-    def _weighting(self, settings: Resolved, corpus: Corpus) -> Weighting:
-        """Equal documents get the mean length, so that an absolute τ keeps its meaning."""
-        weights, equal = settings.modality_weights, settings.document_weights == "equal"
-        return Weighting(weights, mean_length(corpus, weights) if equal else None)
+        return first_fit(settings, corpus, self.workers, self.once)
 
     def _advance(self, fitted: Fitted, corpus: Corpus, last_pass: int, held_out: HeldOut | None) -> None:
         if _ended(fitted, last_pass):
@@ -228,7 +183,3 @@ def _ended(fitted: Fitted, last_pass: int) -> bool:
     """The passes that follow the held-out documents' joining all run, converged or not."""
     progress = fitted.progress
     return fitted.state.passes >= last_pass or (progress.converged and progress.last_pass is None)
-
-
-def _training_only(settings: Resolved) -> list[str]:
-    return sorted({each.kind for each in settings.regularizers if each.hooks() == ["phi"]})
