@@ -17,6 +17,8 @@ from artm_engine.regularizers.trajectory import Strength
 LEAST_DOCUMENTS = 3
 # On average. The best attested pairs are kept, which bounds the work of a pass.
 PAIRS_PER_WORD = 100
+# Of one corpus. A sweep over `window` or `most_words` asks for new ones in every trial.
+MOST_KEPT = 32
 
 Affinities = tuple[NDArray[np.int64], Any]
 
@@ -54,8 +56,9 @@ class Cohere(Regularizer):
         """The words that it acts on, and C over them. Every fit of one corpus shares the counting."""
         with _counting:
             known, key = _counted.setdefault(corpus, {}), (self.most_words, self.window)
-            if key not in known:
-                known[key] = _affinities(corpus, *key)
+            known[key] = known.pop(key) if key in known else _affinities(corpus, *key)
+            if len(known) > MOST_KEPT:
+                del known[next(iter(known))]
             return known[key]
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 
 import yaml
 from pydantic import Field, model_validator
+from pydantic_core import to_jsonable_python
 
 from artm_engine import schema
 from artm_engine.errors import InputError, SettingsError
@@ -21,7 +22,7 @@ from artm_engine.text.settings import TextSettings
 from artm_flows.errors import one_line
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh.settings import RefreshSettings
-from artm_flows.sweeps.ranges import has_ranges
+from artm_flows.sweeps.ranges import fill, has_ranges, syntax_shown
 from artm_flows.sweeps.settings import SweepSettings
 
 SECTIONS = ("reading", "preprocessing", "model", "editing", "exploring", "refreshing", "sweep")
@@ -80,12 +81,17 @@ class Experiment(schema.Settings):
             section = options()[name].section if name in options() else None
             if section == "model" and has_ranges(value, name):
                 ranges[name] = value
+            elif name == "regularizers":
+                # With no range to pick from, this only drops `optional: false`.
+                nested.setdefault("model", {})[name] = fill(value, name, lambda *_: None)
             else:
                 (nested.setdefault(section, {}) if section else nested)[name] = value
         if not isinstance(sweep := nested.setdefault("sweep", {}), dict):
             return nested
         if isinstance(space := sweep.get("space") or {}, Mapping):
-            sweep["space"] = {SHORT_NAMES.get(name, name): each for name, each in space.items()} | ranges
+            space = {SHORT_NAMES.get(name, name): each for name, each in space.items()} | ranges
+            # Trials are stored as JSON, and Python may give regularizers or NumPy's numbers among the ranges.
+            sweep["space"] = to_jsonable_python(space, fallback=_plain)
         if sweep.get("search_topics") is None:
             sweep["search_topics"] = "n_topics" not in flat.keys() - ranges.keys()
         return nested
@@ -115,7 +121,9 @@ class Experiment(schema.Settings):
             values["search_topics"] = None
         values = _anchor(values | overrides, Path())
         import_plugins(schema.validate(_Plugins, {"plugins": values.get("plugins", ())}).plugins)
-        return schema.validate(cls, values)
+        of_model = (name for name, option in options().items() if option.section == "model")
+        with syntax_shown({name: values.get(name) for name in of_model}):
+            return schema.validate(cls, values)
 
     def require_fixed(self) -> None:
         if self.sweep.space:
@@ -180,6 +188,12 @@ def options() -> dict[str, Option]:
         else:
             found[name] = describe(None, field)
     return found
+
+
+def _plain(value: Any) -> Any:
+    if not (hasattr(value, "tolist") or isinstance(value, range)):
+        raise ValueError(f"{value!r:.60} cannot be part of a range")
+    return list(value) if isinstance(value, range) else value.tolist()
 
 
 def _flatten(values: Mapping[str, Any]) -> dict[str, Any]:

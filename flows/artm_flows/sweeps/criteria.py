@@ -1,5 +1,6 @@
 """What makes one trial better than another: objectives and constraints."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -93,6 +94,8 @@ class Criteria:
         for name in (*self.signs, *(each.score for each in self.constraints)):
             if name not in scores:
                 raise SettingsError(f"a trial has no score {name!r}; it has: {', '.join(scores)}")
+            if not math.isfinite(scores[name]):
+                raise SettingsError(f"the score {name} is {scores[name]}")
 
     def values(self, scores: Scores) -> list[float]:
         """The objectives, signed so that more is better."""

@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from artm_engine.models.settings import ModelSettings
 from artm_flows.sweeps.outcome import Outcome
 from artm_flows.sweeps.trial import Trial
 
@@ -22,13 +21,13 @@ STYLE = {
 }
 
 
-def figures(outcome: Outcome, model: ModelSettings) -> dict[str, str]:
+def figures(outcome: Outcome) -> dict[str, str]:
     """Those that there is something to draw for, as addresses that hold the image."""
     with rc_context(STYLE):  # type: ignore[arg-type]
         drawn = {
             "front": _front(outcome),
             "importance": _importance(outcome) if any(outcome.importances.values()) else None,
-            "trajectory": _trajectory(outcome, model),
+            "trajectory": _trajectory(outcome),
         }
         return {name: _address(figure) for name, figure in drawn.items() if figure}
 
@@ -73,15 +72,15 @@ def _importance(outcome: Outcome) -> Figure:
     return figure
 
 
-def _trajectory(outcome: Outcome, model: ModelSettings) -> Figure:
+def _trajectory(outcome: Outcome) -> Figure:
     curve = outcome.finalists[0].trial.curve
     passes, figure = np.arange(1, len(curve) + 1), Figure((9, 2.8), layout="constrained")
     strengths, fit = figure.subplots(1, 2)
-    for each in model.regularizers or ():
+    for each in outcome.regularizers:
         strengths.step(passes, [each.tau_at(n - 1) for n in passes], where="mid", label=each.name)
-    if model.regularizers:
+    if outcome.regularizers:
         strengths.legend()
-    strengths.set(xlabel="pass", ylabel="τ", title="" if model.regularizers else "no regularizers")
+    strengths.set(xlabel="pass", ylabel="τ", title="" if outcome.regularizers else "no regularizers")
     fit.plot(passes, [row.get("perplexity", np.nan) for row in curve], color="0.25")
     fit.set(xlabel="pass", ylabel="training perplexity")
     return figure

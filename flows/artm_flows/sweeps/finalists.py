@@ -8,7 +8,7 @@ import numpy as np
 
 from artm_engine.errors import SettingsError
 from artm_flows.sweeps.criteria import Criteria
-from artm_flows.sweeps.front import chosen_topics, feasible, why_none
+from artm_flows.sweeps.front import feasible, final_topics, why_none
 from artm_flows.sweeps.settings import SweepSettings
 from artm_flows.sweeps.trainer import Trainer
 from artm_flows.sweeps.trial import Scores, Standing, Trial
@@ -43,7 +43,7 @@ def run_finalists(
 ) -> list[Finalist]:
     """Best first, by their mean validation scores: meeting the constraints, then the first objective."""
     allowed = feasible(trials, criteria)
-    if not (n_topics := chosen_topics(allowed, criteria)):
+    if not (n_topics := final_topics(trials, criteria)):
         raise SettingsError(why_none(trials, criteria))
     distinct = {str(each.settings): each for each in allowed if each.n_topics == n_topics}
     ranked = sorted(distinct.values(), key=lambda each: [-x for x in criteria.values(each.last.scores)])

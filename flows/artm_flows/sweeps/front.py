@@ -38,6 +38,26 @@ def chosen_topics(trials: Sequence[Trial], criteria: Criteria) -> int | None:
     return int(min(sorted(defaults), key=lambda n: math.hypot(*criteria.gains(Standing(defaults[n], ideal)))))
 
 
+def final_topics(trials: Sequence[Trial], criteria: Criteria) -> int | None:
+    """The same among the numbers at which a trial, or the default fit, meets the constraints."""
+    hopeful = [trial for trial in trials if _default_is_feasible(trial, criteria)]
+    return chosen_topics([*hopeful, *feasible(trials, criteria)], criteria)
+
+
+def missing_default(trials: Sequence[Trial], criteria: Criteria) -> int | None:
+    """The final number of topics, if its default fit could be recommended and has not been a trial."""
+    n_topics = final_topics(trials, criteria)
+    there = [trial for trial in trials if trial.n_topics == n_topics]
+    wanted = any(_default_is_feasible(trial, criteria) for trial in there)
+    # Where nothing else is searched, a trial's only parameter is the number of topics.
+    tried = any(trial.point.keys() == {"n_topics"} and trial.state == "complete" for trial in there)
+    return n_topics if wanted and not tried else None
+
+
+def _default_is_feasible(trial: Trial, criteria: Criteria) -> bool:
+    return bool(trial.default) and not criteria.violation(Standing(trial.default, trial.default))
+
+
 def why_none(trials: Sequence[Trial], criteria: Criteria) -> str:
     """Which constraints the complete trials violate, and how near they come."""
     complete = [trial for trial in trials if trial.state == "complete"]

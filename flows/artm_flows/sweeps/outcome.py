@@ -5,15 +5,21 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from artm_engine import Corpus
 from artm_engine.em.workers import Workers
+from artm_engine.models.counting.choice import bounds, choose
+from artm_engine.models.recipes import resolve
+from artm_engine.models.settings import ModelSettings
+from artm_engine.schema import validate
 from artm_flows.experiment import Experiment
 from artm_flows.sweeps.criteria import Criteria
 from artm_flows.sweeps.finalists import Finalist, run_finalists
 from artm_flows.sweeps.front import pareto_front
 from artm_flows.sweeps.importance import importances
 from artm_flows.sweeps.proposals import Proposer
+from artm_flows.sweeps.ranges import syntax_shown
 from artm_flows.sweeps.search import search, trial_threads
 from artm_flows.sweeps.space import Space
 from artm_flows.sweeps.splits import Splits
@@ -35,6 +41,8 @@ class Outcome:
     importances: dict[str, dict[str, float]]
     documents: dict[str, int]
     """How many each split has."""
+    regularizers: list[Any]
+    """The recommended trial's, with those of its recipe and its background topics."""
 
     @property
     def notes(self) -> list[str]:
@@ -46,15 +54,24 @@ class Outcome:
         if violated := [text for text, excess in self.criteria.excesses(best.standing).items() if excess > 0]:
             notes.append(f"The recommended trial meets {violated[0]!r} on its own seed, but not on average.")
         if not best.trial.params:
-            notes.append("No trial did better than the default fit, so that is the one recommended.")
+            notes.append(
+                "No trial beat the default fit within the constraints, so that is the one recommended."
+            )
         return notes
 
 
 def explore(experiment: Experiment, batches: Path, on_progress: Callable[[Study], None]) -> Outcome:
     """Search, going on from the trials of an earlier attempt, and run the finalists."""
-    corpus, sweep = Corpus.open(batches), experiment.sweep
+    with syntax_shown({"beta": experiment.model.beta} | experiment.sweep.space):
+        return _explore(experiment, Corpus.open(batches), on_progress)
+
+
+def _explore(experiment: Experiment, corpus: Corpus, on_progress: Callable[[Study], None]) -> Outcome:
+    sweep = experiment.sweep
     space, criteria = Space.of(experiment, corpus), Criteria.of(sweep, experiment.model.scores or ())
-    splits, propose = Splits.of(experiment, corpus), Proposer(space, criteria, sweep.sampler == "random")
+    splits = Splits.of(experiment, corpus)
+    space = space.with_auto(lambda settings: _auto(settings, splits.training))
+    propose = Proposer(space, criteria, sweep.sampler == "random")
     n_cores = Workers(experiment.model.n_jobs).n_threads
     side_by_side = min(sweep.parallel_trials, n_cores)
     trainer = Trainer(space, criteria, splits, n_cores // side_by_side)
@@ -71,15 +88,26 @@ def explore(experiment: Experiment, batches: Path, on_progress: Callable[[Study]
             on_progress(study)
         log.info(f"Running the finalists on {sweep.finalist_seeds} seeds")
         trials = study.trials
+        finalists = run_finalists(trials, criteria, trainer, threads, sweep)
+        best = resolve(validate(ModelSettings, finalists[0].trial.settings), splits.training)
         return Outcome(
             study.stored.study_name,
             criteria,
             trials,
             pareto_front(trials, criteria),
-            run_finalists(trials, criteria, trainer, threads, sweep),
+            finalists,
             importances(trials, space, criteria),
             {name: len(part) for name, part in vars(splits).items()},
+            best.regularizers or [],
         )
+
+
+def _auto(settings: ModelSettings, training: Corpus) -> int:
+    log.info("Choosing the number of topics")
+    with Workers(settings.n_jobs) as workers:
+        choice = choose(training, *bounds(settings), settings.random_state or 0, workers)
+    log.info(choice.note)
+    return choice.number
 
 
 def _in_a_line(trial: Trial, criteria: Criteria) -> str:

@@ -25,6 +25,6 @@ def page(run: Experiment, outcome: Outcome, experiment_file: str) -> str:
         outcome=outcome,
         best=best,
         comparison=comparison,
-        figures=figures(outcome, run.model),
+        figures=figures(outcome),
         experiment_file=experiment_file,
     )

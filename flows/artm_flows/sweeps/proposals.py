@@ -18,14 +18,18 @@ from optuna.trial import FrozenTrial
 
 from artm_flows.sweeps.criteria import Criteria
 from artm_flows.sweeps.front import chosen_topics
-from artm_flows.sweeps.space import TOPICS, Params, Space
+from artm_flows.sweeps.space import TOPICS, Space
 from artm_flows.sweeps.trial import Trial
+from artm_flows.sweeps.usual import Params
 
 # The share of the budget that goes on the whole front; the rest refines one number of topics.
 EXPLORING = 0.6
+ENOUGH_COUNTS = 20
 RANDOM_TRIALS = 8
 PENALTY, FAILURE = 3, 1e9
 ATTEMPTS = 200
+# TPE learns from the latest trials alone, or the proposals of a long sweep would outlast its fits.
+MOST_LESSONS = 500
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,7 @@ class Proposer:
         """
         space, seed, counts = self.space, self.space.base["random_state"], self.space.topic_counts
         if not number:
-            usual = space.base[TOPICS]
-            nearest = min(counts, key=lambda n: abs(n - usual) if isinstance(n, int) and n != usual else 0)
+            nearest = min(counts, key=lambda n: abs(n - space.base[TOPICS]))
             return Trial(number=0, params={}, settings=space.default(nearest))
         rng = np.random.default_rng([seed, 1, number])
         chosen = self._chosen(earlier, spent)
@@ -67,6 +70,9 @@ class Proposer:
         if spent < EXPLORING or self.at_random or not earlier:
             return None
         counts = self.space.topic_counts
+        # In a short search most trials are still under way, and the few known ones must not decide.
+        if len({trial.n_topics for trial in earlier}) < min(len(counts), ENOUGH_COUNTS):
+            return None
         return counts[0] if len(counts) == 1 else chosen_topics(earlier, self.criteria)
 
     def _advisor(self, earlier: Sequence[Trial], lead_only: bool, rng: np.random.Generator) -> optuna.Study:
@@ -77,7 +83,7 @@ class Proposer:
             seed=int(rng.integers(2**32)), n_startup_trials=RANDOM_TRIALS, multivariate=True, group=True
         )
         study = optuna.create_study(direction="maximize", sampler=sampler)
-        study.add_trials(self._lesson(trial, weights) for trial in earlier if trial.params)
+        study.add_trials(self._lesson(trial, weights) for trial in earlier[-MOST_LESSONS:] if trial.params)
         return study
 
     def _drawn(self, number: int, asked: optuna.Trial, n_topics: Any) -> Trial:
@@ -95,10 +101,11 @@ class Proposer:
         """A stopped trial counts by its last check. One just past a constraint shows where the best lie."""
         value = -FAILURE
         if trial.state != "failed":
-            value = weights @ self.criteria.gains(trial.last) - PENALTY * self.criteria.violation(trial.last)
+            gain = float(weights @ self.criteria.gains(trial.last))
+            value = gain - PENALTY * self.criteria.violation(trial.last)
         params = {name: self.space.encoded(value) for name, value in trial.params.items() if name != TOPICS}
         distributions = {name: self.space.distributions[name] for name in params}
-        return optuna.trial.create_trial(value=float(value), params=params, distributions=distributions)
+        return optuna.trial.create_trial(value=value, params=params, distributions=distributions)
 
     def _suggest(self, asked: optuna.Trial, name: str) -> Any:
         match self.space.distributions[name]:

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any, Self
 
+import yaml
 from pydantic import Field, model_validator
 
 from artm_engine.errors import SettingsError
@@ -12,6 +14,10 @@ from artm_engine.schema import Settings, validate
 
 _NUMBER = r"[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 _SHORT_FORM = re.compile(rf"\s*({_NUMBER})\s*\.\.\s*({_NUMBER})\s*")
+_OTHER_FORM = re.compile(r"[\[(\s]*[\d.]+(?:e-?\d+)?\s*(?:\.\.+|[-–:,]|to)\s*[\d.].*|\s*\{.*", re.IGNORECASE)
+_OTHER_KEYS = {"low", "high", "min", "max", "from", "to", "range", "values", "choices"}
+_LISTS = {"regularizers", "scores", "topics", "modalities", "words", "documents"}
+SYNTAX = "`artm sweep` takes a range as 20..100, {low: 20, high: 100} or {choices: [20, 50]}"
 # A range of positive numbers that spans this factor is searched on a logarithmic scale.
 WIDE = 10
 
@@ -56,10 +62,18 @@ def as_range(value: Any, name: str) -> Range | None:
     if isinstance(value, str) and (ends := _SHORT_FORM.fullmatch(value)):
         low, high = (int(end) if end.lstrip("+-").isdigit() else float(end) for end in ends.groups())
         value = {"low": low, "high": high}
-    if not isinstance(value, Mapping) or not ("choices" in value or {"low", "high"} <= value.keys()):
+    if isinstance(value, str) and value.startswith("{"):
+        # A flag's value arrives as text.
+        with suppress(yaml.YAMLError):
+            value = yaml.safe_load(value)
+    # A regularizer's options, and modalities, may have any names.
+    if not isinstance(value, Mapping) or "kind" in value:
+        return None
+    listed = isinstance(choices := value.get("choices"), Iterable) and not isinstance(choices, str | Mapping)
+    if not listed and (name == "modality_weights" or not {"low", "high"} <= value.keys()):
         return None
     try:
-        return validate(Choices, value) if "choices" in value else validate(Interval, value)
+        return validate(Choices, value) if listed else validate(Interval, value)
     except SettingsError as error:
         raise SettingsError(f"the range of {name}: {error}") from None
 
@@ -68,6 +82,7 @@ def fill(value: Any, name: str, pick: Pick) -> Any:
     """The value with what `pick` gives for each range in it, and without the optional items that are off.
 
     A range is named by its path, in which an item of a list goes by its kind: `decorrelate.tau`.
+    Text in a list, such as a word or a document's id, is never one.
     """
     if found := as_range(value, name):
         return pick(name, found)
@@ -85,7 +100,7 @@ def fill(value: Any, name: str, pick: Pick) -> Any:
             if item["optional"] and not pick(label, OPTIONAL):
                 continue
             item = {key: part for key, part in item.items() if key != "optional"}
-        filled.append(fill(item, label, pick))
+        filled.append(item if isinstance(item, str) else fill(item, label, pick))
     return filled
 
 
@@ -97,3 +112,37 @@ def ranges_in(value: Any, name: str) -> dict[str, Range]:
 
 def has_ranges(value: Any, name: str) -> bool:
     return bool(ranges_in(value, name))
+
+
+def fixed_parts(value: Any, name: str) -> Any:
+    """The value without the items and entries that hold ranges; None if that leaves nothing."""
+    if not has_ranges(value, name):
+        return value
+    if as_range(value, name):
+        return None
+    if isinstance(value, Mapping):
+        return {key: part for key, part in value.items() if not has_ranges(part, f"{name}.{key}")} or None
+    return [item for item in value if not has_ranges([item], name)] or None
+
+
+@contextmanager
+def syntax_shown(settings: Mapping[str, Any]) -> Iterator[None]:
+    """Add the syntax to the refusal of a setting that seems to be meant as a range."""
+    try:
+        yield
+    except SettingsError as error:
+        named = {name: value for name, value in settings.items() if re.search(rf"\b{name}\b", str(error))}
+        if any(_meant_as_range(value, name) for name, value in named.items()):
+            raise SettingsError(f"{error}; {SYNTAX}") from None
+        raise
+
+
+def _meant_as_range(value: Any, name: str) -> bool:
+    if as_range(value, name):
+        return False
+    if isinstance(value, Mapping):
+        parts = (_meant_as_range(part, str(key)) for key, part in value.items() if key not in _LISTS)
+        return bool(_OTHER_KEYS & value.keys()) or any(parts)
+    if isinstance(value, list | tuple | range):
+        return name not in _LISTS or any(_meant_as_range(item, "") for item in value)
+    return isinstance(value, str) and bool(_OTHER_FORM.fullmatch(value))

@@ -12,6 +12,7 @@ from optuna.exceptions import ExperimentalWarning
 from sklearn.exceptions import ConvergenceWarning
 
 from artm_engine.em.merging import one_thread
+from artm_flows.sweeps.front import missing_default
 from artm_flows.sweeps.proposals import Proposer
 from artm_flows.sweeps.settings import SweepSettings
 from artm_flows.sweeps.stopping import Stopping
@@ -62,10 +63,18 @@ def search(
             taken.append(trial.point)
             yield threads.submit(run, trial, known)
 
+    def add(trial: Trial) -> None:
+        trial.searched_seconds = time.monotonic() - origin
+        study.add(trial)
+
     futures = submitted()
     waiting = deque(islice(futures, ahead))
     while waiting and (trial := waiting.popleft().result()):
-        trial.searched_seconds = time.monotonic() - origin
-        study.add(trial)
+        add(trial)
         waiting.extend(islice(futures, 1))
         yield trial
+    # It has been fitted already. Without it, a short search could recommend something worse.
+    if n_topics := missing_default(done, propose.criteria):
+        default = Trial(number=len(done), params={}, settings=propose.space.default(n_topics))
+        add(trainer.run(default, lambda *_: False))
+        yield default

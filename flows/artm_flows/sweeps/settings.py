@@ -37,7 +37,7 @@ class SweepSettings(Settings):
     early_stopping: bool = True
     """Stop the trials that fall behind."""
     parallel_trials: Annotated[int, Field(ge=1, le=256)] = 8
-    """Most trials at once. They share the cores, and the result does not depend on how many there are."""
+    """Most trials at once. They share the cores, whose number does not change the result."""
     finalists: Annotated[int, Field(ge=1, le=20)] = 3
     """The best trials that are run again on several seeds."""
     finalist_seeds: Annotated[int, Field(ge=1, le=20)] = 3

@@ -14,23 +14,34 @@ from artm_engine.models.settings import ModelSettings
 T = TypeVar("T")
 
 EVERY = 5
-MOST_FORKS, MOST_FORK_BYTES = 256, 2**30
+# Of checkpoints, and again of starts.
+MOST_FORKS, MOST_BYTES = 256, 2**30
 # These change when a fit ends or how it is read, and no pass before that.
 _AFTERWARDS = "distinctness", "max_passes", "tol", "inference_passes", "scores", "score_every", "n_jobs"
 
 
 class Once:
-    """Computes each key's value one time. A thread that wants it meanwhile waits."""
+    """Computes each key's value one time. A thread that wants it meanwhile waits.
+
+    A range of modality weights gives each trial its own start, so the arrays longest unused are dropped.
+    """
 
     def __init__(self) -> None:
         self._locks: dict[Hashable, Lock] = {}
         self._values: dict[Hashable, Any] = {}
+        self._bytes: OrderedDict[Hashable, int] = OrderedDict()
+        self._dropping = Lock()
 
     def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._locks.setdefault(key, Lock()):
-            if key not in self._values:
-                self._values[key] = compute()
-            value: T = self._values[key]
+            value: T = self._values.get(key) or compute()
+            with self._dropping:
+                self._values[key] = value
+                if isinstance(value, tuple):
+                    self._bytes[key] = sum(getattr(part, "nbytes", 0) for part in value)
+                    self._bytes.move_to_end(key)
+                while len(self._bytes) > 1 and sum(self._bytes.values()) > MOST_BYTES:
+                    del self._values[self._bytes.popitem(last=False)[0]]
             return value
 
 
@@ -57,7 +68,7 @@ class Forks:
             return
         with self._lock:
             self._kept[_beginning(fitted.settings), passes] = copy(fitted)
-            while len(self._kept) > MOST_FORKS or sum(map(_size, self._kept.values())) > MOST_FORK_BYTES:
+            while len(self._kept) > MOST_FORKS or sum(map(_size, self._kept.values())) > MOST_BYTES:
                 self._kept.popitem(last=False)
 
 

@@ -1,9 +1,11 @@
 """The settings that a sweep may try."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
+import numpy as np
 from optuna.distributions import (
     BaseDistribution,
     CategoricalDistribution,
@@ -16,18 +18,13 @@ from artm_engine.errors import SettingsError
 from artm_engine.models.recipes import RECIPES
 from artm_engine.models.saving import describe
 from artm_engine.models.settings import ModelSettings
-from artm_engine.regularizers import Regularizer
 from artm_engine.schema import validate
 from artm_flows.experiment import Experiment
-from artm_flows.sweeps.ranges import Choices, Interval, Pick, Range, fill, ranges_in
+from artm_flows.sweeps.ranges import Choices, Interval, Pick, Range, fill, fixed_parts, ranges_in
+from artm_flows.sweeps.usual import MOST_STEPS, Params, round_step, usual_settings, usual_topics
 
 TOPICS = "n_topics"
-NOT_SEARCHED = "random_state", "n_jobs", "scores", "score_every"
-MOST_USUAL_TOPICS, DOCUMENTS_PER_TOPIC = 100, 20
-# Each number of topics costs a start and a default fit, so a range of them has few steps.
-MOST_STEPS, ROUND_STEPS = 10, (1, 2, 5, 10, 20, 25, 50, 100, 200, 500, 1000)
-
-Params = dict[str, Any]
+NOT_SEARCHED = "random_state", "n_jobs", "scores", "score_every", "min_topics", "max_topics"
 
 
 @dataclass(frozen=True)
@@ -44,12 +41,21 @@ class Space:
         allowed = [field.name for field in fields(ModelSettings) if field.name not in NOT_SEARCHED]
         if unknown := sweep.space.keys() - set(allowed):
             raise SettingsError(f"{min(unknown)} cannot be searched; these can: {', '.join(allowed)}")
-        usual = _usual(base, sweep.space, corpus) if sweep.default_space else {}
+        usual = usual_settings(base, sweep.space, corpus) if sweep.default_space else {}
         if sweep.default_space and sweep.search_topics:
-            usual[TOPICS] = _usual_topics(len(corpus))
+            usual[TOPICS] = usual_topics(len(corpus))
         space = cls(base, usual | sweep.space)
         space._check()
         return space
+
+    def with_auto(self, choose: Callable[[ModelSettings], int]) -> "Space":
+        """With a number in place of auto, be that the setting's value or one of its choices."""
+        if "auto" not in (*self.topic_counts, self.base[TOPICS]):
+            return self
+        number = choose(validate(ModelSettings, self.default("auto")))
+        counts = list(dict.fromkeys(number if each == "auto" else each for each in self.topic_counts))
+        searched = self.searched | {TOPICS: {"choices": counts} if TOPICS in self.ranges else counts[0]}
+        return Space(self.base | {TOPICS: number}, searched)
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
@@ -65,18 +71,39 @@ class Space:
 
     @cached_property
     def topic_counts(self) -> list[Any]:
-        found = self.distributions.get(TOPICS)
-        if isinstance(found, IntDistribution):
-            return list(range(found.low, found.high + 1, found.step))
-        return cast(Choices, self.ranges[TOPICS]).choices if found else [self.default(None)[TOPICS]]
+        found = self.ranges.get(TOPICS)
+        if not isinstance(found, Interval):
+            values = [self._with(TOPICS, each) for each in found.choices] if found else [self._with("", None)]
+            return list(dict.fromkeys(each.n_topics for each in values))
+        low, high = int(found.low), int(found.high)
+        if found.step:
+            return list(range(low, high + 1, max(1, round(found.step))))
+        if found.log:
+            return sorted({round(each) for each in np.geomspace(low, high, MOST_STEPS).tolist()})
+        step = round_step(high - low)
+        return sorted({low, *range(low - low % step + step, high, step), high})
 
     def default(self, n_topics: Any) -> Params:
-        """The default fit: the experiment with nothing searched but the number of topics."""
-        fixed = {name: value for name, value in self.searched.items() if not ranges_in(value, name)}
-        return self.base | fixed | ({TOPICS: n_topics} if n_topics else {})
+        """The default fit: the experiment less whatever has a range, with this number of topics."""
+        fixed = {name: fixed_parts(value, name) for name, value in self.searched.items()}
+        fixed = {name: value for name, value in fixed.items() if value is not None}
+        return self._coherent(self.base | fixed | {TOPICS: n_topics})
 
     def filled(self, pick: Pick) -> Params:
-        return self.base | {name: fill(value, name, pick) for name, value in self.searched.items()}
+        drawn = {name: fill(value, name, pick) for name, value in self.searched.items()}
+        return self._coherent(self.base | drawn)
+
+    def _coherent(self, settings: Params) -> Params:
+        """Where the search leaves out the background topics, it leaves out their regularizers too."""
+        n_background, regularizers = settings["n_background"], settings["regularizers"]
+        if n_background is None:
+            n_background = RECIPES.get(str(settings["recipe"]), {}).get("n_background")
+        if n_background or "n_background" not in self.ranges or not isinstance(regularizers, list):
+            return settings
+        kept = [
+            each for each in regularizers if not isinstance(each, dict) or each.get("topics") != "background"
+        ]
+        return settings | {"regularizers": kept}
 
     def encoded(self, value: Any) -> Any:
         """A value as Optuna holds it, which for a choice is a plain one or its text."""
@@ -86,24 +113,31 @@ class Space:
         found = self.ranges[name]
         if isinstance(found, Choices):
             return next(each for each in found.choices if self.encoded(each) == held)
-        # Three digits are all that matter, and keep the experiment file readable.
-        return held if isinstance(held, int) else float(min(max(float(f"{held:.3g}"), found.low), found.high))
+        if isinstance(held, int):
+            return held
+        # Three digits are all that matter in a wide range, and keep the experiment file readable.
+        digits = 10 if found.step or found.high - found.low < abs(held) / 4 else 3
+        return float(min(max(float(f"{held:.{digits}g}"), found.low), found.high))
 
     def _distribution(self, name: str, each: Range) -> BaseDistribution:
+        if name == TOPICS:
+            return IntDistribution(min(self.topic_counts), max(self.topic_counts))
         if isinstance(each, Choices):
             return CategoricalDistribution([self.encoded(choice) for choice in each.choices])
-        whole = all(isinstance(end, int) for end in (each.low, each.high, each.step or 1))
-        if not whole or self._takes(name, each.low + 0.5 if each.low < each.high else each.low):
+        whole = all(end == int(end) for end in (each.low, each.high, each.step or 1))
+        if not whole or self._takes(name, each.low + 0.5):
             return FloatDistribution(each.low, each.high, each.logarithmic, each.step)
         low, high, step = int(each.low), int(each.high), int(each.step or 1)
-        if name == TOPICS and not each.step:
-            fitting = [size for size in ROUND_STEPS if (high - low) % size == 0]
-            step = next((size for size in fitting if high - low <= MOST_STEPS * size), fitting[-1])
-        return IntDistribution(low, high - (high - low) % step, each.logarithmic and name != TOPICS, step)
+        return IntDistribution(low, high - (high - low) % step, each.logarithmic, step)
 
     def _with(self, name: str, value: Any) -> ModelSettings:
+        """With all the regularizers, so that each is checked."""
+
+        def pick(path: str, each: Range) -> Any:
+            return value if path == name else each.extremes[0]
+
         return validate(
-            ModelSettings, self.filled(lambda path, each: value if path == name else each.extremes[0])
+            ModelSettings, self.base | {key: fill(part, key, pick) for key, part in self.searched.items()}
         )
 
     def _takes(self, name: str, value: Any) -> bool:
@@ -121,35 +155,3 @@ class Space:
         if TOPICS in self.ranges:
             for value in self.ranges[TOPICS].extremes:
                 self._with(TOPICS, value)
-
-
-def _usual_topics(n_documents: int) -> Params:
-    most = min(MOST_USUAL_TOPICS, max(4, n_documents // DOCUMENTS_PER_TOPIC))
-    step = next(size for size in ROUND_STEPS if most <= MOST_STEPS * size)
-    return Interval(low=max(2, step), high=most - most % step, step=step).model_dump()
-
-
-def _usual(base: Params, asked: Params, corpus: Corpus) -> Params:
-    """The default space, less what the experiment or its recipe decides."""
-    decided = RECIPES[base["recipe"]] | {name: value for name, value in base.items() if value is not None}
-    # Few values, so that trials share their first passes. None is the value that the recipe would choose.
-    usual: Params = {"beta": {"choices": [None, 0.02]}}
-    if decided.get("algorithm") != "gibbs" and "recipe" not in asked:
-        usual |= {
-            "n_background": {"low": 0, "high": 2},
-            "distinctness": {"low": 0.0, "high": 0.8},
-            "regularizers": [
-                {
-                    "kind": kind,
-                    "optional": True,
-                    "tau": {"low": taus[0], "high": taus[1], "log": True},
-                    "start": {"low": 5, "high": 15, "step": 5},
-                    "ramp": {"low": 0, "high": 4, "step": 2},
-                }
-                for kind, family in sorted(Regularizer.kinds.items())
-                if (taus := vars(family).get("search_range"))
-            ],
-        }
-        if others := list(corpus.vocabulary.modalities)[1:]:
-            usual["modality_weights"] = {name: {"choices": [1, 0.2, 5]} for name in others}
-    return {name: value for name, value in usual.items() if name not in decided}

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import marshal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
 from importlib.metadata import version
+from inspect import isfunction
 from pathlib import Path
+from types import CodeType
 
 import optuna
 from filelock import FileLock, Timeout
@@ -16,7 +19,9 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from artm_engine import Corpus
 from artm_engine.errors import StorageError
+from artm_engine.regularizers import Regularizer
 from artm_engine.schema import validate
+from artm_engine.scores import Score
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
@@ -28,7 +33,7 @@ from artm_flows.sweeps.storage import open_storage
 from artm_flows.sweeps.trial import Trial
 
 STATES = {"complete": TrialState.COMPLETE, "stopped": TrialState.PRUNED, "failed": TrialState.FAIL}
-# A study can go on with other values of these, since no recorded trial depends on them.
+# A study can go on with other values of these, since they change the meaning of no recorded trial.
 _BUDGET = {"trials", "minutes", "finalists", "finalist_seeds", "parallel_trials"}
 
 
@@ -97,4 +102,25 @@ def _key(experiment: Experiment, corpus: Corpus, space: Space, criteria: Criteri
     ]
     files = filter(None, (module.__file__ for module in import_plugins(experiment.plugins)))
     code = b"".join(Path(file).read_bytes() for file in files)
-    return hashlib.sha256(json.dumps(job, sort_keys=True, default=str).encode() + code).hexdigest()[:32]
+    text = json.dumps(job, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode() + code + _own_code(text.lower())).hexdigest()[:32]
+
+
+def _own_code(job: str) -> bytes:
+    """The methods of the user's classes that the job names. In a notebook they have no file to hash."""
+    kinds = (*sorted(Regularizer.kinds.items()), *sorted(Score.kinds.items()))
+    classes = (each for kind, each in kinds if kind in job)
+    own = (base for each in classes for base in each.__mro__ if _is_users(base))
+    codes = (method.__code__ for base in own for method in vars(base).values() if isfunction(method))
+    return b"".join(map(_instructions, codes))
+
+
+def _is_users(base: type) -> bool:
+    return base.__module__.partition(".")[0] not in ("artm_engine", "pydantic", "builtins")
+
+
+def _instructions(code: CodeType) -> bytes:
+    """Without the file and the line, which change when a cell is run again."""
+    # Later versions of the format depend on reference counts.
+    constants = (_instructions(c) if isinstance(c, CodeType) else marshal.dumps(c, 2) for c in code.co_consts)
+    return b"".join([code.co_code, " ".join(code.co_names).encode(), *constants])

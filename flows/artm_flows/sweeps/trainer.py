@@ -18,9 +18,10 @@ from artm_flows.errors import one_line
 from artm_flows.sweeps.criteria import Criteria
 from artm_flows.sweeps.judge import Judge, public
 from artm_flows.sweeps.sharing import Forks, Once, fork_pass
-from artm_flows.sweeps.space import TOPICS, Params, Space
+from artm_flows.sweeps.space import Space
 from artm_flows.sweeps.splits import Splits
 from artm_flows.sweeps.trial import Scores, Standing, Trial
+from artm_flows.sweeps.usual import Params
 
 # Passes after the trajectory's last change: until the first check, and at least until the end.
 FIRST_EFFECT, SETTLING = 4, 15
@@ -38,7 +39,6 @@ class Cancelled(BaseException):
 class Default:
     """The default fit with some number of topics."""
 
-    n_topics: int
     scores: Scores
     test: Scores
     curve: list[Scores]
@@ -66,7 +66,7 @@ class Trainer:
         self._test = Judge(splits.test, splits.training, criteria.scores)
         self._once, self._forks = Once(), Forks()
 
-    def default(self, n_topics: Any, seed: int) -> Default:
+    def default(self, n_topics: int, seed: int) -> Default:
         settings = self._space.default(n_topics) | {"random_state": seed}
         return self._once((Default, n_topics, seed), lambda: self._fit_default(settings))
 
@@ -75,7 +75,7 @@ class Trainer:
         trial.started = time.time()
         try:
             default = self.default(trial.n_topics, trial.settings["random_state"])
-            trial.settings[TOPICS], trial.default = default.n_topics, public(default.scores)
+            trial.default = public(default.scores)
             if trial.params:
                 self._try(trial, default, hopeless)
             else:
@@ -99,7 +99,7 @@ class Trainer:
             scores = self._validation.guarded(fitted, workers, None)
             self._criteria.require(public(scores))
             curve[-1] |= public(scores)
-            return Default(fitted.state.n_topics, scores, self._test.plain(fitted, workers), curve)
+            return Default(scores, self._test.plain(fitted, workers), curve)
 
     def _try(self, trial: Trial, default: Default, hopeless: Hopeless) -> None:
         given, last_change = self._bounded(trial, len(default.curve))

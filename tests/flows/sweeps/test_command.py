@@ -51,9 +51,8 @@ def test_python_takes_modalities_and_keeps_their_names_as_text(home, texts, tmp_
     source.write_text(texts.read_text().replace('"@by"', json.dumps(name)))
     report = artm_flows.sweep(source, track=False, trials=11, topics=3, modalities=[name], finalist_seeds=1)
     assert f"modality_weights.{name}" in pl.read_csv(report.out / "trials.csv").columns
-    assert not {"<b>", "<i>"} & {
-        tag for tag in ("<b>", "<i>") if tag in (report.out / "sweep.html").read_text()
-    }
+    page = (report.out / "sweep.html").read_text("utf-8")
+    assert "&lt;i&gt;" in page and "<b>" not in page and "<i>" not in page
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")

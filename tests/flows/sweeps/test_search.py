@@ -101,7 +101,7 @@ def test_neither_cores_nor_an_interruption_change_the_result(swept, home, monkey
 
 def test_only_a_larger_budget_goes_on_with_a_study(swept):
     first = swept(trials=3)
-    assert swept(trials=5).trials[:3] == first.trials
+    assert swept(trials=6).trials[: len(first.trials)] == first.trials
     changes = {"topics": "3..7"}, {"seed": 1}, {"objectives": ["npmi"]}, {"holdout": 0.2}
     assert len({first.study, *(swept(trials=2, **each).study for each in changes)}) == 5
 
@@ -152,6 +152,42 @@ def test_auto_chooses_the_number_of_topics_once(swept):
     outcome = swept(topics="auto", max_topics=12, trials=8)
     assert {trial.n_topics for trial in outcome.trials} == {5}
     assert sum(not trial.params for trial in outcome.trials) == 1
+
+
+def test_auto_may_be_one_of_the_choices(swept):
+    outcome = swept(topics={"choices": ["auto", 3]}, max_topics=12, trials=8)
+    assert {trial.n_topics for trial in outcome.trials if trial.state != "failed"} == {3, 5}
+
+
+@pytest.mark.parametrize("sampler", ["tpe", "random"])
+def test_a_short_search_recommends_nothing_worse_than_the_default_fit(swept, sampler):
+    settings = {"distinctness": "30..40", "default_constraints": False, "finalist_seeds": 1}
+    best = swept(trials=4, topics={"choices": [5, 9]}, sampler=sampler, **settings).finalists[0].trial
+    assert best.n_topics == 5 and not best.params
+
+
+def test_background_regularizers_go_with_the_background_topics(swept):
+    smooth = {"kind": "smooth_theta", "topics": "background"}
+    outcome = swept(trials=9, topics=5, regularizers=[smooth, smooth | {"tau": "0.01..0.1"}])
+    found = {
+        (bool(each.settings["n_background"]), len(each.settings["regularizers"])) for each in outcome.trials
+    }
+    assert found == {(False, 0), (True, 2)} and not any(each.error for each in outcome.trials)
+
+
+def test_the_trajectory_has_the_recipes_regularizers(swept):
+    outcome = swept(trials=1, recipe="sparse", default_constraints=False)
+    assert "fixed_sparsity" in [each.kind for each in outcome.regularizers]
+
+
+def test_a_score_that_is_rewritten_starts_a_new_study(swept, monkeypatch):
+    monkeypatch.setattr(Score, "kinds", dict(Score.kinds))
+
+    def study(overall):
+        type("Own", (Score,), {"direction": "maximize", "overall": overall, "__module__": __name__})
+        return swept(trials=1, objectives=["own"], finalist_seeds=1).study
+
+    assert study(lambda self, view: 1.0) == study(lambda self, view: 1.0) != study(lambda self, view: 2.0)
 
 
 def test_importance_finds_the_setting_that_matters(swept):

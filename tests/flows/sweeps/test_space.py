@@ -6,8 +6,9 @@ from optuna.distributions import FloatDistribution, IntDistribution
 
 from artm_engine import Corpus
 from artm_engine.errors import SettingsError
-from artm_engine.regularizers import PhiTerms, Regularizer
+from artm_engine.regularizers import PhiTerms, Regularizer, SmoothPhi
 from artm_flows import Experiment
+from artm_flows.sweeps import sharing
 from artm_flows.sweeps.criteria import Constraint, Criteria, dominators
 from artm_flows.sweeps.settings import SweepSettings
 from artm_flows.sweeps.space import Space
@@ -44,9 +45,8 @@ def test_whether_topics_were_given_survives_copies():
 @pytest.mark.parametrize(
     ("settings", "name", "expected"),
     [
-        ({"topics": "20..100"}, "n_topics", IntDistribution(20, 100, step=10)),
-        ({"space": {"topics": " 2 .. 8"}}, "n_topics", IntDistribution(2, 8)),
-        ({"topics": {"low": 5, "high": 21, "step": 5}}, "n_topics", IntDistribution(5, 20, step=5)),
+        ({"max_passes": "1e1..3e1"}, "max_passes", IntDistribution(10, 30)),
+        ({"max_passes": "{low: 5, high: 21, step: 5}"}, "max_passes", IntDistribution(5, 20, step=5)),
         ({"alpha": "0..1"}, "alpha", FloatDistribution(0, 1)),
         ({"beta": "1e-3..0.5"}, "beta", FloatDistribution(1e-3, 0.5, log=True)),
         ({"beta": {"low": 0.01, "high": 1, "log": False}}, "beta", FloatDistribution(0.01, 1)),
@@ -66,6 +66,76 @@ def test_whether_topics_were_given_survives_copies():
 )
 def test_any_setting_takes_a_range_of_its_own_type(settings, name, expected):
     assert space(**settings).distributions[name] == expected
+
+
+@pytest.mark.parametrize(
+    ("topics", "counts"),
+    [
+        ("20..100", range(20, 101, 10)),
+        (" 2 .. 8", range(2, 9)),
+        ("2..99", [2, *range(10, 91, 10), 99]),
+        ("1e1..2e1", range(10, 21)),
+        ("5..5", [5]),
+        ({"low": 5, "high": 21, "step": 5}, [5, 10, 15, 20]),
+        ({"low": 2, "high": 1024, "log": True}, 2 ** np.arange(1, 11)),
+        ({"choices": np.array([7, 3, 7])}, [7, 3]),
+        ("{choices: [auto, '5']}", ["auto", 5]),
+    ],
+)
+def test_a_range_of_topics_has_few_values(topics, counts):
+    assert space(topics=topics).topic_counts == space(space={"topics": topics}).topic_counts == list(counts)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *({"topics": each} for each in ([20, 100], "20-100", "20...100", "20 to 100", {"min": 2, "max": 9})),
+        {"alpha": {"low": 0.1}},
+        {"init": ["kmeans", "random"]},
+        {"regularizers": [{"kind": "decorrelate", "tau": [0.01, 0.1]}]},
+    ],
+)
+def test_a_range_in_another_form_is_shown_the_syntax(settings):
+    with pytest.raises(SettingsError, match=r"a range as 20\.\.100"):
+        space(**settings)
+
+
+def test_other_mistakes_are_not_shown_it():
+    for settings in {"topics": -3}, {"regularizers": [{"kind": "nope", "topics": [1, 2]}]}:
+        with pytest.raises(SettingsError) as refusal:
+            space(**settings)
+        assert "range" not in str(refusal.value)
+
+
+def test_the_users_text_is_no_range():
+    regularizers = [
+        {"kind": "smooth_phi", "words": ["1..5"], "optional": False},
+        {"kind": "smooth_theta", "documents": ["2..3"]},
+    ]
+    weights = {"choices": 2, "low": 1, "high": 3}
+    experiment = Experiment.load("a.csv", regularizers=regularizers, modality_weights=weights)
+    assert not experiment.sweep.space and experiment.model.modality_weights == weights
+    assert "modality_weights.choices" in space(modality_weights={"choices": "1..3"}).ranges
+
+
+def test_the_default_fit_keeps_what_has_no_range():
+    regularizers = [SmoothPhi(words=["a"]), {"kind": "decorrelate", "tau": "0..1"}]
+    default = space(regularizers=regularizers, modality_weights={"a": 0, "b": "1..3"}).default(4)
+    assert default["regularizers"] == [regularizers[0].model_dump(mode="json")]
+    assert default["modality_weights"] == {"a": 0}
+
+
+def test_a_drawn_value_keeps_to_its_steps():
+    assert space(alpha={"low": 0, "high": 2, "step": 0.125}).decoded("alpha", 1.125) == 1.125
+    assert space(momentum="0.9991..0.9999").decoded("momentum", 0.9995) == 0.9995
+
+
+def test_the_starts_longest_unused_are_dropped(monkeypatch):
+    monkeypatch.setattr(sharing, "MOST_BYTES", 2000)
+    once, computed = sharing.Once(), []
+    for key in "abacab":
+        once(key, lambda key=key: (np.zeros(100), computed.append(key)))
+    assert computed == list("abcb")
 
 
 def test_a_new_regularizer_joins_the_default_space(monkeypatch):

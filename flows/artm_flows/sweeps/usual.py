@@ -1,0 +1,51 @@
+"""What a sweep searches when it is given no ranges."""
+
+from typing import Any
+
+from artm_engine import Corpus
+from artm_engine.models.recipes import RECIPES
+from artm_engine.regularizers import Regularizer
+from artm_flows.sweeps.ranges import Interval
+
+MOST_USUAL_TOPICS, DOCUMENTS_PER_TOPIC = 100, 20
+# Each number of topics costs a start and a default fit, so a range of them has few steps.
+MOST_STEPS, ROUND_STEPS = 10, (1, 2, 5, 10, 20, 25, 50, 100, 200, 500, 1000)
+
+Params = dict[str, Any]
+
+
+def round_step(span: int) -> int:
+    return next((size for size in ROUND_STEPS if span <= MOST_STEPS * size), ROUND_STEPS[-1])
+
+
+def usual_topics(n_documents: int) -> Params:
+    most = min(MOST_USUAL_TOPICS, max(4, n_documents // DOCUMENTS_PER_TOPIC))
+    step = round_step(most)
+    return Interval(low=max(2, step), high=most - most % step, step=step).model_dump()
+
+
+def usual_settings(base: Params, asked: Params, corpus: Corpus) -> Params:
+    """The default space, less what the experiment or its recipe decides."""
+    decided = RECIPES[base["recipe"]] | {name: value for name, value in base.items() if value is not None}
+    # Few values, so that trials share their first passes. None is the value that the recipe would choose.
+    usual: Params = {"beta": {"choices": [None, 0.02]}}
+    # Gibbs sampling takes none of the others, and a recipe may decide them.
+    if "gibbs" not in str(asked.get("algorithm", decided.get("algorithm"))) and "recipe" not in asked:
+        usual |= {
+            "n_background": {"low": 0, "high": 2},
+            "distinctness": {"low": 0.0, "high": 0.8},
+            "regularizers": [
+                {
+                    "kind": kind,
+                    "optional": True,
+                    "tau": {"low": taus[0], "high": taus[1], "log": True},
+                    "start": {"low": 5, "high": 15, "step": 5},
+                    "ramp": {"low": 0, "high": 4, "step": 2},
+                }
+                for kind, family in sorted(Regularizer.kinds.items())
+                if (taus := vars(family).get("search_range"))
+            ],
+        }
+        if others := list(corpus.vocabulary.modalities)[1:]:
+            usual["modality_weights"] = {name: {"choices": [1, 0.2, 5]} for name in others}
+    return {name: value for name, value in usual.items() if name not in decided}
