@@ -34,7 +34,7 @@ def _keep(earlier: Shelf, draft: Path, since: float) -> list[str]:
     times, contents = earlier.stacked("added"), earlier.stacked("contents")
     if not times.any():
         return []
-    added = counted(np.count_nonzero(times), "document") + " that `artm index` had added"
+    added = counted(int(np.count_nonzero(times)), "document") + " that `artm index` had added"
     if not INDEX.holds(draft / INDEX_FOLDER):
         return [f"Removed the earlier index, with {added}."]
     present = stored_documents(draft / INDEX_FOLDER)
@@ -50,7 +50,7 @@ def _keep(earlier: Shelf, draft: Path, since: float) -> list[str]:
     theirs = ids.names(present.documents).filter(~np.concatenate([lot.numbered for lot in present.lots]))
     outdated = missing & (times < since) & ~numbered & names.is_in(theirs.implode()).to_numpy()
     notes = []
-    if changed := np.count_nonzero(outdated & ~np.isin(contents, present.stacked("contents"))):
+    if changed := int((outdated & ~np.isin(contents, present.stacked("contents"))).sum()):
         notes.append(f"The input replaces {counted(changed, 'document')} that `artm index` had added.")
     if len(rows := np.flatnonzero(missing & ~outdated)):
         index = Index.open(draft / INDEX_FOLDER, draft / MODEL_FOLDER)

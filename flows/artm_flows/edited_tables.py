@@ -13,7 +13,7 @@ from artm_engine.models.roster import Roster
 from artm_engine.models.sheets import write_sheet
 
 TOPICS, DOCUMENTS, PHI, THETA, HEALTH = tables.FILES
-_OUR_COLUMNS = r"^top\d+_(topic|name|share)$", "no_known_words"
+_OUR_COLUMNS = r"^top\d+_(topic|name|share)$", "no_known_words", "^model_version$"
 
 
 def write_topic_tables(model: ARTM, folder: Path) -> None:

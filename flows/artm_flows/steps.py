@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ from artm_flows.interruption import deferred_interrupt
 from artm_flows.outputs import save_or_rescue
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh import drift
+from artm_flows.repeated_edits import repeat_edits
 from artm_flows.report import Report
 
 log = logging.getLogger(__name__)
@@ -103,11 +105,14 @@ def train(
             else:
                 consensus = fit_consensus(model, corpus, seeds, on_seed_pass=after_seed_pass, **options)
                 model = consensus.model
-        columns = model.topic_ids_
         if earlier := previous():
+            experiment = repeat_edits(experiment, model, earlier, corpus)
+        columns, heirs = model.topic_ids_, model.fitted_.roster.heirs
+        if earlier:
             model.inherit(earlier, same_topic_threshold=experiment.refreshing.same_topic_threshold)
         if seeds > 1:
-            table = consensus.stability.topics
+            changed = [*heirs, *chain(*heirs.values())]
+            table = consensus.stability.topics.filter(~pl.col("id").is_in(changed))
             table = table.with_columns(pl.col("id").replace_strict(columns, model.topic_ids_))
             write_sheet(table, results / STABILITY)
         apply_edits(
@@ -143,6 +148,8 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | 
     notes += exploring.write(experiment, model, corpus, inference, saved.parent, earlier=earlier)
     if experiment.seeds > 1:
         stability = pl.read_csv((saved.parent / STABILITY).read_bytes(), columns=["id", "stability"])
+        # Edits may have left it no row to tell the types from.
+        stability = stability.cast({"id": pl.Int64, "stability": pl.Float64})
         topics = topics.join(stability, on="id", how="left", maintain_order="left")
     if chosen := model.fitted_.progress.topic_count:
         write_sheet(pl.DataFrame(chosen["curve"]), saved.parent / TOPIC_COUNT)

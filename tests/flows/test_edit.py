@@ -39,11 +39,22 @@ def test_renaming_in_place_without_documents_keeps_theta_and_leaves_nothing_stal
     assert (out / "theta.parquet").read_bytes() == theta
     documents = pl.read_csv(out / "documents.csv")
     assert set(documents.filter(top1_topic=1)["top1_name"]) == {"a=b, [red]c"}
-    assert 2 not in documents["top1_topic"]
+    assert 2 not in documents["top1_topic"] and set(documents.columns) <= set(before.columns)
     assert documents.select("id", "no_known_words").equals(before.select("id", "no_known_words"))
     assert (out / exploring.PAGE).read_bytes() != page
     found = artm("search", out, " ".join(pl.read_csv(out / "topics.csv")["words"][1].split(", ")), "--json")
     assert "a=b, [red]c" in found.out
+
+
+@pytest.mark.parametrize("seeds", [1, 2])
+def test_a_refit_repeats_the_edits_that_its_model_has_had(artm, texts, seeds):
+    edits = "--merge", "0,1", "--split", 2, "--rename", "0=Both", "--hide", 4
+    for out, more in ("first", ()), ("second", ("--from-model", "first", "--seed", 7, "--seeds", seeds)):
+        artm("run", texts, "--topics", 3, "--no-track", *edits, "--out", out, *more)
+    first, second = ARTM.load("first/model"), ARTM.load("second/model")
+    assert sorted(second.topic_ids_) == [0, 3, 4] and second.edits_ == first.edits_
+    words = [set(model.topics(16).filter(id=0)["words"][0]) for model in (first, second)]
+    assert words[0] == words[1]
 
 
 def test_a_merge_without_documents_drops_the_results_that_it_outdates(artm, texts):

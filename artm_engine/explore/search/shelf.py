@@ -59,7 +59,8 @@ class Lot:
         counts = Counts(segment.keys, segment.is_word, names, Derived(pieces, segment.counts.take))
         arrays = {name: self.kept(getattr(segment, name)) for name in ("theta", *BY_DOCUMENT)}
         written = (lambda: map(texts.take, pieces)) if texts else None
-        return Part(self.documents, counts=counts, texts=written, **arrays | {"numbered": self.numbered})
+        arrays["numbered"] = self.numbered
+        return Part(self.documents, counts=counts, texts=written, **arrays)
 
 
 class Shelf:
