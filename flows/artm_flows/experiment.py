@@ -7,19 +7,18 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import Field, model_validator
 from pydantic_core import to_jsonable_python
 
 from artm_engine import schema
-from artm_engine.errors import InputError, SettingsError
+from artm_engine.errors import SettingsError
 from artm_engine.explore.settings import ExploreSettings
 from artm_engine.models.edit_settings import EditSettings
 from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
-from artm_flows.errors import one_line
+from artm_flows.experiment_file import anchor, read_file
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh.settings import RefreshSettings
 from artm_flows.sweeps.ranges import fill, has_ranges, syntax_shown
@@ -108,10 +107,11 @@ class Experiment(schema.Settings):
 
         Imports the plug-ins, since the settings may name what they define.
         """
+        paths = {name for name, option in options().items() if option.is_path}
         if isinstance(source, Experiment):
             values = _flatten(dict(source))
         elif (path := Path(source).expanduser()).suffix.lower() in (".yaml", ".yml") and not path.is_dir():
-            values = _anchor(_flatten(_read_file(path)), path.parent)
+            values = anchor(_flatten(read_file(path)), path.parent, paths)
         else:
             values = {"input": path}
         overrides = _flatten(overrides)
@@ -119,7 +119,7 @@ class Experiment(schema.Settings):
             values["space"] = {k: v for k, v in space.items() if SHORT_NAMES.get(k, k) not in overrides}
         if "n_topics" in overrides:
             values["search_topics"] = None
-        values = _anchor(values | overrides, Path())
+        values = anchor(values | overrides, Path(), paths)
         import_plugins(schema.validate(_Plugins, {"plugins": values.get("plugins", ())}).plugins)
         of_model = (name for name, option in options().items() if option.section == "model")
         with syntax_shown({name: values.get(name) for name in of_model}):
@@ -209,38 +209,3 @@ def _flatten(values: Mapping[str, Any]) -> dict[str, Any]:
             raise SettingsError(f"the setting '{min(twice)}' is given twice")
         flat |= part
     return flat
-
-
-def _anchor(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Make the paths among the values absolute, taking them as relative to `folder`."""
-
-    def absolute(path: str | os.PathLike[str]) -> Path:
-        return (folder / Path(path).expanduser()).resolve()
-
-    anchored = dict(values)
-    for name, value in values.items():
-        if name == "plugins" and isinstance(value, list | tuple):
-            anchored[name] = [str(absolute(each)) if str(each).endswith(".py") else each for each in value]
-        elif name == "scores" and isinstance(value, list | tuple):
-            anchored[name] = [
-                each | {"reference": absolute(each["reference"])}
-                if isinstance(each, dict) and isinstance(each.get("reference"), str)
-                else each
-                for each in value
-            ]
-        elif name in options() and options()[name].is_path and isinstance(value, str | os.PathLike):
-            anchored[name] = absolute(value)
-    return anchored
-
-
-def _read_file(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            values = yaml.safe_load(file)
-    except OSError as error:
-        raise InputError(f"cannot read the experiment file {one_line(error)}") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise SettingsError(f"{path} is not valid YAML: {one_line(error)}") from None
-    if not isinstance(values, dict):
-        raise SettingsError(f"{path} is not an experiment file: it needs lines such as 'input: texts.csv'")
-    return {str(name): value for name, value in values.items()}

@@ -35,6 +35,13 @@ def test_paths_in_a_file_are_relative_to_it_and_overrides_to_the_current_folder(
     assert experiment.preprocessing.min_df == 2
 
 
+def test_from_model_is_relative_to_the_file_unless_it_is_a_name(tmp_path):
+    (tmp_path / "earlier").mkdir()
+    for given, expected in ("earlier", str(tmp_path.resolve() / "earlier")), ("news/3", "news/3"):
+        (tmp_path / "run.yaml").write_text(f"input: a.csv\nfrom_model: {given}")
+        assert Experiment.load(tmp_path / "run.yaml").refreshing.from_model == expected
+
+
 def test_an_experiment_survives_its_plain_form_and_overriding():
     first = Experiment.load(
         "a.csv", topics=5, text="body", regularizers=[{"kind": "decorrelate", "tau": 0.02}]

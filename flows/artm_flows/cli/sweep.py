@@ -3,6 +3,7 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from artm_flows.cli.run import add_job_arguments
@@ -47,7 +48,8 @@ def _print_report(report: "SweepReport") -> None:
     rows = [row(f"front, trial {each['trial']}", each["n_topics"], each["scores"]) for each in report.front]
     rows.append(row(f"recommended, trial {best['trial']}, mean of seeds", best["n_topics"], report.scores))
     rows.append(row("default fit, mean of seeds", best["n_topics"], report.default_scores))
-    summary.print_report(report)
+    # As a run shows them. The test scores follow under their own heading.
+    summary.print_report(replace(report, scores=report.model_scores))
     findings.deliver(
         {"front": pl.DataFrame(rows)}, {f"trials {state}": n for state, n in report.trials.items()}
     )
