@@ -91,10 +91,6 @@ class Destination:
             if self.ledger.exists():
                 self._record(self._with(self.folder))
 
-    def copy_from(self, source: Path) -> None:
-        with self.write() as draft:
-            shutil.copytree(source, draft, dirs_exist_ok=True)
-
     def _lock(self) -> FileLock:
         return FileLock(state_folder("outputs") / f"{_key(self.folder)}.lock")
 
