@@ -42,6 +42,10 @@ def test_from_model_is_relative_to_the_file_unless_it_is_a_name(tmp_path):
         assert Experiment.load(tmp_path / "run.yaml").refreshing.from_model == expected
 
 
+def test_an_optional_argument_may_follow_a_flag(artm):
+    assert "no saved model" in artm("search", "./absent", "--limit", 5, "boats", status=1).err
+
+
 def test_an_experiment_survives_its_plain_form_and_overriding():
     first = Experiment.load(
         "a.csv", topics=5, text="body", regularizers=[{"kind": "decorrelate", "tau": 0.02}]

@@ -57,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        parsed = vars(_parser(arguments).parse_args(arguments or ["--help"]))
+        parsed = vars(_parse(arguments or ["--help"]))
         parsed.pop("action")(**parsed)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -81,7 +81,7 @@ def _spare_the_collector() -> None:
     atexit.register(gc.freeze)
 
 
-def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="artm", description="Topic modelling with additive regularization.")
     parser.add_argument("--version", action="store_true", default=argparse.SUPPRESS, help="show the version")
     parser.set_defaults(action=_show_version)
@@ -93,7 +93,9 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         )
         if name in arguments[:1]:
             import_module(f"{__name__}.{module}").configure(command, name)
-    return parser
+            # Otherwise an optional positional argument could not follow a flag.
+            return command.parse_intermixed_args(arguments[1:])
+    return parser.parse_args(arguments)
 
 
 def _show_version(**_: object) -> None:

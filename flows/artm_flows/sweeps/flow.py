@@ -8,7 +8,6 @@ from artm_flows.flow import as_task, deliver, orchestrated
 from artm_flows.sweeps.job import carry_out
 from artm_flows.sweeps.recorder import recording_sweep, sweep_title
 from artm_flows.sweeps.report import SweepReport
-from artm_flows.sweeps.results import registry_name
 
 
 @flow(
@@ -19,7 +18,6 @@ from artm_flows.sweeps.results import registry_name
 def sweep_flow(experiment: Experiment) -> SweepReport:
     """Search the model's settings, then train, record and register the recommended model."""
     experiment = Experiment.load(experiment)
-    experiment = experiment.model_copy(update={"register_as": registry_name(experiment)})
     with orchestrated() as tags:
         with recording_sweep(experiment, tags) as tracker:
             report = carry_out(experiment, tracker, as_task)

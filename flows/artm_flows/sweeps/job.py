@@ -16,6 +16,8 @@ from artm_flows.sweeps.study import Study
 class SweepTracker:
     """Is told how a sweep goes. This one keeps nothing."""
 
+    registers = False
+
     def on_progress(self, study: Study) -> None:
         pass
 
@@ -40,6 +42,8 @@ def carry_out(
     batches, reused = job.prepare(experiment, step)
     outcome = step(explore)(experiment, batches, tracker.on_progress)
     run = results.recommended(experiment, outcome)
+    if tracker.registers:
+        run = run.model_copy(update={"register_as": results.registry_name(experiment, outcome)})
     with tracker.final_run(run, batches) as recorder:
         report = replace(job.finish(run, batches, recorder, step), batches_reused=reused)
     with Destination.in_folder(report.out, results.FILES).write() as draft:

@@ -44,6 +44,8 @@ def recording_sweep(experiment: Experiment, tags: dict[str, str]) -> Iterator[Sw
 class SweepRecorder(SweepTracker):
     """A failure after the start becomes a note. The same command records later whatever is missing."""
 
+    registers = True
+
     def __init__(self, experiment: Experiment, tags: dict[str, str]) -> None:
         self.client, self.experiment = store.connect(), experiment
         self.tags = tags | {"mlflow.source.name": "artm sweep"}

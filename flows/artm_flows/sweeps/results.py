@@ -32,9 +32,11 @@ def recommended(experiment: Experiment, outcome: Outcome) -> Experiment:
     return validate(Experiment, kept | settings)
 
 
-def registry_name(experiment: Experiment) -> str:
-    """Not the input's name alone, which a model in production may have."""
-    return experiment.register_as or re.sub(r"^\W|[^\w. -]", "_", f"{experiment.dataset:.100}-sweep")
+def registry_name(experiment: Experiment, outcome: Outcome) -> str:
+    """By default one of its own: under another model's name it would take that one's ids, and its place."""
+    study = outcome.study.rpartition("-")[2][:6]
+    own = f"{experiment.dataset:.100}-sweep-{study}-{outcome.finalists[0].trial.number}"
+    return experiment.register_as or re.sub(r"^\W|[^\w. -]", "_", own)
 
 
 def write(folder: Path, run: Experiment, outcome: Outcome) -> None:

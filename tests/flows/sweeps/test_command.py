@@ -1,6 +1,7 @@
 """`artm sweep` as users run it."""
 
 import json
+import re
 import signal
 from pathlib import Path
 
@@ -67,7 +68,8 @@ def test_a_sweep_that_is_stopped_twice_ends_with_every_trial_once(served, texts)
     done = user.artm(*command, "--json")
     report = json.loads(done.stdout)
     assert "Resuming after" in done.stderr and "Trial 12," not in done.stderr
-    assert report["registered"] == "themes-sweep/1" and sum(report["trials"].values()) == 30
+    assert re.fullmatch(rf"themes-sweep-\w{{6}}-{report['recommended']['trial']}/1", report["registered"])
+    assert sum(report["trials"].values()) == 30
 
     client = MlflowClient(f"sqlite:///{user.home}/mlflow/mlflow.db")
     runs = client.search_runs([client.get_experiment_by_name("stopped sweep").experiment_id])
