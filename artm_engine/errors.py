@@ -9,6 +9,10 @@ class InputError(ArtmError, ValueError):
     """The documents cannot be read or used."""
 
 
+class NoDocumentsError(InputError):
+    """The input is there and is empty, as on a day without news."""
+
+
 class SettingsError(ArtmError, ValueError):
     """A setting is unknown, out of range, or does not fit the data."""
 

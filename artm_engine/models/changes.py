@@ -1,6 +1,6 @@
 """What an update or a refit did to a model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,25 @@ class Changes:
     earlier_shares: dict[int, float] = field(default_factory=dict)
     recent_shares: dict[int, float] = field(default_factory=dict)
     """Each topic's share of the new documents' tokens; for a refit, of all."""
+
+
+def in_all(updates: list[Changes]) -> Changes:
+    """Several updates in a row, told as one."""
+    documents, last = sum(each.documents for each in updates), updates[-1]
+    recent: dict[int, float] = {}
+    for each in updates:
+        for topic, share in each.recent_shares.items():
+            recent[topic] = recent.get(topic, 0.0) + share * each.documents / documents
+    return replace(
+        last,
+        documents=documents,
+        n_new_words=sum(each.n_new_words for each in updates),
+        new_words=[word for each in updates for word in each.new_words][:WORDS_LISTED],
+        emerging=[topic for each in updates for topic in each.emerging],
+        moved=sorted({topic for each in updates for topic in each.moved}),
+        earlier_shares=updates[0].earlier_shares or last.earlier_shares,
+        recent_shares=recent,
+    )
 
 
 def fading(earlier: NDArray[np.float64], recent: NDArray[np.float64], n_documents: int) -> NDArray[np.intp]:

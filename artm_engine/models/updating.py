@@ -30,6 +30,7 @@ from artm_engine.models.held_addend import update_regularization
 from artm_engine.models.latecomers import credit_earlier_uses, note_sightings
 from artm_engine.models.naming import with_kept_names
 from artm_engine.models.recipes import RECIPES
+from artm_engine.models.row_numbers import without_row_numbers
 from artm_engine.models.scoring import carry_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.steady_names import with_steady_names
@@ -54,6 +55,7 @@ def update(
     """A new fit, which has also learned the documents that `earlier` does not know. That one is unchanged."""
     if not documents.vocabulary.named:
         documents = earlier.encoder.encode(documents)
+    documents = without_row_numbers(documents, earlier.memory)
     identities, memory = documents.identities, earlier.memory
     rows = memory.unseen(identities)
     repeated = int(identities[:, CONTENT].astype(bool).sum()) - len(rows)

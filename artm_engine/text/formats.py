@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from artm_engine.errors import InputError
+from artm_engine.errors import InputError, NoDocumentsError
 from artm_engine.text.documents import counted, listing
 from artm_engine.text.files import File, plain_name
 from artm_engine.text.inventory import Entry
@@ -115,7 +115,8 @@ def choose(where: object, entries: list[Entry], format: Format | None) -> Choice
     parts = groups.get(kind) or (format and (unnamed or groups.get(None) or _only_data(groups))) or []
     if not parts:
         only = f", only {listing((entry.name for entry in entries), 3)}" if entries else ""
-        raise InputError(f"{where} holds no {'text' if kind == 'folder' else kind} files{only}")
+        error = InputError if entries else NoDocumentsError
+        raise error(f"{where} holds no {'text' if kind == 'folder' else kind} files{only}")
     if kind in WITH_VOCABULARY:
         parts = [_with_vocabulary(part, kind, entries) for part in parts]
     used = {file for part in parts for file in (part.file, part.vocabulary) if file}

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import get_args
 
-from artm_engine.errors import InputError
+from artm_engine.errors import InputError, NoDocumentsError
 from artm_engine.text import inventory
 from artm_engine.text.decoding import read_blocks
 from artm_engine.text.documents import Chunk, LimitError
@@ -63,7 +63,7 @@ class Source:
             empty = False
             yield chunk
         if empty:
-            raise InputError(f"{self.path} holds no documents")
+            raise NoDocumentsError(f"{self.path} holds no documents")
         yield Chunk(notes=notes)
 
     def stamps(self) -> list[tuple[int, int, int]]:
@@ -118,7 +118,7 @@ def locate(path: Path, settings: ReadSettings, usual: ReadSettings | None = None
     try:
         if inventory.is_pattern(path):
             if not (entries := inventory.matches(path)):
-                raise InputError(f"no file matches {path}")
+                raise (NoDocumentsError if path.parent.is_dir() else InputError)(f"no file matches {path}")
         elif path.is_dir():
             entries = inventory.walk(path)
         else:

@@ -38,6 +38,9 @@ def write(
     `corpus` is `experiment.input`. The documents in the index of the model `earlier` are kept as well.
     """
     log.info("Writing the explorer")
+    if not len(corpus):
+        wanted = experiment.exploring
+        return carry(model, earlier, folder, excerpts=wanted.excerpts) if earlier and wanted.index else []
     settings, notes = experiment.exploring, list[str]()
     index = None
     if earlier and settings.index and not (index := _carried(model, earlier, folder, settings.excerpts)):
@@ -73,9 +76,11 @@ def write(
     return notes + _contents(collection, settings)
 
 
-def carry(model: ARTM, earlier: Reference, folder: Path, title: str | None = None) -> list[str]:
+def carry(
+    model: ARTM, earlier: Reference, folder: Path, title: str | None = None, excerpts: bool = True
+) -> list[str]:
     """Write `RESULTS` for an edited model from the index of the model `earlier` alone, if that has one."""
-    index = _carried(model, earlier, folder, excerpts=True)
+    index = _carried(model, earlier, folder, excerpts)
     if index is None:
         return []
     settings, collection = ExploreSettings(excerpts=index.keeps_texts), index.collection()

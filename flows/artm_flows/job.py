@@ -14,6 +14,7 @@ from artm_engine import ARTM, Corpus
 from artm_engine.errors import ArtmError, StorageError
 from artm_engine.models.edit_settings import EditSettings
 from artm_engine.models.fitted import inference_shared
+from artm_engine.models.saving import MODEL
 from artm_flows import additions, steps
 from artm_flows.edit_step import apply_edits
 from artm_flows.errors import one_line
@@ -53,6 +54,11 @@ class Tracker:
 
 
 def check_destination(experiment: Experiment) -> None:
+    if experiment.out and MODEL.holds(experiment.out):
+        raise StorageError(
+            f"{experiment.out} is a saved model, which would hide a new one inside it: "
+            f"out is a folder of results, whose model is in {steps.MODEL_FOLDER}/"
+        )
     if experiment.out:
         Destination.in_folder(experiment.out, steps.RESULTS).check()
 

@@ -17,6 +17,7 @@ import pytest
 import artm_flows
 from artm_engine import ARTM
 from artm_engine.errors import ArtmError
+from artm_engine.explore.search.index import Index
 
 THEMES = [
     ["river", "boat", "harbour", "sailor", "anchor", "island", "ocean", "captain", "voyage", "fisherman"],
@@ -92,6 +93,36 @@ def test_an_untracked_update_writes_a_runs_results_and_names_its_version(artm, d
     assert "no model to update" in artm("update", new, "--no-track", status=2).err
 
 
+def numbered(path):
+    """With the ids 1, 2, 3 and so on."""
+    pl.read_ndjson(path).drop("id").with_row_index("id", 1).write_ndjson(path)
+    return path
+
+
+def test_an_empty_day_or_one_whose_ids_start_again_loses_nothing(artm, day, user):
+    artm_flows.run(numbered(day("a")), topics=3, out="m", track=False)
+    (user.cwd / "inbox").mkdir()
+    (user.cwd / "header.csv").write_text("id,text\n")
+    for nothing in ("inbox", "inbox/*.csv", "header.csv"):
+        assert "no new version" in artm("update", "m", nothing, "--out", "m", "--no-track").out
+    assert "no file matches" in artm("update", "m", "typo/*.csv", "--no-track", status=1).err
+    for name, n_new in (("b", 120), ("b", 0), ("a", 0)):
+        assert artm_flows.update("m", numbered(day(name)), out="m", track=False).drift["documents"] == n_new
+    assert learned("m") == len(Index.open("m/index", "m/model")) == 240
+    assert "is a saved model" in artm("update", "m", day("c"), "--out", "m/model", "--no-track", status=1).err
+
+
+def test_a_daily_job_that_names_a_folder_goes_on_from_the_champion(name, day):
+    artm_flows.run(day("first"), topics=3, seed=7, out="base", track=False, **QUICK)
+    for each in "bc":
+        assert artm_flows.update("base", numbered(day(each)), register_as=name, out="m", **QUICK).promoted
+    assert not artm_flows.update("m", day("junk", [SALAD] * 3), register_as=name, out="m", **QUICK).promoted
+    report = artm_flows.update("m", day("d"), register_as=name, out="m", **QUICK)
+    assert report.promoted and learned(name) == 480
+    Path("empty.jsonl").touch()
+    assert artm_flows.update(name, "empty.jsonl", **QUICK).champion == report.registered
+
+
 def test_an_experiment_file_updates_and_a_refit_keeps_the_ids(artm, day, user):
     first = artm_flows.run(day("a"), topics=3, out="m", track=False, rename={1: "Mine"}, **QUICK)
     (user.cwd / "next.yaml").write_text(
@@ -137,6 +168,9 @@ def test_rejected_and_rolled_back_documents_return_and_ids_do_not(name, day, ser
     assert (held.promoted, list(named(held)), learned(name)) == (False, [0, 1, 2, 3], 120)
     both = artm_flows.update(name, day("c"), **QUICK)
     assert (both.drift["retried"], list(named(both)), learned(name)) == ([2], [0, 1, 2, 4], 400)
+    [emerging] = both.drift["emerging"]
+    assert set(both.drift["new_words"]) == set(SPACE)
+    assert (emerging["earlier_share"], emerging["recent_share"]) == (0, pytest.approx(40 / 280, rel=0.05))
 
     assert served[0].json("rollback", name) == {"champion": f"{name}/1"}
     assert artm_flows.update(name, day("c"), **QUICK).registered is None

@@ -93,6 +93,20 @@ def test_a_document_is_known_by_its_id_or_else_by_its_content(model):
     assert (changes.documents, changes.repeated, changes.revised) == (0, 2, 1)
 
 
+def test_ids_that_start_again_are_row_numbers_but_a_correction_is_no_new_document():
+    def rows(texts, name="{}"):
+        return [{"id": name.format(n), "text": text} for n, text in enumerate(texts, 1)]
+
+    first = rows(day(0))
+    model = ARTM(n_topics=4).fit(first)
+    changes = model.update(rows(["boat 1", "boat 2", *day(0)[2:]])).changes_
+    assert (changes.documents, changes.revised) == (0, 2)
+    for grown, n_new in ((first + rows(day(1)[:5]), 5), (rows(day(2))[::-1], len(first)), (first, 0)):
+        assert model.update(grown).changes_.documents == n_new
+        assert not model.update(grown).changes_.documents
+    assert not model.update(rows(day(3), "d{}")).update(rows(day(4), "d{}")).changes_.documents
+
+
 @pytest.mark.parametrize(("file", "options"), [("a.txt", {}), ("a.csv", {}), ("a.csv", {"split_into": 10})])
 def test_row_numbers_are_not_ids(file, options, tmp_path):
     def written(seed):

@@ -44,6 +44,8 @@ class Candidate:
     retried: list[int] = field(default_factory=list)
     refused: list[int] = field(default_factory=list)
     """The waiting versions whose documents it was given, and those whose documents failed again."""
+    origin: str = ""
+    """The `version_` of the model that was updated."""
 
     def save_evidence(self, folder: Path) -> None:
         self.stand_in.save(folder / STAND_IN)

@@ -38,19 +38,28 @@ def update_flow(experiment: Experiment) -> Report:
     name = experiment.register_as or registry_name(str(reference))
     with ExitStack() as stack:
         versions = stack.enter_context(registry.opened(store.connect(), name)) if name else None
-        if versions and versions.champion and reference in (None, name, f"{name}@{CHAMPION}"):
-            model, reference = versions.champion.model, f"{name}/{versions.current}"
-        elif reference:
-            model = load_model(reference)
-        else:
+        if not (start := _start(reference, versions)):
             stack.close()
             return run_flow.fn(experiment)
         changed = {"register_as": name, "name": _title(experiment), "project": experiment.project or name}
         tags = stack.enter_context(orchestrated()) | {"mlflow.source.name": "artm update"}
         batches = stack.enter_context(updating.scratch_folder())
-        return deliver(
-            _update(experiment.model_copy(update=changed), model, reference, versions, batches, tags)
-        )
+        return deliver(_update(experiment.model_copy(update=changed), *start, versions, batches, tags))
+
+
+def _start(reference: str | None, versions: registry.Registry | None) -> tuple[ARTM, str] | None:
+    """The model to update, and what it is called."""
+    if not (versions and versions.champion):
+        return (load_model(reference), reference) if reference else None
+    name = versions.name
+    if reference and reference not in (name, f"{name}@{CHAMPION}"):
+        model = load_model(reference)
+        # A daily job names the same folder each time, and would lose every day but the last.
+        is_chosen = reference.removeprefix("models:/").startswith((f"{name}/", f"{name}@"))
+        if is_chosen or not versions.has_moved_past(model):
+            return model, reference
+        log.info(f"'{name}' has gone on from {reference}, so the update starts from its champion")
+    return versions.champion.model, f"{name}/{versions.current}"
 
 
 def _update(

@@ -12,6 +12,8 @@ from artm_engine import ARTM, Corpus
 from artm_engine.corpus.identity import CONTENT, Hashes
 from artm_engine.corpus.memory import Memory
 from artm_engine.errors import InputError
+from artm_engine.models.changes import in_all
+from artm_engine.models.row_numbers import without_row_numbers
 from artm_engine.models.succession import shares_ids
 from artm_flows.experiment import Experiment
 from artm_flows.refresh.candidate import Candidate, judged
@@ -24,6 +26,8 @@ log = logging.getLogger(__name__)
 
 def refitted(experiment: Experiment, model: ARTM, corpus: Corpus, registry: Registry) -> Candidate:
     champion, settings = registry.champion, experiment.refreshing
+    met = _met(champion.model, registry) if champion else Memory()
+    corpus = without_row_numbers(corpus, met)
     log.info("Fitting a stand-in without the held-out documents, for the gates")
     options: dict[str, Any] = vars(experiment.model) | {"scores": None, "score_every": None}
     if not isinstance(options["n_topics"], int):
@@ -36,7 +40,7 @@ def refitted(experiment: Experiment, model: ARTM, corpus: Corpus, registry: Regi
     candidate = judged(model, stand_in, [corpus], champion, settings)
     if champion:
         unknown = champion.model.fitted_.memory.unseen(corpus.identities)
-        fresh = _met(champion.model, registry).unseen(corpus.identities)
+        fresh = met.unseen(corpus.identities)
         # An input that keeps an earlier day's garbage is judged by what has been added since.
         screened = [champion.screen(corpus.subset(fresh if len(fresh) else unknown))] if len(unknown) else []
         documents = corpus.subset(fresh) if len(fresh) else None
@@ -68,11 +72,12 @@ def updated(
 ) -> Candidate | None:
     """`start` with the new documents, and with the waiting ones that do no harm. None if none are new."""
     champion, settings = registry.champion, experiment.refreshing
-    forced = settings.promote == "always"
-    rows = (start.fitted_.memory if forced else _met(start, registry)).unseen(corpus.identities)
+    met = _met(start, registry)
+    corpus = without_row_numbers(corpus, met)
+    rows = (start.fitted_.memory if settings.promote == "always" else met).unseen(corpus.identities)
     if not len(rows):
         return None
-    today, basis = corpus.subset(rows), start
+    today, basis, origin = corpus.subset(rows), start, start.version_
     if champion and start.version_ == champion.model.version_:
         basis = champion.stand_in
         start = copy(start).retire_ids(champion.model.fitted_.roster.next_id)
@@ -91,14 +96,8 @@ def updated(
             stand_in.update(batch.subset(~is_held_out(batch)), **settings.of_update())
         known = corpus.identities[:, CONTENT].astype(bool).sum() - len(rows)
         revised = start.fitted_.memory.revised(corpus.identities).sum()
-        model.fitted_.progress.changes = asdict(changes[-1]) | {
-            "documents": sum(each.documents for each in changes),
-            "n_new_words": sum(each.n_new_words for each in changes),
-            "emerging": [topic for each in changes for topic in each.emerging],
-            "moved": sorted({topic for each in changes for topic in each.moved}),
-            "repeated": int(known),
-            "revised": int(revised),
-        }
+        together = replace(in_all(changes), repeated=int(known), revised=int(revised))
+        model.fitted_.progress.changes = asdict(together)
         candidate = judged(model, stand_in, batches, champion, settings)
         return replace(
             candidate,
@@ -120,7 +119,7 @@ def updated(
                 best, taken = wider, [*taken, version]
             else:
                 refused.append(version)
-    return replace(best, refused=refused).decided(settings)
+    return replace(best, refused=refused, origin=origin).decided(settings)
 
 
 def _training_part(corpus: Corpus, experiment: Experiment) -> Corpus:

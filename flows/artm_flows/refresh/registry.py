@@ -26,6 +26,7 @@ from artm_flows.tracking.fetch import CHAMPION, NEXT_ID
 log = logging.getLogger(__name__)
 
 STATUS, PREVIOUS, WAITING, REFUSALS = "artm.status", "artm.previous", "artm.waiting", "artm.refusals"
+MODEL_VERSION, ORIGIN = "artm.model_version", "artm.origin"
 PASSED, PROMOTED, REJECTED, ROLLED_BACK = "passed", "promoted", "rejected", "rolled back"
 MOST_REFUSALS = 3
 
@@ -84,6 +85,12 @@ class Registry:
         earlier = json.loads(self.tag(self.current, WAITING) or "[]")
         return [version for version in self.versions if version > self.current or version in earlier]
 
+    def has_moved_past(self, model: ARTM) -> bool:
+        """Whether this model is not the champion, but another version or one that a version came from."""
+        met = {self.tag(version, key) for version in self.versions for key in (MODEL_VERSION, ORIGIN)}
+        champion = self.champion
+        return champion is not None and model.version_ in met - {champion.model.version_}
+
     def is_set_aside(self, version: int) -> bool:
         return int(self.tag(version, REFUSALS) or 0) >= MOST_REFUSALS
 
@@ -112,7 +119,8 @@ class Registry:
             STATUS: PASSED if candidate.passed else REJECTED,
             PREVIOUS: str(self.current or ""),
             WAITING: json.dumps([each for each in self.waiting if each not in candidate.absorbed]),
-            "artm.model_version": candidate.model.version_,
+            MODEL_VERSION: candidate.model.version_,
+            ORIGIN: candidate.origin,
         }
         with store.as_default(client):
             added = client.create_model_version(name, f"models:/{model_id}", run_id, tags, model_id=model_id)

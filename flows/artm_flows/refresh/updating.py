@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from artm_engine.errors import SettingsError
+from artm_engine.errors import NoDocumentsError, SettingsError
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.report import Report
@@ -67,10 +67,20 @@ def scratch_folder() -> Iterator[Path]:
 
 def read(experiment: Experiment, model: "ARTM", batches: Path) -> None:
     """As the model was trained. Its stored settings are never taken for the user's own, so run no code."""
+    from artm_engine import Corpus
+    from artm_engine.models.row_numbers import without_row_numbers
+    from artm_engine.text.metadata import DocumentTable
+
     log.info(f"Reading {experiment.input}")
     model.n_jobs = experiment.model.n_jobs
     reading = experiment.reading.model_dump(exclude_defaults=True)
-    model.encoder_.read(experiment.input, entities=experiment.preprocessing.entities, **reading).save(batches)
+    try:
+        corpus = model.encoder_.read(experiment.input, entities=experiment.preprocessing.entities, **reading)
+    except NoDocumentsError as error:
+        corpus = Corpus([], model.encoder_, DocumentTable().frame)
+        corpus.notes.append(f"Nothing was read: {error}.")
+    # Here, so that the index too keeps the earlier documents of those numbers.
+    without_row_numbers(corpus, model.fitted_.memory).save(batches)
 
 
 def learn(experiment: Experiment, model: "ARTM", batches: Path) -> None:
