@@ -29,16 +29,19 @@ def decide(given: ModelSettings, corpus: Corpus, earlier: Fitted | None = None) 
     if not corpus.word_counts[vocabulary.modalities[vocabulary.main]].any():
         raise InputError("there is nothing to learn from: no document has a known word")
     settings = cast(Resolved, resolve(given, corpus))
-    if len(vocabulary) * (settings.n_topics + settings.n_background) > MAX_FLOATS:
-        raise SettingsError(
-            f"{len(vocabulary):,} words × {settings.n_topics:,} topics "
-            f"is past the limit of {MAX_FLOATS:,} cells"
-        )
+    check_size(len(vocabulary), settings.n_topics + settings.n_background)
     if given.random_state is None and earlier:
         settings.random_state = earlier.settings.random_state
     if settings.algorithm == "gibbs":
         check_gibbs(settings, corpus)
     return settings
+
+
+def check_size(n_words: int, n_topics: int) -> None:
+    if n_words * n_topics > MAX_FLOATS:
+        raise SettingsError(
+            f"{n_words:,} words × {n_topics:,} topics is past the limit of {MAX_FLOATS:,} cells"
+        )
 
 
 def first_fit(settings: Resolved, corpus: Corpus, workers: Workers, once: Once) -> Fitted:

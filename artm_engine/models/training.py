@@ -14,7 +14,6 @@ from artm_engine.em.loop import Loop, Pass
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models import saving
-from artm_engine.models.beginning import MAX_FLOATS as MAX_FLOATS
 from artm_engine.models.beginning import decide, first_fit, weighting_of, with_settings
 from artm_engine.models.checkpoint import Checkpoint
 from artm_engine.models.counting.choice import bounds, choose

@@ -20,8 +20,8 @@ from artm_engine.em.online import firmness, fit_on_top
 from artm_engine.em.priors import choose_alpha, choose_beta
 from artm_engine.em.simd import pad, zeros
 from artm_engine.em.workers import Workers
-from artm_engine.errors import SettingsError
 from artm_engine.models.bans import without_banned
+from artm_engine.models.beginning import check_size
 from artm_engine.models.changes import Changes, commonest, fading
 from artm_engine.models.columns import Column, columns_of, with_columns
 from artm_engine.models.emergence import emerging_counts
@@ -34,7 +34,6 @@ from artm_engine.models.row_numbers import without_row_numbers
 from artm_engine.models.scoring import carry_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.steady_names import with_steady_names
-from artm_engine.models.training import MAX_FLOATS
 from artm_engine.models.update_settings import UpdateSettings
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import by_modality
@@ -78,10 +77,7 @@ def _widened(earlier: Fitted, growth: Growth, kept: float) -> Fitted:
     """A copy over the grown vocabulary, with the share `kept` of its counts."""
     old, encoder = earlier.state, growth.corpus.encoder
     n_words = len(encoder.vocabulary)
-    if n_words * old.width > MAX_FLOATS:
-        raise SettingsError(
-            f"{n_words:,} words × {old.width:,} topics is past the limit of {MAX_FLOATS:,} cells"
-        )
+    check_size(n_words, old.width)
     phi, n_wt, n_w = zeros(n_words, old.width), zeros(n_words, old.width), np.zeros(n_words)
     rows = growth.old_rows
     phi[rows], n_wt[rows], n_w[rows] = old.phi, old.n_wt * np.float32(kept), old.n_w * kept

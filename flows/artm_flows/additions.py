@@ -1,16 +1,19 @@
 """Putting results in the place of earlier ones, without losing what `artm index` added to those."""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from artm_engine import ARTM
+from artm_engine.corpus.identity import CONTENT
 from artm_engine.explore.search import ids
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.store import INDEX, DamagedError, stored_documents
 from artm_engine.text.documents import counted
-from artm_flows.indexes import INDEX_FOLDER, MODEL_FOLDER
+from artm_flows.indexes import INDEX_FOLDER, MODEL_FOLDER, find
 from artm_flows.outputs import Destination
 
 
@@ -28,6 +31,18 @@ def deliver(results: Path, destination: Destination, since: float) -> list[str]:
             return _keep(stored_documents(folder), draft, since)
         except DamagedError:
             return ["The earlier index could not be read, so repeat any `artm index` that added to it."]
+
+
+def join(results: Path, model: ARTM, versions: Iterable[str]) -> None:
+    """Index the documents that waited in these versions, now that the model has learned them."""
+    if not INDEX.holds(folder := results / INDEX_FOLDER):
+        return
+    for version in versions:
+        if INDEX.holds(source := find(version).index):
+            index, theirs = Index.open(folder, model), stored_documents(source)
+            contents = theirs.stacked("contents")
+            learned = np.isin(contents, model.fitted_.memory.documents[:, CONTENT])
+            index.take(theirs, np.flatnonzero(learned & ~np.isin(contents, index.shelf.stacked("contents"))))
 
 
 def _keep(earlier: Shelf, draft: Path, since: float) -> list[str]:

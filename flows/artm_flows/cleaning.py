@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from artm_engine.errors import SettingsError
+from artm_engine.errors import SettingsError, StorageError
 from artm_flows.home import WORKING, cleaning, home, sign_of_life, state_folder
 from artm_flows.liveness import is_held
 
@@ -18,6 +18,7 @@ USUAL_DAYS = 7
 _DRAFT = r"\.\w{8}\.(?:tmp|old)"
 _CACHED = re.compile(rf"\.?[a-z-]+-[0-9a-f]{{32}}(?:{_DRAFT}|\.lock)?")
 _CHECKPOINT = re.compile(rf"\.?([0-9a-f]{{32}})(?:{_DRAFT})?")
+_DOWNLOADED = re.compile(r"[0-9a-f]{32}|\.\w{8}")
 _RESULTS = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-\w+|tmp\w{8}")
 
 
@@ -59,6 +60,9 @@ def clean(*, older_than: float = USUAL_DAYS, dry_run: bool = False) -> Cleaning:
                 _remove_if_old(done, entry, "cache", before)
             else:
                 others.append(entry)
+        for copy in _named("indexes", _DOWNLOADED):
+            if copy.name.startswith(".") or not _has_additions(copy):
+                _remove_if_old(done, copy, "cache", before)
         kept = _sort_out_results(done)
         for lock in [] if dry_run else others:
             lock.unlink(missing_ok=True)
@@ -81,6 +85,20 @@ def _sort_out_results(done: Cleaning) -> list[int]:
         else:
             kept.append(_bytes(folder))
     return kept
+
+
+def _has_additions(copy: Path) -> bool:
+    """What `artm index` has added to a run's index since it was downloaded is nowhere else."""
+    from artm_engine.explore.search.store import INDEX, stored_documents
+    from artm_flows.indexes import INDEX_FOLDER, MODEL_FOLDER
+
+    if not INDEX.holds(copy / INDEX_FOLDER):
+        return False
+    try:
+        downloaded = min(file.stat().st_mtime for file in (copy / MODEL_FOLDER).iterdir())
+        return bool((stored_documents(copy / INDEX_FOLDER).stacked("added") >= downloaded).any())
+    except (StorageError, OSError, ValueError):
+        return True
 
 
 def _named(name: str, pattern: re.Pattern[str]) -> Iterator[Path]:

@@ -21,12 +21,12 @@ def home() -> Path:
 def state_folder(name: str) -> Path:
     """A folder in the home, made on first use. It is private: it holds the user's documents.
 
-    To ask for the cache or the results is to keep `artm clean` out of them for as long as this process lives.
+    To ask for a cache or the results is to keep `artm clean` out of them for as long as this process lives.
     """
     root = home()
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     (root / name).mkdir(mode=0o700, exist_ok=True)
-    if name in ("cache", "runs"):
+    if name in ("cache", "indexes", "runs"):
         sign_of_life(WORKING)
     return root / name
 

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -100,8 +100,9 @@ def finish_update(
     tracker: Tracker,
     earlier: str | None,
     step: Orchestrator = directly,
+    retried: Iterable[str] = (),
 ) -> Report:
-    """The results of a model that was updated from the one that `earlier` names."""
+    """The results of a model that was updated from `earlier`, also with the documents of `retried`."""
     # Merges and splits were for the fit; only a namer has work to do after each update.
     editing = EditSettings(namer=experiment.editing.namer if model.changes_.documents else None)
     experiment = experiment.model_copy(update={"seeds": 1, "editing": editing})
@@ -114,6 +115,7 @@ def finish_update(
 
     def evaluate(saved: Path) -> Report:
         report = step(steps.evaluate)(experiment, batches, saved, earlier)
+        additions.join(saved.parent, model, retried)
         notes = [] if model.changes_.documents else ["No document is new, so there is no new version."]
         passes = len(model.history_) if model.changes_.documents else 0
         report = replace(report, passes=passes, converged=False, notes=[*report.notes, *notes])

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import socket
 import sys
 import time
@@ -18,6 +19,7 @@ import artm_flows
 from artm_engine import ARTM
 from artm_engine.errors import ArtmError
 from artm_engine.explore.search.index import Index
+from artm_flows import indexes
 
 THEMES = [
     ["river", "boat", "harbour", "sailor", "anchor", "island", "ocean", "captain", "voyage", "fisherman"],
@@ -121,6 +123,27 @@ def test_a_daily_job_that_names_a_folder_goes_on_from_the_champion(name, day):
     assert report.promoted and learned(name) == 480
     Path("empty.jsonl").touch()
     assert artm_flows.update(name, "empty.jsonl", **QUICK).champion == report.registered
+
+
+def test_an_update_splits_documents_as_the_training_did(home, day):
+    first = artm_flows.run(day("a"), topics=3, split_into=10, out="m", track=False)
+    for name, n_new in (("a", 0), ("b", first.documents)):
+        assert artm_flows.update("m", day(name), out="m", track=False).drift["documents"] == n_new
+    assert len(Index.open("m/index", "m/model")) == 2 * first.documents
+
+
+def test_waiting_documents_join_the_index_and_cleaning_spares_additions(name, day, monkeypatch, tmp_path):
+    artm_flows.update(name, day("b"), promote="never")
+    assert artm_flows.update(name, day("c")).drift["retried"] == [2]
+    assert len(indexes.add_documents(name, day("d"))[0]) == 360
+    added, plain = (indexes.find(each).index.parent for each in (name, f"{name}/2"))
+    # Other tests use the shared home.
+    other = tmp_path / "other"
+    for each in (added, plain):
+        shutil.copytree(each, other / "indexes" / each.name)
+    monkeypatch.setenv("ARTM_HOME", str(other))
+    assert not artm_flows.clean().freed
+    assert [each.path.name for each in artm_flows.clean(older_than=0).freed] == [plain.name]
 
 
 def test_an_experiment_file_updates_and_a_refit_keeps_the_ids(artm, day, user):

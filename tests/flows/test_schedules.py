@@ -229,3 +229,10 @@ def test_a_bad_schedule_is_refused_at_once(artm, home, texts, arguments, complai
 )
 def test_the_settings_decide_the_job(texts, settings, job):
     assert Request.checked(texts, "@daily", "UTC", None, None, settings).job == job
+
+
+def test_an_update_of_a_registered_model_adds_to_that_name(texts, home, user):
+    (user.cwd / "folder").mkdir()
+    for model, stored, name in (("news", "news", "news"), ("folder", str(user.cwd / "folder"), "daily")):
+        settings = Request.checked(texts, "@daily", "UTC", None, "daily", {"from_model": model}).settings
+        assert (settings["from_model"], settings["register_as"]) == (stored, name)

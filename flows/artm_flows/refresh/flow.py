@@ -96,6 +96,8 @@ def _update(
             else report
         )
     with recording(experiment, batches, tags) as tracker:
+        retried = []
         if versions and candidate:
+            retried = [f"{versions.name}/{version}" for version in candidate.retried]
             tracker.publisher.propose(versions, candidate)
-        return job.finish_update(experiment, result, batches, tracker, reference, as_task)
+        return job.finish_update(experiment, result, batches, tracker, reference, as_task, retried)

@@ -24,7 +24,7 @@ NEXT_TO_NONE = 0.01
 # In standard errors, so that a few odd documents are not taken for garbage.
 SURE = 2
 # For words that the model cannot tell from shuffled ones.
-LEAST_SHUFFLED, DOUBTFUL_AGREEMENT, SOME_KINSHIP, CLEAR_KINSHIP = 30, 1 / 3, 1.1, 1.2
+LEAST_SHUFFLED, DOUBTFUL_AGREEMENT, SOME_KINSHIP, CLEAR_KINSHIP = 50, 1 / 3, 1.1, 1.2
 LEAST_COMMON_GROUND = 0.1
 # A subject is a few words, each in several documents, that are this much rarer in the collection.
 SUBJECT_WORDS, SUBJECT_DOCUMENTS, SUBJECT_RATIO = 50, 3, 2

@@ -74,6 +74,7 @@ def read(experiment: Experiment, model: "ARTM", batches: Path) -> None:
     log.info(f"Reading {experiment.input}")
     model.n_jobs = experiment.model.n_jobs
     reading = experiment.reading.model_dump(exclude_defaults=True)
+    reading.setdefault("split_into", model.encoder_.read_settings.split_into)
     try:
         corpus = model.encoder_.read(experiment.input, entities=experiment.preprocessing.entities, **reading)
     except NoDocumentsError as error:

@@ -63,7 +63,13 @@ class Request:
         job = job or _evident_job(settings)
         if job not in JOBS:
             raise SettingsError(f"job='{job}': choose from {', '.join(JOBS)}")
-        return cls(name, job, cron, timezone, origin, {"register_as": name} | settings)
+        registered = name
+        if job == "update" and "from_model" in settings:
+            from artm_flows.inference import registry_name
+
+            # As `artm update NAME` would, an update adds its versions to that name.
+            registered = registry_name(settings["from_model"]) or name
+        return cls(name, job, cron, timezone, origin, {"register_as": registered} | settings)
 
     def check_input(self) -> None:
         """The files may come later, but the folder that a pattern starts from must be there."""
