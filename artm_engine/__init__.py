@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from artm_engine.models.intrusion_answers import score_intrusion
     from artm_engine.models.intrusion_tasks import intrusion_tasks
     from artm_engine.models.matching import match_topics
-    from artm_engine.models.namers import TopicToName, register_namer
+    from artm_engine.models.names.namers import TopicToName, register_namer
     from artm_engine.models.stability import stability
     from artm_engine.text.tokenizers import register_tokenizer
 
@@ -34,7 +34,7 @@ _HOMES = {
     "Corpus": "corpus.corpus",
     "Explorer": "explore.page",
     "Index": "explore.search.index",
-    "TopicToName": "models.namers",
+    "TopicToName": "models.names.namers",
     "compare_models": "models.comparison",
     "count_topics": "models.counting.survey",
     "export": "corpus.export",
@@ -44,7 +44,7 @@ _HOMES = {
     "match_concepts": "models.concepts",
     "match_labels": "models.concepts",
     "match_topics": "models.matching",
-    "register_namer": "models.namers",
+    "register_namer": "models.names.namers",
     "register_tokenizer": "text.tokenizers",
     "score_intrusion": "models.intrusion_answers",
     "score_topics": "models.foreign",

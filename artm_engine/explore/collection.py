@@ -17,7 +17,7 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.identity import CONTENT, identify
 from artm_engine.errors import InputError
-from artm_engine.models.bans import without_banned
+from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.inputs import _is_documents, as_corpus
 from artm_engine.schema import validate
 from artm_engine.text.documents import Chunk

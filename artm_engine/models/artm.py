@@ -21,17 +21,17 @@ from artm_engine.em.simd import Floats
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models import saving
-from artm_engine.models.bans import without_banned
-from artm_engine.models.editing import Editing
+from artm_engine.models.edits.bans import without_banned
+from artm_engine.models.edits.methods import Editing
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.inputs import as_corpus
-from artm_engine.models.refreshing import Refreshing
 from artm_engine.models.report import health_table, notes, score_table, topic_table
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.scoring import kept_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.training import Training
+from artm_engine.models.updates.methods import Refreshing
 from artm_engine.schema import validate
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import Measured, document_scores, main_phi

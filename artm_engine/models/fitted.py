@@ -18,7 +18,7 @@ from artm_engine.em.read_out import read_out
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
-from artm_engine.models.bans import zero_banned
+from artm_engine.models.edits.bans import zero_banned
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.roster import Roster
 from artm_engine.regularizers import Regularizer

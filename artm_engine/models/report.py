@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from artm_engine.errors import SettingsError
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.naming import topic_names
+from artm_engine.models.names.naming import topic_names
 from artm_engine.models.scoring import kept_scores
 from artm_engine.scores.health import diagnose
 from artm_engine.scores.summary import Measured, main_phi

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
-from artm_engine.models.collocations import find_collocations
 from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.names.collocations import find_collocations
 from artm_engine.scores.builtin import Coherence
 from artm_engine.scores.catalogue import build_scores, standard
 from artm_engine.scores.summary import Measured, document_scores, main_phi, measure, measure_state

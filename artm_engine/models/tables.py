@@ -10,7 +10,7 @@ import polars.selectors as cs
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.errors import SettingsError
-from artm_engine.models.bans import banned_rows
+from artm_engine.models.edits.bans import banned_rows
 
 if TYPE_CHECKING:
     from artm_engine.em.inference import Inference

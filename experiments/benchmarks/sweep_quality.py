@@ -26,7 +26,6 @@ from experiments.benchmarks.sweep_corpora import for_a_peer, splits, swept
 from experiments.benchmarks.tables import print_header, print_row
 
 SEEDS = range(5)
-# Each search gets about the time of 100 trials.
 SECONDS = {"nips": 15, "ru_rt": 25, "20ng": 50}
 TOPICNET_TOPICS = 20
 MARGIN = 0.1

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from artm_flows.cleaning import clean
-    from artm_flows.editing import edit
+    from artm_flows.edits.editing import edit
     from artm_flows.experiment import Experiment
     from artm_flows.inference import load_model
     from artm_flows.inspection import inspect
@@ -33,7 +33,7 @@ _HOMES = {
     "Experiment": "experiment",
     "Report": "report",
     "clean": "cleaning",
-    "edit": "editing",
+    "edit": "edits.editing",
     "inspect": "inspection",
     "list_schedules": "schedules.timetable",
     "load_model": "inference",

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from artm_engine import schema
 from artm_engine.errors import SettingsError
 from artm_engine.explore.settings import ExploreSettings
-from artm_engine.models.edit_settings import EditSettings
+from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.read_settings import ReadSettings

@@ -12,11 +12,12 @@ from typing import ParamSpec, Protocol, TypeVar
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import ArtmError, StorageError
-from artm_engine.models.edit_settings import EditSettings
+from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.fitted import inference_shared
 from artm_engine.models.saving import MODEL
-from artm_flows import additions, steps
-from artm_flows.edit_step import apply_edits
+from artm_flows import steps
+from artm_flows.browsing import additions
+from artm_flows.edits.step import apply_edits
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder

@@ -22,15 +22,16 @@ from artm_engine.models import tables
 from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.sheets import write_sheet
-from artm_flows import exploring, judging
-from artm_flows.edit_step import apply_edits
+from artm_flows import judging
+from artm_flows.browsing import exploring
+from artm_flows.edits.repeated import repeat_edits
+from artm_flows.edits.step import apply_edits
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.interruption import deferred_interrupt
 from artm_flows.outputs import save_or_rescue
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh import drift
-from artm_flows.repeated_edits import repeat_edits
 from artm_flows.report import Report
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 
 from artm_engine import ARTM
-from artm_flows import exploring
+from artm_flows.browsing import exploring
 
 NAMER = """
-from artm_engine.models.namers import register_namer
+from artm_engine.models.names.namers import register_namer
 
 @register_namer
 def by_best_document(topic):

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from artm_engine import ARTM, Corpus
 from artm_engine.explore.page import Explorer
 from artm_engine.explore.search.index import Index
-from artm_flows.explore_app import application
+from artm_flows.browsing.app import application
 from artm_flows.servers import access, listening
 from tests.explore.marked_up import FRAME, MARKUP, collection
 from tests.models.themes import TEXTS

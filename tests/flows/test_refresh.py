@@ -19,7 +19,7 @@ import artm_flows
 from artm_engine import ARTM
 from artm_engine.errors import ArtmError
 from artm_engine.explore.search.index import Index
-from artm_flows import indexes
+from artm_flows.browsing import indexes
 
 THEMES = [
     ["river", "boat", "harbour", "sailor", "anchor", "island", "ocean", "captain", "voyage", "fisherman"],

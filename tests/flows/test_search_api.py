@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from artm_engine.explore.search.index import Index
-from artm_flows.explore_app import MAX_BODY_BYTES
+from artm_flows.browsing.app import MAX_BODY_BYTES
 from tests.explore.library import FRAME, fitted
 from tests.flows.conftest import User
 

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from artm_engine import ARTM, Corpus
-from artm_flows import exploring
+from artm_flows.browsing import exploring
+from artm_flows.browsing.indexes import add_documents, open_index
 from artm_flows.experiment import Experiment
-from artm_flows.indexes import add_documents, open_index
 
 
 @pytest.fixture

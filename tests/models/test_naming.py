@@ -5,10 +5,10 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError
-from artm_engine.models import namers
 from artm_engine.models.columns import Column, columns_of, with_columns
-from artm_engine.models.name_terms import akin
-from artm_engine.models.naming import topic_phrases
+from artm_engine.models.names import namers
+from artm_engine.models.names.naming import topic_phrases
+from artm_engine.models.names.terms import akin
 from tests.models import themes
 
 

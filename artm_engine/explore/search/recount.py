@@ -16,7 +16,7 @@ from artm_engine.explore.search.segment import Segment
 from artm_engine.explore.search.segment_writing import Part
 from artm_engine.explore.search.shelf import Lot, Shelf
 from artm_engine.explore.search.words import SEPARATOR, Analyser
-from artm_engine.models.bans import without_banned
+from artm_engine.models.edits.bans import without_banned
 from artm_engine.text.documents import Bags, Chunk
 from artm_engine.text.metadata import DocumentTable
 

@@ -23,7 +23,7 @@ from artm_engine.explore.search.results import Answer
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.snippets import printable
 from artm_engine.explore.search.words import NO_WORDS, Analyser, Weighted, keys_of
-from artm_engine.models.bans import without_banned
+from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.fitted import Fitted
 from artm_engine.text.documents import LimitError, listing
 

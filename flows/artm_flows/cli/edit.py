@@ -37,7 +37,7 @@ def _edit(
     reference: str, out: Path, source: str | None = None, as_json: bool = False, **settings: Any
 ) -> None:
     from artm_flows.cli import progress, summary
-    from artm_flows.editing import edit
+    from artm_flows.edits.editing import edit
 
     with progress.shown(), redirect_stdout(sys.stderr):
         report = edit(reference, source, out=out, **settings)

@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 
 def _explore(reference: str, host: str, port: int, plugins: list[str], entities: str | None) -> None:
     access.password_for(host)
-    from artm_flows.explore_app import application
-    from artm_flows.indexes import open_index
+    from artm_flows.browsing.app import application
+    from artm_flows.browsing.indexes import open_index
     from artm_flows.servers.listening import serve
 
     import_plugins(plugins)

@@ -54,7 +54,7 @@ def _add_query(parser: argparse.ArgumentParser) -> None:
 
 def _index(reference: str, source: Path, plugins: list[str], as_json: bool, **options: Any) -> None:
     from artm_engine.text.documents import counted
-    from artm_flows.indexes import add_documents
+    from artm_flows.browsing.indexes import add_documents
 
     import_plugins(plugins)
     index, added = add_documents(reference, source, **options)
@@ -87,7 +87,7 @@ def _search(
     **options: Any,
 ) -> None:
     from artm_engine.explore.search.query import MAX_QUERY_CHARACTERS
-    from artm_flows.indexes import open_index
+    from artm_flows.browsing.indexes import open_index
 
     import_plugins(plugins)
     query = " ".join(words)

@@ -12,9 +12,9 @@ from artm_engine import ARTM, Corpus
 from artm_engine.corpus.identity import CONTENT, Hashes
 from artm_engine.corpus.memory import Memory
 from artm_engine.errors import InputError
-from artm_engine.models.changes import in_all
-from artm_engine.models.row_numbers import without_row_numbers
-from artm_engine.models.succession import shares_ids
+from artm_engine.models.updates.changes import in_all
+from artm_engine.models.updates.row_numbers import without_row_numbers
+from artm_engine.models.updates.succession import shares_ids
 from artm_flows.experiment import Experiment
 from artm_flows.refresh.candidate import Candidate, judged
 from artm_flows.refresh.gates import Gate

@@ -12,7 +12,7 @@ from artm_engine.corpus.identity import CONTENT, hash_strings
 from artm_engine.corpus.memory import Memory, hash_terms
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
-from artm_engine.models.bans import banned_rows
+from artm_engine.models.edits.bans import banned_rows
 from artm_engine.text.metadata import DocumentTable
 
 ONE_IN = 10

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from artm_engine.models.update_settings import SuccessionSettings, UpdateSettings
+from artm_engine.models.updates.settings import SuccessionSettings, UpdateSettings
 
 
 class RefreshSettings(SuccessionSettings, UpdateSettings):

@@ -68,7 +68,7 @@ def scratch_folder() -> Iterator[Path]:
 def read(experiment: Experiment, model: "ARTM", batches: Path) -> None:
     """As the model was trained. Its stored settings are never taken for the user's own, so run no code."""
     from artm_engine import Corpus
-    from artm_engine.models.row_numbers import without_row_numbers
+    from artm_engine.models.updates.row_numbers import without_row_numbers
     from artm_engine.text.metadata import DocumentTable
 
     log.info(f"Reading {experiment.input}")

@@ -15,7 +15,7 @@ from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import validate
 from artm_flows.experiment import Experiment
 from artm_flows.sweeps.criteria import Criteria
-from artm_flows.sweeps.finalists import Finalist, run_finalists
+from artm_flows.sweeps.finalists import Finalist, mean, run_finalists
 from artm_flows.sweeps.front import pareto_front
 from artm_flows.sweeps.importance import importances
 from artm_flows.sweeps.proposals import Proposer
@@ -25,7 +25,7 @@ from artm_flows.sweeps.space import Space
 from artm_flows.sweeps.splits import Splits
 from artm_flows.sweeps.study import Study, open_study
 from artm_flows.sweeps.trainer import Trainer
-from artm_flows.sweeps.trial import Trial
+from artm_flows.sweeps.trial import Standing, Trial
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +49,7 @@ class Outcome:
         failures = Counter(trial.error for trial in self.trials if trial.state == "failed")
         notes = [f"{n} of the trials failed: {error}" for error, n in failures.most_common(3)]
         best = self.finalists[0]
+        gain_on_test = self.criteria.gains(Standing(mean(best.tests), mean(best.default_tests)))[0]
         if len(best.complete) < len(best.runs):
             notes.append(f"The recommended settings failed on {len(best.runs) - len(best.complete)} seeds.")
         if violated := [text for text, excess in self.criteria.excesses(best.standing).items() if excess > 0]:
@@ -56,6 +57,10 @@ class Outcome:
         if not best.trial.params:
             notes.append(
                 "No trial beat the default fit within the constraints, so that is the one recommended."
+            )
+        elif gain_on_test <= 0:
+            notes.append(
+                f"On the test documents, its {self.criteria.lead} is no better than the default fit's."
             )
         return notes
 

@@ -23,7 +23,7 @@ from artm_flows.sweeps.trial import Trial
 from artm_flows.sweeps.usual import Params
 
 # The share of the budget that goes on the whole front; the rest refines one number of topics.
-EXPLORING = 0.6
+EXPLORING = 0.8
 ENOUGH_COUNTS = 20
 RANDOM_TRIALS = 8
 PENALTY, FAILURE = 3, 1e9

@@ -17,7 +17,7 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunT
 
 from artm_engine import ARTM, Corpus
 from artm_engine.models.tables import provenance
-from artm_flows import exploring
+from artm_flows.browsing import exploring
 from artm_flows.errors import one_line, without_credentials, without_secrets
 from artm_flows.experiment import Experiment
 from artm_flows.job import Tracker

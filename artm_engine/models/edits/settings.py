@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, field_validator, model_validator
 
-from artm_engine.models import namers
+from artm_engine.models.names import namers
 from artm_engine.schema import Settings
 
 LONGEST_NAME = 200

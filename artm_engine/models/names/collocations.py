@@ -7,7 +7,7 @@ import numpy as np
 from artm_engine.corpus.batch import TokenOrder
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.phrase_forms import Sizes, written
+from artm_engine.models.names.phrase_forms import Sizes, written
 from artm_engine.models.roster import Collocation
 from artm_engine.scores.summary import main_phi
 from artm_engine.scores.topics import top_words

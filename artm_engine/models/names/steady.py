@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.naming import with_kept_names
+from artm_engine.models.names.naming import with_kept_names
 
 
 def with_steady_names(fitted: Fitted) -> tuple[Fitted, list[int]]:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from artm_engine.errors import InputError
-from artm_engine.models.bans import banned_rows
-from artm_engine.models.changes import Changes, commonest, fading
 from artm_engine.models.columns import Column, with_columns
+from artm_engine.models.edits.bans import banned_rows
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.naming import with_kept_names
+from artm_engine.models.names.naming import with_kept_names
+from artm_engine.models.names.steady import with_steady_names
 from artm_engine.models.roster import Roster
-from artm_engine.models.steady_names import with_steady_names
+from artm_engine.models.updates.changes import Changes, commonest, fading
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM

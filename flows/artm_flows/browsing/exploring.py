@@ -13,10 +13,10 @@ from artm_engine.explore.page import explorer_html
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.store import INDEX
 from artm_engine.explore.settings import ExploreSettings
-from artm_engine.models.bans import without_banned
-from artm_flows import indexes
+from artm_engine.models.edits.bans import without_banned
+from artm_flows.browsing import indexes
+from artm_flows.browsing.indexes import INDEX_FOLDER, Reference
 from artm_flows.experiment import Experiment
-from artm_flows.indexes import INDEX_FOLDER, Reference
 
 log = logging.getLogger(__name__)
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.inference import Inference
 from artm_engine.errors import SettingsError
-from artm_engine.models import namers
-from artm_engine.models.edit_settings import LONGEST_NAME
+from artm_engine.models.edits.settings import LONGEST_NAME
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.name_terms import topic_terms
-from artm_engine.models.namers import TopDocument, TopicToName
-from artm_engine.models.naming import topic_names
+from artm_engine.models.names import namers
+from artm_engine.models.names.namers import TopDocument, TopicToName
+from artm_engine.models.names.naming import topic_names
+from artm_engine.models.names.terms import topic_terms
 from artm_engine.models.roster import Name
 from artm_engine.scores.topics import top_words
 

@@ -9,11 +9,13 @@ from typing import Any
 
 from artm_engine import ARTM
 from artm_engine.errors import SettingsError, StorageError
-from artm_engine.models.edit_settings import EditSettings
+from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.saving import MODEL
 from artm_engine.schema import validate
-from artm_flows import additions, edited_tables, exploring, steps
-from artm_flows.edit_step import apply_edits
+from artm_flows import steps
+from artm_flows.browsing import additions, exploring
+from artm_flows.edits import tables as edited_tables
+from artm_flows.edits.step import apply_edits
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.inference import load_model
@@ -93,7 +95,7 @@ def _with_documents(
     experiment = experiment.model_copy(update={"model": model.settings_, "seeds": 1, "name": name})
     if not experiment.register_as:
         return steps.evaluate(experiment, batches, saved, reference)
-    report: Report = tracked("artm_flows.edit_flow:edit_flow", experiment, batches, saved, reference)
+    report: Report = tracked("artm_flows.edits.flow:edit_flow", experiment, batches, saved, reference)
     return report
 
 

@@ -20,21 +20,21 @@ from artm_engine.em.online import firmness, fit_on_top
 from artm_engine.em.priors import choose_alpha, choose_beta
 from artm_engine.em.simd import pad, zeros
 from artm_engine.em.workers import Workers
-from artm_engine.models.bans import without_banned
 from artm_engine.models.beginning import check_size
-from artm_engine.models.changes import Changes, commonest, fading
 from artm_engine.models.columns import Column, columns_of, with_columns
-from artm_engine.models.emergence import emerging_counts
+from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.fitted import Fitted, Scores
-from artm_engine.models.held_addend import update_regularization
-from artm_engine.models.latecomers import credit_earlier_uses, note_sightings
-from artm_engine.models.naming import with_kept_names
+from artm_engine.models.names.naming import with_kept_names
+from artm_engine.models.names.steady import with_steady_names
 from artm_engine.models.recipes import RECIPES
-from artm_engine.models.row_numbers import without_row_numbers
 from artm_engine.models.scoring import carry_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.steady_names import with_steady_names
-from artm_engine.models.update_settings import UpdateSettings
+from artm_engine.models.updates.changes import Changes, commonest, fading
+from artm_engine.models.updates.emergence import emerging_counts
+from artm_engine.models.updates.held_addend import update_regularization
+from artm_engine.models.updates.latecomers import credit_earlier_uses, note_sightings
+from artm_engine.models.updates.row_numbers import without_row_numbers
+from artm_engine.models.updates.settings import UpdateSettings
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import by_modality
 

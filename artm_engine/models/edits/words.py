@@ -8,7 +8,7 @@ import numpy as np
 
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.errors import SettingsError
-from artm_engine.models.bans import banned_rows
+from artm_engine.models.edits.bans import banned_rows
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.roster import Name
 from artm_engine.models.scoring import carry_scores

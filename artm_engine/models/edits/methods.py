@@ -13,17 +13,17 @@ import numpy as np
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.models.bans import banned_rows, without_banned
 from artm_engine.models.columns import follow_columns
-from artm_engine.models.edit_settings import EditSettings
+from artm_engine.models.edits.bans import banned_rows, without_banned
+from artm_engine.models.edits.settings import EditSettings
+from artm_engine.models.edits.topics import merged, split, with_hidden
+from artm_engine.models.edits.words import with_bans
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.inputs import as_corpus
-from artm_engine.models.namers import Namer
-from artm_engine.models.naming import topic_names, with_kept_names
-from artm_engine.models.own_names import Texts, named_by, renamed, top_documents
+from artm_engine.models.names.namers import Namer
+from artm_engine.models.names.naming import topic_names, with_kept_names
+from artm_engine.models.names.own import Texts, named_by, renamed, top_documents
 from artm_engine.models.scoring import fill_scores
-from artm_engine.models.topic_edits import merged, split, with_hidden
-from artm_engine.models.word_edits import with_bans
 from artm_engine.schema import validate
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.hooks import ratio
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.phrase_forms import is_ideographic, is_russian, tag_of
+from artm_engine.models.names.phrase_forms import is_ideographic, is_russian, tag_of
 from artm_engine.scores.summary import main_phi
 from artm_engine.scores.topics import top_words
 from artm_engine.text.normaliser import FUNCTION_WORD, Normaliser

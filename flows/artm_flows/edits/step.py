@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from artm_engine import ARTM, Corpus
 from artm_engine.explore.collection import read
-from artm_flows.edited_tables import restate
+from artm_flows.edits.tables import restate
 from artm_flows.experiment import Experiment
 
 log = logging.getLogger(__name__)

@@ -11,13 +11,13 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
-from artm_engine.models.changes import Changes
 from artm_engine.models.columns import follow_columns
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.inputs import as_corpus
-from artm_engine.models.succession import succeed
-from artm_engine.models.update_settings import SuccessionSettings, UpdateSettings
-from artm_engine.models.updating import update
+from artm_engine.models.updates.changes import Changes
+from artm_engine.models.updates.online import update
+from artm_engine.models.updates.settings import SuccessionSettings, UpdateSettings
+from artm_engine.models.updates.succession import succeed
 from artm_engine.schema import validate
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Merging, splitting and hiding topics, and banning words."""

@@ -1,0 +1,1 @@
+"""Topic names: automatic, typed, or from a namer of the user."""

@@ -1,0 +1,1 @@
+"""Teaching a model new documents, and carrying its topics through a refit."""

@@ -1,0 +1,1 @@
+"""The search index and the explorer among the results, and their server."""

@@ -1,0 +1,1 @@
+"""Edits of a model, in a run or afterwards."""
