@@ -15,7 +15,7 @@ demo: install
 	@echo "In this folder the command is '$(UV) run artm', for example: $(UV) run artm up"
 
 test: install
-	$(RUN) pytest $(PYTEST_ARGS)
+	$(RUN) pytest -n auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
 
 lint: install
 	$(RUN) ruff check .
