@@ -26,7 +26,8 @@ from experiments.benchmarks.sweep_corpora import for_a_peer, splits, swept
 from experiments.benchmarks.tables import print_header, print_row
 
 SEEDS = range(5)
-SECONDS = {"nips": 15, "ru_rt": 25, "20ng": 50}
+# About the time of the usual 100 trials, and half of it.
+SECONDS = {"nips": (30, 15), "ru_rt": (45, 25), "reuters": (45, 25)}
 TOPICNET_TOPICS = 20
 MARGIN = 0.1
 
@@ -51,8 +52,9 @@ def gains(names: list[str]) -> None:
 def fronts(names: list[str]) -> None:
     """Both searches have the same space, early stopping, seed and time."""
     print_header("Corpus", "Seconds", "Hypervolume, TPE", "Random", "Seeds won")
-    for name in names or SECONDS:
-        budget = {"minutes": SECONDS[name] / 60, "finalist_seeds": 1}
+    for budgets, name in product(range(2), names or SECONDS):
+        seconds = SECONDS[name][budgets]
+        budget = {"minutes": seconds / 60, "finalist_seeds": 1}
         volumes = np.array(
             [
                 hypervolumes(
@@ -62,7 +64,7 @@ def fronts(names: list[str]) -> None:
             ]
         )
         won = np.count_nonzero(volumes[:, 0] > volumes[:, 1])
-        print_row(name, SECONDS[name], *(f"{x:.3f}" for x in volumes.mean(axis=0)), f"{won} of {len(SEEDS)}")
+        print_row(name, seconds, *(f"{x:.3f}" for x in volumes.mean(axis=0)), f"{won} of {len(SEEDS)}")
 
 
 def topicnet(names: list[str]) -> None:
