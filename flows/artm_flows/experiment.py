@@ -129,6 +129,15 @@ class Experiment(schema.Settings):
         if self.sweep.space:
             raise SettingsError(f"{next(iter(self.sweep.space))} has a range, which only `artm sweep` takes")
 
+    def require_unregistered(self) -> None:
+        if self.register_as:
+            raise SettingsError("register_as needs MLflow, so it cannot go with --no-track")
+
+    @property
+    def split_rule(self) -> tuple[int, str | None, str | None]:
+        """The arguments of `Corpus.split` after the share."""
+        return self.model.random_state or 0, self.holdout_by, self.holdout_latest
+
     def flat(self) -> dict[str, Any]:
         """Plain values by setting, as in an experiment file."""
         return _flatten(self.model_dump(mode="json"))

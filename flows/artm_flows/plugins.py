@@ -26,6 +26,11 @@ def import_plugins(names: Iterable[str]) -> list[ModuleType]:
     return modules
 
 
+def plugin_code(names: Iterable[str]) -> bytes:
+    """The plug-ins' files end to end, for the key of work that depends on them."""
+    return b"".join(Path(module.__file__).read_bytes() for module in import_plugins(names) if module.__file__)
+
+
 def _import_file(path: Path) -> ModuleType:
     # Not the file's own name, which may be that of an installed module.
     name = f"artm_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"

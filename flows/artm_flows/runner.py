@@ -7,7 +7,6 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
-from artm_engine.errors import SettingsError
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
 from artm_flows.report import Report
@@ -31,8 +30,7 @@ def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, *
             job.check_destination(experiment)
         report: Report = tracked("artm_flows.flow:run_flow", experiment, head_start=experiment)
         return report
-    if experiment.register_as:
-        raise SettingsError("register_as needs MLflow, so it cannot go with --no-track")
+    experiment.require_unregistered()
     from artm_flows import job
 
     job.check_destination(experiment)

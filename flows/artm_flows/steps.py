@@ -30,7 +30,7 @@ from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.interruption import deferred_interrupt
 from artm_flows.outputs import save_or_rescue
-from artm_flows.plugins import import_plugins
+from artm_flows.plugins import plugin_code
 from artm_flows.refresh import drift
 from artm_flows.report import Report
 
@@ -125,8 +125,7 @@ def train(
 
 def held_out_rows(experiment: Experiment, corpus: Corpus) -> Rows:
     """The documents that `train` scores on before it learns from them, given a seed."""
-    columns = experiment.holdout_by, experiment.holdout_latest
-    return corpus.split(experiment.holdout, experiment.model.random_state or 0, *columns)[1]
+    return corpus.split(experiment.holdout, *experiment.split_rule)[1]
 
 
 def log_pass(row: dict[str, float]) -> None:
@@ -177,14 +176,12 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | 
 @contextmanager
 def _checkpoint(experiment: Experiment, corpus: Corpus) -> Iterator[Path | None]:
     """The folder that every attempt at this fit shares; it is removed once one succeeds."""
-    code = [
-        Path(module.__file__).read_bytes() for module in import_plugins(experiment.plugins) if module.__file__
-    ]
+    code = plugin_code(experiment.plugins)
     settings = experiment.model_dump(
         mode="json", include={"model", "holdout", "holdout_by", "holdout_latest", "seeds"}
     )
     del settings["model"]["n_jobs"]
-    key = hashlib.sha256(json.dumps([corpus.key, settings], sort_keys=True).encode() + b"".join(code))
+    key = hashlib.sha256(json.dumps([corpus.key, settings], sort_keys=True).encode() + code)
     folder = state_folder("checkpoints") / key.hexdigest()[:32]
     lock = FileLock(state_folder("locks") / f"{folder.name}.lock")
     try:

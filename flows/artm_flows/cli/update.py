@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from artm_flows.cli.findings import add_json_flag
-from artm_flows.cli.flags import add_flags
+from artm_flows.cli.run import add_job_arguments
 from artm_flows.cli.terminal import plain
 from artm_flows.experiment import options
 
@@ -20,7 +20,6 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     if command == "rollback":
         _configure_rollback(parser)
         return
-    parser.usage = "%(prog)s MODEL INPUT [options]"
     parser.add_argument(
         "reference",
         metavar="MODEL",
@@ -29,17 +28,9 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
         help="A saved model, a run's --out folder, an MLflow run id, or a name in the registry, which gets "
         "a new version. May be left to an experiment file's from_model or register_as.",
     )
-    parser.add_argument(
-        "source",
-        metavar="INPUT",
-        help="A file, a folder, an archive, a quoted pattern, or an experiment file.",
-    )
-    add_json_flag(parser)
-    parser.add_argument(
-        "--no-track", dest="track", action="store_false", help="Do without Prefect and MLflow."
-    )
     names = (name for name, each in options().items() if name in _OWN or each.section in _SECTIONS)
-    add_flags(parser, (name for name in names if name != "from_model"))
+    add_job_arguments(parser, (name for name in names if name != "from_model"))
+    parser.usage = "%(prog)s MODEL INPUT [options]"
     parser.set_defaults(action=_update)
 
 

@@ -38,8 +38,7 @@ def update(
     if track:
         report: Report = tracked("artm_flows.refresh.flow:update_flow", experiment)
         return report
-    if experiment.register_as:
-        raise SettingsError("register_as needs MLflow, so it cannot go with --no-track")
+    experiment.require_unregistered()
     from artm_flows import job
     from artm_flows.inference import load_model
 

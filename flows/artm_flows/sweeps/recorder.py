@@ -51,7 +51,7 @@ class SweepRecorder(SweepTracker):
         self.tags = tags | {"mlflow.source.name": "artm sweep"}
         self.parent: store.OpenRun | None = None
         self.failure = ""
-        self._recorded: dict[int, str] = {}
+        self._recorded: set[int] = set()
 
     def on_progress(self, study: Study) -> None:
         if not self.parent:
@@ -60,7 +60,8 @@ class SweepRecorder(SweepTracker):
         with self._noting_failure():
             for trial in () if self.failure else study.trials:
                 if trial.number not in self._recorded:
-                    self._recorded[trial.number] = self._log_trial(self.parent, trial)
+                    self._log_trial(self.parent, trial)
+                    self._recorded.add(trial.number)
 
     def final_run(self, run: Experiment, batches: Path) -> AbstractContextManager[job.Tracker]:
         assert self.parent
@@ -112,11 +113,11 @@ class SweepRecorder(SweepTracker):
         )
         for child in (each for each in children if TRIAL in each.data.tags):
             if child.info.status in ("FINISHED", "FAILED"):
-                self._recorded[int(child.data.tags[TRIAL])] = child.info.run_id
+                self._recorded.add(int(child.data.tags[TRIAL]))
             else:
                 self.client.delete_run(child.info.run_id)
 
-    def _log_trial(self, parent: store.OpenRun, trial: Trial) -> str:
+    def _log_trial(self, parent: store.OpenRun, trial: Trial) -> None:
         tags = process_tags() | {PARENT: parent.run_id, TRIAL: str(trial.number), "artm.state": trial.state}
         tags |= {"artm.error": trial.error} if trial.error else {}
         name = f"trial {trial.number}" + ("" if trial.params else ", default fit")
@@ -130,7 +131,6 @@ class SweepRecorder(SweepTracker):
             status = "FAILED" if trial.state == "failed" else "FINISHED"
         finally:
             self.client.set_terminated(run_id, status, int((trial.started + trial.seconds) * 1000))
-        return run_id
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:

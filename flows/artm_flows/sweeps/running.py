@@ -4,7 +4,6 @@ import logging
 import os
 from typing import Any
 
-from artm_engine.errors import SettingsError
 from artm_flows.experiment import Experiment
 from artm_flows.runner import tracked
 from artm_flows.sweeps.report import SweepReport
@@ -20,8 +19,7 @@ def sweep(
     if track:
         report: SweepReport = tracked("artm_flows.sweeps.flow:sweep_flow", experiment, head_start=experiment)
         return report
-    if experiment.register_as:
-        raise SettingsError("register_as needs MLflow, so it cannot go with --no-track")
+    experiment.require_unregistered()
     from artm_flows.sweeps.job import SweepTracker, carry_out
 
     log.info(f"Reading {experiment.input}")

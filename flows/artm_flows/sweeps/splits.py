@@ -26,7 +26,7 @@ class Splits:
             raise SettingsError(
                 f"holdout={share}: a sweep holds out this share twice; give above 0, below 0.4"
             )
-        rule = experiment.model.random_state or 0, experiment.holdout_by, experiment.holdout_latest
+        rule = experiment.split_rule
         others, test = corpus.split(share, *rule)
         training, validation = corpus.subset(others).split(share / (1 - share), *rule)
         if not (len(test) and len(validation)):

@@ -9,7 +9,6 @@ from dataclasses import asdict
 from datetime import datetime
 from importlib.metadata import version
 from inspect import isfunction
-from pathlib import Path
 from types import CodeType
 
 import optuna
@@ -26,7 +25,7 @@ from artm_flows import DISTRIBUTION
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
-from artm_flows.plugins import import_plugins
+from artm_flows.plugins import plugin_code
 from artm_flows.sweeps.criteria import Criteria
 from artm_flows.sweeps.space import Space
 from artm_flows.sweeps.storage import open_storage
@@ -100,8 +99,7 @@ def _key(experiment: Experiment, corpus: Corpus, space: Space, criteria: Criteri
         experiment.model_dump(mode="json", include={"holdout", "holdout_by", "holdout_latest"}),
         experiment.sweep.model_dump(mode="json", exclude=_BUDGET),
     ]
-    files = filter(None, (module.__file__ for module in import_plugins(experiment.plugins)))
-    code = b"".join(Path(file).read_bytes() for file in files)
+    code = plugin_code(experiment.plugins)
     text = json.dumps(job, sort_keys=True, default=str)
     return hashlib.sha256(text.encode() + code + _own_code(text.lower())).hexdigest()[:32]
 
