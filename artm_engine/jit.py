@@ -26,7 +26,8 @@ class _FolderCache(FunctionCache):  # type: ignore[misc]
 
 @cache
 def _digest(folder: Path) -> str:
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    folders = (each for each in (folder, *folder.parents) if Path(__file__).parent in each.parents)
+    sources = (path.read_bytes() for each in (*folders,) or (folder,) for path in sorted(each.glob("*.py")))
     return hashlib.sha256(
         b"".join(text for text in sources if b"@kernel" in text or b"@intrinsic" in text)
     ).hexdigest()
@@ -36,7 +37,7 @@ def kernel(function: F) -> F:
     """Compile a function on first use, free of the GIL, and keep the result on disk.
 
     A kernel cannot allocate arrays, and in return counts no references, which threads would fight over.
-    It may call kernels and intrinsics from its own folder only, or the cache could go stale.
+    It may call kernels and intrinsics only from its folder and those above, or the cache could go stale.
     """
     dispatcher = numba.njit(**_OPTIONS)(function)
     try:  # noqa: SIM105

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import filterfalse
 from pathlib import Path
@@ -14,6 +15,7 @@ from pydantic_core import from_json, to_json
 
 from artm_engine.corpus.batch import Batch, recut
 from artm_engine.corpus.boilerplate import Boilerplate
+from artm_engine.corpus.columns.base import ColumnModality, beside
 from artm_engine.corpus.enrichment import enrich
 from artm_engine.corpus.phrasebook import Phrasebook
 from artm_engine.corpus.tokens import Counting, Terms, Tokens
@@ -21,6 +23,7 @@ from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.schema import validate
 from artm_engine.text import recognisers
+from artm_engine.text.cells import find
 from artm_engine.text.documents import Chunk
 from artm_engine.text.languages import AUTO
 from artm_engine.text.lexicon import Lexicon
@@ -33,6 +36,8 @@ from artm_engine.text.source import locate
 from artm_engine.text.spelling import fold
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from artm_engine.corpus.corpus import Corpus
 
 FILE = "encoder.json"
@@ -54,6 +59,7 @@ class Encoder:
     """A vocabulary with the settings that made it.
 
     `from_text` is false when the tokens came ready-made, from a bag-of-words file or a matrix.
+    The vocabulary's last modalities are those of `columns`, which are counted from the documents' table.
     """
 
     def __init__(
@@ -65,7 +71,9 @@ class Encoder:
         from_text: bool = False,
         boilerplate: Boilerplate | None = None,
         phrasebook: Phrasebook | None = None,
+        columns: Sequence[ColumnModality] = (),
     ) -> None:
+        self.columns = tuple(columns)
         self.vocabulary = vocabulary
         self.read_settings = read_settings or ReadSettings()
         self.text_settings = text_settings or TextSettings()
@@ -81,15 +89,29 @@ class Encoder:
             return self._encode_chunks(read_texts(X))
         if X.vocabulary == self.vocabulary:
             return X
-        if not X.vocabulary.named:
-            if len(X.vocabulary) != len(self.vocabulary):
-                raise InputError(
-                    f"X has {len(X.vocabulary)} features, but ARTM is expecting {len(self.vocabulary)} "
-                    "features as input: give the matrix the model's columns, or name its tokens"
-                )
+        read = self.read_vocabulary
+        if not X.vocabulary.named and len(X.vocabulary) != len(read):
+            raise InputError(
+                f"X has {len(X.vocabulary)} features, but ARTM is expecting {len(read)} "
+                "features as input: give the matrix the model's columns, or name its tokens"
+            )
+        if X.vocabulary.named and X.vocabulary != read:
+            matched = self.match(X)
+        elif self.columns:
+            same = (
+                Tokens(Terms.of(read), X.batches),
+                list(read.modalities),
+                np.arange(len(read), dtype=np.int32),
+            )
+            matched = self._with_columns(Matched(*same, True), lambda: X.documents)
+        else:
             return X.recoded(X.batches, self)
-        matched = self.match(X)
         return X.recoded(self.renumbered(matched.tokens.batches, matched.ids), self)
+
+    @cached_property
+    def read_vocabulary(self) -> Vocabulary:
+        """The vocabulary without the modalities of `columns`."""
+        return self.vocabulary.without_last(len(self.columns)) if self.columns else self.vocabulary
 
     def match(self, X: Corpus) -> Matched:
         """Find the words of a corpus, from before its own frequency limits if they are still at hand."""
@@ -102,7 +124,7 @@ class Encoder:
         alike = raw == theirs.from_text == self.from_text
         alike &= theirs.text_settings.language == self.text_settings.language
         alike &= theirs.text_settings.tokenizer == self.text_settings.tokenizer
-        return self._match(batches, terms, raw, alike)
+        return self._with_columns(self._match(batches, terms, raw, alike), lambda: X.documents)
 
     def renumbered(self, batches: Iterable[Batch], ids: NDArray[np.int32]) -> list[Batch]:
         """Over this vocabulary, in which term i is the word `ids[i]`."""
@@ -117,6 +139,7 @@ class Encoder:
             from_text=self.from_text,
             boilerplate=self.boilerplate,
             phrasebook=self.phrasebook,
+            columns=self.columns,
         )
 
     def token_for(self, word: str) -> str | None:
@@ -148,7 +171,9 @@ class Encoder:
             "boilerplate": self.boilerplate.runs,
             "phrasebook": self.phrasebook.state(),
             "modalities": {name: [ids.start, ids.stop] for name, ids in words.modalities.items()},
-            "size": len(words),
+            "columns": [column.model_dump(mode="json") for column in self.columns],
+            "size": len(self.read_vocabulary),
+            "column_tokens": None if words.named else words.tokens[len(self.read_vocabulary) :],
             "tokens": list(words.tokens) if words.named else None,
             "labels": None if words.labels is words.tokens else list(words.labels),
         }
@@ -160,13 +185,15 @@ class Encoder:
         try:
             state = from_json(path.read_bytes(), cache_strings=False)
             modalities = {name: slice(*ids) for name, ids in state["modalities"].items()}
+            tokens = state["tokens"] or ColumnNumbers(state["size"], state.get("column_tokens") or ())
             return cls(
-                Vocabulary(state["tokens"] or ColumnNumbers(state["size"]), state["labels"], modalities),
+                Vocabulary(tokens, state["labels"], modalities),
                 validate(ReadSettings, state["read"]),
                 validate(TextSettings, state["text"]),
                 from_text=state["from_text"],
                 boilerplate=Boilerplate(state.get("boilerplate", ())),
                 phrasebook=Phrasebook.from_state(state["phrasebook"]) if "phrasebook" in state else None,
+                columns=[ColumnModality.load(each) for each in state.get("columns", ())],
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise StorageError(f"{path} is missing or damaged: {error}") from None
@@ -193,6 +220,7 @@ class Encoder:
         alike = counting.from_text or not self.from_text
         normalised = counting.from_text and self.from_text
         matched = self._match(batches, terms, counting.from_text, alike, normalised=normalised)
+        matched = self._with_columns(matched, counting.table.frame)
         return Corpus(
             self.renumbered(matched.tokens.batches, matched.ids),
             self,
@@ -225,8 +253,31 @@ class Encoder:
                     ids[term] = w
         return Matched(tokens, names, np.array(ids, np.int32), alike)
 
+    def _with_columns(self, matched: Matched, documents: Callable[[], pl.DataFrame]) -> Matched:
+        """A column that the documents have takes the place of any modality that was read under its name."""
+        for column in self.columns:
+            if (values := find(documents(), column.column)) is None:
+                continue
+            counted, terms, name = column.count(values), matched.tokens.terms, column.column
+            known, kept = self.vocabulary.ids[name], np.array([each != name for each in matched.names])
+            grown = replace(
+                terms,
+                names=[*terms.names, name],
+                modality=terms.modality + [len(terms.names)] * len(counted.tokens),
+                tokens=[*terms.tokens, *counted.tokens],
+                labels=[*terms.labels, *counted.labels],
+            )
+            own = [known.get(token, -1) for token in counted.tokens]
+            matched = Matched(
+                Tokens(grown, list(beside(matched.tokens.batches, counted.batch, len(terms.tokens)))),
+                [*("" if each == name else each for each in matched.names), name],
+                np.append(np.where(kept[terms.modality], matched.ids, -1), own).astype(np.int32),
+                matched.alike,
+            )
+        return matched
+
     def _usual_columns(self) -> ReadSettings:
-        columns = filterfalse(self.text_settings.adds_modality, list(self.vocabulary.modalities)[1:])
+        columns = filterfalse(self.text_settings.adds_modality, list(self.read_vocabulary.modalities)[1:])
         return self.read_settings.model_copy(update={"modalities": tuple(columns)})
 
     def _require_the_text(self, terms: Terms, theirs: TextSettings) -> None:

@@ -2,33 +2,35 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import overload
 
 from artm_engine.text.settings import MAIN_MODALITY
 
 
 class ColumnNumbers(Sequence[str]):
-    """'0', '1', ... made on demand: the tokens of a matrix whose columns have no names."""
+    """'0', '1', ... made on demand: the tokens of a matrix whose columns have no names. Then any `named`."""
 
-    def __init__(self, size: int) -> None:
-        self._numbers = range(size)
+    def __init__(self, size: int, named: Sequence[str] = ()) -> None:
+        self.size, self.named = size, list(named)
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return self.size + len(self.named)
 
     def __iter__(self) -> Iterator[str]:
-        return map(str, self._numbers)
+        return chain(map(str, range(self.size)), self.named)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, ColumnNumbers) and len(self) == len(other)
+        return isinstance(other, ColumnNumbers) and vars(self) == vars(other)
 
     @overload
     def __getitem__(self, index: int) -> str: ...
     @overload
     def __getitem__(self, index: slice) -> list[str]: ...
     def __getitem__(self, index: int | slice) -> str | list[str]:
-        found = self._numbers[index]
-        return list(map(str, found)) if isinstance(found, range) else str(found)
+        if isinstance(found := range(len(self))[index], range):
+            return [self[i] for i in found]
+        return str(found) if found < self.size else self.named[found - self.size]
 
 
 class Vocabulary:
@@ -59,6 +61,22 @@ class Vocabulary:
     def __repr__(self) -> str:
         sizes = ", ".join(f"{name}: {ids.stop - ids.start}" for name, ids in self.modalities.items())
         return f"Vocabulary({sizes})"
+
+    def extended(self, modality: str, tokens: Sequence[str], labels: Sequence[str]) -> "Vocabulary":
+        """With one more modality, after the others."""
+        modalities = self.modalities | {modality: slice(len(self), len(self) + len(tokens))}
+        if isinstance(self.tokens, ColumnNumbers):
+            return Vocabulary(
+                ColumnNumbers(self.tokens.size, [*self.tokens.named, *tokens]), None, modalities
+            )
+        return Vocabulary([*self.tokens, *tokens], [*self.labels, *labels], modalities)
+
+    def without_last(self, n_modalities: int) -> "Vocabulary":
+        modalities = dict(list(self.modalities.items())[: len(self.modalities) - n_modalities])
+        size = max(words.stop for words in modalities.values())
+        if not self.named:
+            return Vocabulary(ColumnNumbers(size), None, modalities)
+        return Vocabulary(self.tokens[:size], self.labels[:size], modalities)
 
     @property
     def main(self) -> str:

@@ -1,7 +1,7 @@
 """A corpus's batches as the E-step reads them: weighted, by document and by word, and cut for the threads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,12 @@ class Weighting:
     modalities: dict[str, float]
     document_length: float | None
     """The weighted length that every document is scaled to, if they weigh the same."""
+    hidden: list[str] = field(default_factory=list)
+    """The modalities that only training may see, such as labels."""
+
+    @property
+    def for_inference(self) -> "Weighting":
+        return replace(self, modalities=self.modalities | dict.fromkeys(self.hidden, 0.0))
 
 
 @dataclass(frozen=True)

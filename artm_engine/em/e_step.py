@@ -1,7 +1,7 @@
 """The E-step over one block, for training and inference alike."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Block, Part
 from artm_engine.em.e_kernels import Addend, Cuts, Priors, count_words, update_documents
-from artm_engine.em.hooks import Active, AssignmentView, Regularization, ThetaTerms, ThetaView, ratio
+from artm_engine.em.hooks import Active, AssignmentView, Memos, Regularization, ThetaTerms, ThetaView, ratio
 from artm_engine.em.row_sums import BUFFER_ROWS, Half
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.state import State
@@ -39,6 +39,14 @@ class EStep:
     workers: Workers
     training: bool
     collapsed: bool = False
+    memos: Memos = field(default_factory=Memos)
+
+    def chosen(self) -> "EStep":
+        """This one, or the one that a regularizer puts in its place."""
+        return next((own(self) for own in self.regularization.having("e_step")), self)
+
+    def end_pass(self) -> None:
+        """Called in training once every block has been counted, before the last M-step of a pass."""
 
     def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int, restart: bool) -> Outcome:
         """Update the block's Θ in place, `n_passes` times; from uniform if `restart`."""
@@ -120,6 +128,8 @@ class EStep:
                 self.corpus,
                 block.rows,
                 self.training,
+                state,
+                self.memos.of(active),
             )
             terms = active.call(view)
             if not isinstance(terms, ThetaTerms):

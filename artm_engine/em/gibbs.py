@@ -11,7 +11,8 @@ from artm_engine.em.gibbs_inference import sample_block
 from artm_engine.em.gibbs_kernels import Sample, Topics, blend, count_sample, sweep, topics_by_rank
 from artm_engine.em.gibbs_tokens import Tokens, make_tokens
 from artm_engine.em.hooks import Regularization
-from artm_engine.em.loop import SETTLING_PASSES, Pass
+from artm_engine.em.inference import SETTLING_PASSES
+from artm_engine.em.loop import Pass
 from artm_engine.em.m_step import MStep
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import zeros

@@ -6,6 +6,15 @@ and answers for τ = 1; the loop applies τ, relative scaling and the choice of 
 - `phi(view)` gives φ_wt ∂R/∂φ_wt, once for each update of Φ and modality, or a `PhiSupport`.
 - `theta(view)` gives θ_td ∂R/∂θ_td, inside the document loop.
 - `assignments(view)` gives ∂R/∂p_tdw, inside the document loop.
+
+Three more serve models that have something besides Φ and Θ.
+
+- `learn(view)` runs before each pass, with all of Θ, and keeps what it estimates in `view.state.learned`.
+- `pseudo_documents(view)` gives `PseudoDocuments` or None, once for a fit. τ weighs them.
+- `e_step(plain)` gives an `EStep` to use in place of the plain one, whatever τ is. A model has one at most.
+
+A view's `memo` is the regularizer's own, for what it derives from the corpus. It lasts as long as that does
+in one fit or inference.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +25,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.blocks import Block
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
@@ -71,6 +82,7 @@ class PhiView:
     state: State
     """The fit so far, to read and not to change."""
     workers: Workers
+    memo: dict[str, Any]
 
     @property
     def words(self) -> slice:
@@ -98,6 +110,53 @@ class ThetaView:
     """The documents' places in `corpus`."""
     training: bool
     """False when Θ is inferred for a fitted model."""
+    state: State
+    memo: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class FitView:
+    """The whole fit, between two passes."""
+
+    state: State
+    corpus: Corpus
+    topics: Floats
+    """1 for each topic that the regularizer acts on, and 0 for the others."""
+    tau: float
+    updating: bool
+    """Whether the corpus is only the new documents of an update, on top of stored counts."""
+    workers: Workers
+    memo: dict[str, Any]
+    blocks: Sequence[Block]
+
+    @cached_property
+    def theta(self) -> Floats:
+        """Documents × topics, in the corpus's order, for `learn`. It changes as the pass goes on."""
+        return self._gathered([theta[:, : self.state.width] for theta in self.state.thetas])
+
+    @cached_property
+    def n_d(self) -> Floats:
+        """The documents' weighted lengths."""
+        return self._gathered([block.lengths for block in self.blocks])
+
+    def _gathered(self, pieces: list[Floats]) -> Floats:
+        if len(pieces) == 1:
+            return pieces[0]
+        whole = np.empty((len(self.corpus), *pieces[0].shape[1:]), np.float32)
+        for block, piece in zip(self.blocks, pieces, strict=True):
+            whole[block.rows] = piece
+        return whole
+
+
+class PseudoDocuments(NamedTuple):
+    """Counts over the model's vocabulary. With a relative τ they weigh τ times the collection."""
+
+    batch: Batch
+    keep_as: str | None = None
+    """If EM is to fit their Θ: its name in `state.learned`. Otherwise `adjust` sets it."""
+    adjust: Callable[[Floats, Floats], None] | None = None
+    """Changes their Θ in place before each count; it also gets their lengths."""
+    collapsed: bool = False
 
 
 @dataclass(frozen=True)
@@ -171,6 +230,17 @@ class Regularization:
         for regularizer, topics in self._bound:
             if (call := getattr(regularizer, hook, None)) and (tau := regularizer.tau_at(passes_done)):
                 yield Active(call, regularizer, tau, topics)
+
+    def having(self, hook: str) -> list[Callable[[Any], Any]]:
+        """This hook of each regularizer that has it, whatever its τ."""
+        return [getattr(each, hook) for each, _ in self._bound if hasattr(each, hook)]
+
+
+class Memos(dict[int, dict[str, Any]]):
+    """Each regularizer's `memo`."""
+
+    def of(self, active: Active) -> dict[str, Any]:
+        return self.setdefault(id(active.regularizer), {})
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> NDArray[np.float64]:

@@ -14,6 +14,9 @@ from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 
+# Document passes that fit a first Θ to a Φ that has learned something.
+SETTLING_PASSES = 8
+
 
 @dataclass(frozen=True)
 class Inference:
@@ -32,7 +35,7 @@ def infer(
 ) -> Inference:
     n = len(corpus)
     result = Inference(np.empty((n, state.width), np.float32), np.empty(n, np.bool_), np.empty(n, np.bool_))
-    e_step = EStep(state, regularization, corpus, workers, training=False)
+    e_step = EStep(state, regularization, corpus, workers, training=False).chosen()
     for block in make_blocks(corpus, state.weighting, Scratch()):
         theta, outcome = infer_block(e_step, block, n_passes)
         result.theta[block.rows] = theta[:, : state.width]

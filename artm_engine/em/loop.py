@@ -8,9 +8,10 @@ import numpy as np
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Part, make_blocks, prepare
 from artm_engine.em.e_step import EStep
-from artm_engine.em.hooks import Regularization
-from artm_engine.em.inference import infer_block, uniform_theta
+from artm_engine.em.hooks import Active, FitView, Memos, Regularization
+from artm_engine.em.inference import SETTLING_PASSES, infer_block, uniform_theta
 from artm_engine.em.m_step import MStep
+from artm_engine.em.pseudo_documents import PseudoBlock
 from artm_engine.em.row_sums import Rows
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, zeros
@@ -22,8 +23,6 @@ from artm_engine.em.workers import Workers
 WINDOW = 5
 # Keeps a rare word in reach while its counts fade between the blocks that hold it.
 ONLINE_FLOOR = 1e-12
-# Document passes that fit a first Θ to a Φ that has learned something.
-SETTLING_PASSES = 8
 
 
 @dataclass(frozen=True)
@@ -71,12 +70,14 @@ class Loop:
         stored: Floats | None = None,
     ) -> None:
         self.state, self._plan, self._regularization = state, plan, regularization
-        self._stored = stored
-        self._e_step = EStep(state, regularization, corpus, workers, training=True, collapsed=plan.collapsed)
-        self._m_step = MStep(state, regularization, corpus, workers, ONLINE_FLOOR if plan.online else 0.0)
+        self._stored, self._corpus, self._workers, self._memos = stored, corpus, workers, Memos()
+        context = state, regularization, corpus, workers
+        self._e_step = EStep(*context, training=True, collapsed=plan.collapsed, memos=self._memos).chosen()
+        self._m_step = MStep(*context, ONLINE_FLOOR if plan.online else 0.0, self._memos)
+        self._pseudo_blocks: dict[int, PseudoBlock | None] = {}
         self._tally = Tally(state.n_w, corpus.vocabulary)
         self._counts = zeros(len(state.n_wt), state.width) if plan.momentum else state.n_wt
-        scratch = Scratch()
+        self._scratch = scratch = Scratch()
         size = plan.online.size if plan.online else None
         blocks = make_blocks(corpus, state.weighting, scratch, size, plan.seed)
         self._parts = [prepare(block, state.phi.shape, scratch) for block in blocks]
@@ -84,7 +85,7 @@ class Loop:
             name: sum(_tokens(part.by_word, words) for part in self._parts)
             for name, words in corpus.vocabulary.modalities.items()
         }
-        if plan.reuse_theta:
+        if keeps_theta(plan, regularization):
             state.thetas = [
                 scratch.keep(theta) for theta in state.thetas or map(self._first_theta, self._parts)
             ]
@@ -98,9 +99,22 @@ class Loop:
         return uniform_theta(len(part.block), self.state.width)
 
     def _theta(self, i: int) -> Floats:
-        return (
-            self.state.thetas[i] if self._plan.reuse_theta else self._cold_theta[: len(self._parts[i].block)]
-        )
+        return self.state.thetas[i] if self.state.thetas else self._cold_theta[: len(self._parts[i].block)]
+
+    def _view(self, active: Active) -> FitView:
+        own = active.topics, active.tau, self._stored is not None, self._workers, self._memos.of(active)
+        return FitView(self.state, self._corpus, *own, [part.block for part in self._parts])
+
+    def _count_pseudo_documents(self, n_tokens: float, weight: float) -> None:
+        state = self.state
+        for active in self._regularization.active("pseudo_documents", state.passes):
+            if (key := id(active.regularizer)) not in self._pseudo_blocks:
+                plain = EStep(state, Regularization([], state.width, 0), self._corpus, self._workers, True)
+                documents = active.call(self._view(active))
+                self._pseudo_blocks[key] = documents and PseudoBlock(documents, plain, self._scratch)
+            if (block := self._pseudo_blocks[key]) and block.n_tokens:
+                scale = n_tokens / block.n_tokens if active.regularizer.relative else 1
+                block.count(self._counts, weight * active.tau * scale, self._plan.document_passes)
 
     def advance(self) -> Pass:
         state, plan, online = self.state, self._plan, self._plan.online
@@ -108,6 +122,8 @@ class Loop:
         self._tally.likelihood[:] = 0
         if self._stored is not None:
             self._counts[:] = self._stored
+        for active in self._regularization.active("learn", state.passes):
+            active.call(self._view(active))
         order = np.arange(len(self._parts))
         if online:
             np.random.default_rng([plan.seed, state.passes]).shuffle(order)
@@ -129,7 +145,11 @@ class Loop:
                 rho = (online.offset + state.updates) ** -online.decay
                 scale = n_tokens / float(part.block.lengths.sum(dtype=np.float64))
                 self._e_step.count(part, theta, self._tally, self._counts, 1 - rho, rho * scale)
+                self._count_pseudo_documents(n_tokens, rho)
                 self._m_step()
+        if not online:
+            self._count_pseudo_documents(n_tokens, 1.0)
+        self._e_step.end_pass()
         if plan.momentum:
             # The first counts from these documents have none of their own to be compared with.
             self._m_step.with_momentum(self._counts, plan.momentum if state.losses else 0.0)
@@ -154,6 +174,10 @@ class Loop:
             return False
         earlier, later = np.abs(np.diff(losses[-1 - 2 * WINDOW :])).reshape(2, WINDOW).mean(axis=1)
         return bool(later < tol and later <= earlier)
+
+
+def keeps_theta(plan: Plan, regularization: Regularization) -> bool:
+    return plan.reuse_theta or bool(regularization.having("learn"))
 
 
 def _tokens(by_word: Rows, words: slice) -> float:

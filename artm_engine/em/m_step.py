@@ -1,7 +1,7 @@
 """The M-step: φ_wt = norm_w(n_wt + φ_wt ∂R/∂φ_wt), within each modality."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em import m_kernels
 from artm_engine.em.e_kernels import Cuts
-from artm_engine.em.hooks import Active, PhiSupport, PhiTerms, PhiView, Regularization, ratio
+from artm_engine.em.hooks import Active, Memos, PhiSupport, PhiTerms, PhiView, Regularization, ratio
 from artm_engine.em.m_kernels import Addends
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.state import State
@@ -30,6 +30,7 @@ class MStep:
     workers: Workers
     floor: float = 0.0
     """Added to every φ_wt before regularization."""
+    memos: Memos = field(default_factory=Memos)
 
     def __call__(self) -> None:
         """Update Φ, n_t and the masses in place, from n_wt."""
@@ -64,7 +65,8 @@ class MStep:
         supports: list[tuple[Active, Any]] = []
         context = modality, self.corpus, sum_topics, self.state, self.workers
         for active in hooks:
-            answer = active.call(PhiView(phi[:, :width], n_wt[:, :width], active.topics, *context))
+            view = PhiView(phi[:, :width], n_wt[:, :width], active.topics, *context, self.memos.of(active))
+            answer = active.call(view)
             {PhiTerms: compiled, PhiSupport: supports}.get(type(answer), dense).append((active, answer))
 
         addends = self._stack(compiled, len(phi))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.em.blocks import Weighting
+from artm_engine.em.learned import Learned
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, pad
 
@@ -35,6 +36,8 @@ class State:
     """The Gibbs sampler's topic for each token of each block."""
     applied: list[str] = field(default_factory=list)
     """The rules that act once, and have."""
+    learned: dict[str, Learned] = field(default_factory=dict)
+    """What regularizers and extensions have learned besides Φ. A state and its `with_phi` share the dict."""
     passes: int = 0
     updates: int = 0
     losses: list[float] = field(default_factory=list)
@@ -62,13 +65,15 @@ class State:
             n_wt=n_wt,
             thetas=thetas,
             assignments=[scratch.keep(np.array(topics)) for topics in self.assignments],
+            learned=dict(self.learned),
             losses=list(self.losses),
             masses=self.masses.copy(),
         )
 
     def with_phi(self, phi: Floats) -> "State":
         """A state to infer and score with: another Φ, and none of what only training needs."""
-        return replace(self, phi=phi, n_wt=phi[:0], thetas=[], assignments=[])
+        weighting = self.weighting.for_inference
+        return replace(self, weighting=weighting, phi=phi, n_wt=phi[:0], thetas=[], assignments=[])
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(vars(State(**fields).copy()))

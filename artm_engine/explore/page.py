@@ -6,6 +6,7 @@ import html
 import json
 import re
 from functools import cached_property
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -20,14 +21,16 @@ from artm_engine.explore.views.columns import title_column
 from artm_engine.explore.views.numbers import short
 from artm_engine.explore.views.training import training_view
 from artm_engine.models.artm import ARTM
+from artm_engine.models.settings import DECLARATIONS
 from artm_engine.schema import validate
 
 # The scripts share one scope, in this order.
 SCRIPTS = (
     "dom data router charts parts map stream training overview "
-    "relevance topic document word find results search main"
+    "relevance topic document word find results search"
 )
 STYLES = "base frame controls charts lists overview topic document search narrow"
+_WEB = files("artm_engine.explore") / "web"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -77,13 +80,18 @@ def explorer_html(
 
 def _page(atlas: Atlas, title: str | None, served: bool) -> str:
     title = title or "Topic explorer"
-    script = "\n".join(['"use strict";', *(_source(f"{name}.js") for name in SCRIPTS.split())])
-    style = "\n".join(_source(f"{name}.css") for name in STYLES.split())
+    tabs = _tabs(atlas)
+    own = [f"tabs/{name}" for name in tabs]
+    script = "\n".join(
+        ['"use strict";', *(_source(f"{name}.js") for name in (*SCRIPTS.split(), *own, "main"))]
+    )
+    styles = (f"{name}.css" for name in (*STYLES.split(), *own))
+    style = "\n".join(_source(name) for name in styles if (_WEB / name).is_file())
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
         "base-uri 'none'; form-action 'none'" + ("; connect-src 'self'" if served else "")
     )
-    values = _values(atlas) | {"title": title, "served": served}
+    values = _values(atlas) | {"title": title, "served": served, "tabs": tabs}
     data = json.dumps(values, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     # With no "<" in the data, nothing in it can end its element.
     parts = {"title": html.escape(title), "data": data.replace("<", "\\u003c")}
@@ -111,8 +119,16 @@ def _values(atlas: Atlas) -> dict[str, Any]:
     }
 
 
+def _tabs(atlas: Atlas) -> dict[str, Any]:
+    """The values of each extension that has something to show."""
+    asked = (each.name for each in DECLARATIONS if each.asked(atlas.model.settings_))
+    shown = (name for name in asked if (_WEB / f"tabs/{name}.js").is_file())
+    values = {name: import_module(f"{__package__}.tabs.{name}").values(atlas) for name in shown}
+    return {name: own for name, own in values.items() if own is not None}
+
+
 def _source(name: str) -> str:
-    return (files("artm_engine.explore") / "web" / name).read_text("utf-8")
+    return (_WEB / name).read_text("utf-8")
 
 
 def _hash(source: str) -> str:

@@ -21,8 +21,10 @@ from artm_engine.em.simd import Floats
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models import saving
+from artm_engine.models.abilities import Abilities
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.edits.methods import Editing
+from artm_engine.models.extensions import extension_scores
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.inputs import as_corpus
@@ -42,7 +44,7 @@ if TYPE_CHECKING:
 OnPass = Callable[[Scores], object]
 
 
-class ARTM(Editing, Refreshing, ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A topic model with additive regularization. The options are the fields of `ModelSettings`.
 
     Documents, `X`, are strings, a `Corpus`, or a documents × words matrix of counts, which is used as given.
@@ -104,6 +106,7 @@ class ARTM(Editing, Refreshing, ModelSettings, TransformerMixin, BaseEstimator):
         corpus, state = self._encoded(X), self.fitted_.delivered
         with Workers(self.n_jobs) as workers:
             held_out = self.fitted_.held_out_scores(HeldOut(corpus, state.n_w > 0), workers)
+            held_out |= extension_scores(self.fitted_, corpus, workers)
             documents = document_scores(self.fitted_.infer(corpus, workers), state.n_topics)
         return held_out | self._measured(corpus, scores).overall | documents
 
@@ -197,7 +200,7 @@ class ARTM(Editing, Refreshing, ModelSettings, TransformerMixin, BaseEstimator):
 
     @property
     def n_features_in_(self) -> int:
-        return len(self.encoder_.vocabulary)
+        return len(self.encoder_.read_vocabulary)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         return np.array([f"topic_{t}" for t in self.topic_ids_], object)

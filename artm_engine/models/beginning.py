@@ -10,6 +10,7 @@ from artm_engine.em.initialisation import blank_state, random_start
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.counting.choice import bounds
+from artm_engine.models.extensions import extensions_of
 from artm_engine.models.fitted import Fitted, Progress
 from artm_engine.models.gibbs_options import check_gibbs
 from artm_engine.models.recipes import resolve
@@ -18,6 +19,7 @@ from artm_engine.models.roster import Roster
 from artm_engine.models.settings import ModelSettings
 
 MAX_FLOATS = 2**34
+TRAINING_HOOKS = {"phi", "learn", "pseudo_documents"}
 STARTS = {"clusters": cluster_start, "kmeans": k_means_start}
 
 
@@ -52,7 +54,10 @@ def first_fit(settings: Resolved, corpus: Corpus, workers: Workers, once: Once) 
     else:
         STARTS[settings.init](state, corpus, settings.random_state, workers, once)
     roster = Roster.numbered(state.width)
-    return Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings), roster)
+    fitted = Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings), roster)
+    for extension in extensions_of(settings):
+        extension.start(fitted, corpus, workers)
+    return fitted
 
 
 def with_settings(fitted: Fitted, settings: Resolved) -> Fitted:
@@ -64,8 +69,9 @@ def with_settings(fitted: Fitted, settings: Resolved) -> Fitted:
 def weighting_of(settings: Resolved, corpus: Corpus) -> Weighting:
     """Equal documents get the mean length, so that an absolute τ keeps its meaning."""
     weights, equal = settings.modality_weights, settings.document_weights == "equal"
-    return Weighting(weights, mean_length(corpus, weights) if equal else None)
+    hidden = [name for each in extensions_of(settings) for name in each.hidden(corpus)]
+    return Weighting(weights, mean_length(corpus, weights) if equal else None, hidden)
 
 
 def _training_only(settings: Resolved) -> list[str]:
-    return sorted({each.kind for each in settings.regularizers if each.hooks() == ["phi"]})
+    return sorted({each.kind for each in settings.regularizers if set(each.hooks()) <= TRAINING_HOOKS})

@@ -10,6 +10,7 @@ from pathlib import Path
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.errors import StorageError
 from artm_engine.models import saving
+from artm_engine.models.extensions import side_digest
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.settings import ModelSettings
 
@@ -31,7 +32,12 @@ class Checkpoint:
         """A hash of all that decides the result."""
         if not self.folder:
             return ""
-        job = [corpus.key, holdout, saving.describe(self.given) | {"n_jobs": None}]
+        job = [
+            corpus.key,
+            holdout,
+            saving.describe(self.given) | {"n_jobs": None},
+            side_digest(self.given, corpus),
+        ]
         return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()
 
     def recover(self, job: str) -> Fitted | None:

@@ -59,6 +59,9 @@ def with_columns(fitted: Fitted, columns: Sequence[Column]) -> Fitted:
     state = fitted.state.copy() if renumbered else _copied(fitted.state, origins, n_topics)
     for t in np.flatnonzero(origins < 0).tolist():
         _fill(state, t, fitted, parents[t], columns[t].counts)
+    state.learned = {
+        name: each.with_topics(parents, fitted.state.n_t) for name, each in state.learned.items()
+    }
 
     settings = copy(fitted.settings)
     settings.n_topics, settings.n_background = n_topics, n_background

@@ -19,6 +19,7 @@ from artm_engine.em.initialisation import take_counts
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.artm import ARTM, OnPass
+from artm_engine.models.extensions import prepared
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.holdout import Holdout, check_holdout, hold_out
 from artm_engine.models.inputs import as_corpus
@@ -60,6 +61,7 @@ def fit_consensus(
     if not (isinstance(seeds, int) and 2 <= seeds <= MAX_SEEDS):
         raise SettingsError(f"seeds={seeds!r}: a consensus takes from 2 to {MAX_SEEDS}")
     given, corpus = validate(ModelSettings, model.get_params(deep=False)), as_corpus(X, None)
+    corpus = prepared(given, corpus)
     first = secrets.randbits(32) if given.random_state is None else given.random_state
     given = replace(given, random_state=first)
 

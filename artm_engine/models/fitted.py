@@ -59,6 +59,8 @@ class Progress:
     """If the number of topics was chosen: `models.counting.choice.Choice`, as plain values."""
     changes: dict[str, Any] = field(default_factory=dict)
     """After an update, or a refit that took over ids: `models.changes.Changes`, as plain values."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """Plain values that extensions keep, such as what they must report. An entry is replaced, not changed."""
 
 
 @dataclass(eq=False)

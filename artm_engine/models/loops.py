@@ -3,7 +3,7 @@
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.gibbs import Sampler
 from artm_engine.em.hooks import Regularization
-from artm_engine.em.loop import Loop, Online, Plan
+from artm_engine.em.loop import Loop, Online, Plan, keeps_theta
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.resolved import Resolved
@@ -16,11 +16,10 @@ def make_loop(fitted: Fitted, corpus: Corpus, workers: Workers) -> Loop | Sample
     if settings.algorithm == "gibbs":
         _claim(fitted, f"{corpus.key} gibbs {sorted(state.weighting.modalities.items())}")
         return Sampler(state, corpus, plan.seed, plan.informed_start, workers)
-    _claim(
-        fitted, f"{corpus.key} {plan.online and (plan.online.size, plan.seed)}" if plan.reuse_theta else ""
-    )
     regularizers = [each.among(fitted.roster.ids) for each in settings.regularizers]
     regularization = Regularization(regularizers, state.n_topics, state.n_background)
+    keeps = keeps_theta(plan, regularization)
+    _claim(fitted, f"{corpus.key} {plan.online and (plan.online.size, plan.seed)}" if keeps else "")
     return Loop(state, regularization, corpus, plan, workers)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
 from artm_engine.errors import SettingsError
+from artm_engine.models.extensions import extensions_of
 from artm_engine.models.settings import ModelSettings
 from artm_engine.regularizers import (
     Decorrelate,
@@ -74,6 +75,9 @@ def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
     """The settings with nothing left to decide, checked against the corpus."""
     given = {name: value for name, value in vars(settings).items() if value is not None}
     asked: dict[str, Any] = {"algorithm": "collapsed"} | RECIPES[settings.recipe] | given
+    extensions = extensions_of(settings)
+    for extension in extensions:
+        extension.choose(asked, given, corpus)
     if any(isinstance(each, Thetaless) for each in asked.get("regularizers", ())):
         for name, value in ONE_STEP_THETA.items():
             if given.get(name, value) != value:
@@ -87,12 +91,18 @@ def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
         if given.get("momentum"):
             raise SettingsError("momentum is for the offline algorithms; online EM has learning_decay")
         chosen["momentum"] = 0
+    usual_weights, kinds = (
+        dict.fromkeys(corpus.vocabulary.modalities, 1.0),
+        {r.kind for r in chosen["regularizers"]},
+    )
+    for extension in extensions:
+        added = [each for each in extension.regularizers(corpus) if each.kind not in kinds]
+        chosen["regularizers"] = [*chosen["regularizers"], *added]
+        usual_weights |= extension.weights(corpus)
     _choose_regularizers(chosen, given, corpus)
 
     weights = chosen["modality_weights"] = _by_modality(
-        "modality_weights",
-        given.get("modality_weights", {}),
-        dict.fromkeys(corpus.vocabulary.modalities, 1.0),
+        "modality_weights", given.get("modality_weights", {}), usual_weights
     )
     if not weights[corpus.vocabulary.main]:
         raise SettingsError(f"the main modality, {corpus.vocabulary.main!r}, cannot have the weight 0")
@@ -117,6 +127,8 @@ def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: 
     regularizers = chosen["regularizers"]
     for regularizer in regularizers:
         regularizer.check(corpus)
+    if len(own := [each.name for each in regularizers if "e_step" in each.hooks()]) > 1:
+        raise SettingsError(f"{own[0]} and {own[1]} each replace the E-step, so a model can have only one")
     if "max_passes" not in given:
         chosen["max_passes"] += max((each.last_change for each in regularizers), default=0)
     for fixed in (each for each in regularizers if isinstance(each, FixedSparsity)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from artm_engine.errors import SettingsError
+from artm_engine.models.extensions import extensions_of
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.names.naming import topic_names
 from artm_engine.models.scoring import kept_scores
@@ -101,4 +102,5 @@ def notes(fitted: Fitted) -> list[str]:
         lines.append("There is no held-out perplexity: the held-out documents have too few known words.")
     if settings.tol and not progress.converged:
         lines.append("The fit ran out of passes before it converged; a higher max_passes may improve it.")
+    lines += [note for each in extensions_of(settings) for note in each.notes(fitted)]
     return [*fitted.roster.notes, *lines, *_health_notes(fitted)]

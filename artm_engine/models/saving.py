@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.memory import SIGHTINGS, Memory
 from artm_engine.em.blocks import Weighting
+from artm_engine.em.learned import Learned
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, pad
 from artm_engine.em.state import State
@@ -35,6 +36,7 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
         "weighting": asdict(state.weighting),
         "theta_blocks": len(state.thetas),
         "assignment_blocks": len(state.assignments),
+        "learned": {name: each.axes for name, each in state.learned.items()},
         "progress": vars(fitted.progress),
         "roster": adapter(Roster).dump_python(fitted.roster, mode="json"),
     }
@@ -50,6 +52,8 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
             np.save(draft / f"{name}.npy", getattr(state, name))
         for name, values in vars(fitted.memory).items():
             np.save(draft / f"memory_{name}.npy", values)
+        for i, each in enumerate(state.learned.values()):
+            np.save(draft / f"learned_{i}.npy", each.values, allow_pickle=False)
         for i, topics in enumerate(state.assignments):
             np.save(draft / f"assignments_{i}.npy", topics)
 
@@ -74,6 +78,10 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
             raise ValueError(f"{name}.npy does not hold the numbers of topics")
         return scratch.keep(np.array(topics))
 
+    def learned(name: str, axes: str) -> Learned:
+        sizes = {"w": n_words, "t": width, "m": width}
+        return Learned(np.array(array(name, *map(sizes.get, axes))), axes)
+
     def memory() -> Memory:
         if "memory_documents.npy" not in manifest["files"]:
             return Memory()
@@ -97,6 +105,10 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
             assignments=[
                 assignments(f"assignments_{i}") for i in range(manifest.get("assignment_blocks", 0))
             ],
+            learned={
+                name: learned(f"learned_{i}", axes)
+                for i, (name, axes) in enumerate(manifest.get("learned", {}).items())
+            },
             **scalars,
         )
         given, settings = _settings(manifest["given"]), cast(Resolved, _settings(manifest["settings"]))

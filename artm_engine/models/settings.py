@@ -6,9 +6,38 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, PositiveInt
 
+from artm_engine.models.authors import settings as authors
+from artm_engine.models.correlations import settings as correlations
+from artm_engine.models.effects import settings as effects
+from artm_engine.models.guides import settings as guides
+from artm_engine.models.hierarchy import settings as hierarchy
+from artm_engine.models.languages import settings as languages
+from artm_engine.models.links import settings as links
+from artm_engine.models.sequences import settings as sequences
+from artm_engine.models.short_texts import settings as short_texts
+from artm_engine.models.supervision import settings as supervision
+from artm_engine.models.timeline import settings as timeline
+from artm_engine.models.vectors import settings as vectors
 from artm_engine.schema import STRICT
 
 MAX_TOPICS = 100_000
+DECLARATIONS = tuple(
+    each.DECLARATION
+    for each in (
+        guides,
+        supervision,
+        authors,
+        correlations,
+        languages,
+        timeline,
+        effects,
+        links,
+        hierarchy,
+        short_texts,
+        vectors,
+        sequences,
+    )
+)
 
 
 def _regularizer(description: Any) -> Any:
@@ -49,7 +78,20 @@ AnyScores = Annotated[list[Annotated[Any, PlainSerializer(_describe)]], AfterVal
 
 
 @dataclass(repr=False, eq=False)
-class ModelSettings:
+class ModelSettings(
+    sequences.SequenceSettings,
+    vectors.VectorSettings,
+    short_texts.ShortTextSettings,
+    hierarchy.HierarchySettings,
+    links.LinkSettings,
+    effects.EffectSettings,
+    timeline.TimeSettings,
+    languages.LanguageSettings,
+    correlations.CorrelationSettings,
+    authors.AuthorSettings,
+    supervision.SupervisionSettings,
+    guides.GuideSettings,
+):
     """A plain dataclass, so that `ARTM` inherits a constructor that stores its arguments unchanged.
 
     An option left at None is decided by the recipe.

@@ -11,6 +11,7 @@ import polars.selectors as cs
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.errors import SettingsError
 from artm_engine.models.edits.bans import banned_rows
+from artm_engine.models.extensions import extensions_of
 
 if TYPE_CHECKING:
     from artm_engine.em.inference import Inference
@@ -30,6 +31,18 @@ def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Infere
     write_csv(documents_table(model, corpus, inference), documents, bom=True)
     write_parquet(phi_table(model), phi, provenance(model))
     write_parquet(theta_table(model, corpus, inference), theta, provenance(model))
+    for extension in extensions_of(model.settings_):
+        for name, table in extension.tables(model, corpus, inference).items():
+            if name.endswith(".csv"):
+                write_csv(table, folder / name, bom=True)
+            else:
+                write_parquet(table, folder / name, provenance(model))
+
+
+def predictions(model: "ARTM", corpus: Corpus, inference: "Inference") -> dict[str, pl.Series]:
+    """The columns that the model's extensions give each document, such as `predicted`."""
+    each = (own.document_columns(model, corpus, inference) for own in extensions_of(model.settings_))
+    return {name: values for columns in each for name, values in columns.items()}
 
 
 def provenance(model: "ARTM", registered: str | None = None) -> dict[str, str]:
@@ -96,6 +109,7 @@ def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl
             ("share", pl.Series(share)),
         ):
             columns[f"top{rank}_{suffix}"] = values.scatter(absent, None)
+    columns |= predictions(model, corpus, inference)
     columns["no_known_words"] = pl.Series(inference.empty)
     columns["model_version"] = pl.repeat(model.version_, len(theta), eager=True)
     documents = corpus.documents

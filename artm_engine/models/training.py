@@ -17,6 +17,7 @@ from artm_engine.models import saving
 from artm_engine.models.beginning import decide, first_fit, weighting_of, with_settings
 from artm_engine.models.checkpoint import Checkpoint
 from artm_engine.models.counting.choice import bounds, choose
+from artm_engine.models.extensions import conclude, extension_scores, prepared
 from artm_engine.models.fitted import Fitted, Progress, Scores
 from artm_engine.models.holdout import Holdout, check_holdout, hold_out
 from artm_engine.models.loops import make_loop
@@ -42,6 +43,7 @@ class Training:
     """Lets fits on one corpus, with no holdout, share their starts."""
 
     def __post_init__(self) -> None:
+        self.corpus = prepared(self.given, self.corpus)
         self._checkpoint = Checkpoint(self.checkpoint, self.given)
         self._last_measured: Measured | None = None
 
@@ -58,7 +60,9 @@ class Training:
         if progress.last_pass is None:
             self._advance(fitted, training, settings.max_passes, held_out)
             if held_out:
+                conclude(fitted, training, self.workers)
                 progress.scores = fitted.held_out_scores(held_out, self.workers)
+                progress.scores |= extension_scores(fitted, held_out.whole, self.workers)
                 progress.last_pass = state.passes + max(
                     MIN_FINISHING_PASSES, round(FINISHING_SHARE * state.passes)
                 )
@@ -84,6 +88,10 @@ class Training:
 
     def resume(self, earlier: Fitted, passes: int | None) -> Fitted:
         """Go on, with the current settings, for `passes` more or up to `max_passes` in all."""
+        if added := self.corpus.vocabulary.modalities.keys() - earlier.encoder.vocabulary.modalities.keys():
+            raise SettingsError(
+                f"the column '{min(added)}' cannot join a fit that is resumed; fit again instead"
+            )
         settings = decide(self.given, self.corpus, earlier)
         state = earlier.state
         if (settings.n_topics, settings.n_background) != (state.n_topics, state.n_background):
@@ -167,6 +175,7 @@ class Training:
 
     def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
         fitted.memory = self.corpus.memory
+        conclude(fitted, self.corpus, self.workers)
         measured, self._last_measured = self._last_measured, None
         keep_final_scores(fitted, self.corpus, self.workers, thorough or bool(self.on_pass), measured)
         self._checkpoint.save(fitted)
@@ -175,7 +184,12 @@ class Training:
 
 def _carried_on(progress: Progress) -> Progress:
     history = [dict(row) for row in progress.history]
-    return Progress(history, theta_owner=progress.theta_owner, topic_count=progress.topic_count)
+    return Progress(
+        history,
+        theta_owner=progress.theta_owner,
+        topic_count=progress.topic_count,
+        facts=dict(progress.facts),
+    )
 
 
 def _ended(fitted: Fitted, last_pass: int) -> bool:

@@ -1,6 +1,16 @@
 """The built-in regularizers, and what it takes to write another."""
 
-from artm_engine.em.hooks import AssignmentView, PhiSupport, PhiTerms, PhiView, ThetaTerms, ThetaView
+from artm_engine.em.hooks import (
+    AssignmentView,
+    FitView,
+    PhiSupport,
+    PhiTerms,
+    PhiView,
+    PseudoDocuments,
+    ThetaTerms,
+    ThetaView,
+)
+from artm_engine.em.learned import Learned
 from artm_engine.regularizers.assignments import SparseAssignments
 from artm_engine.regularizers.base import Regularizer
 from artm_engine.regularizers.coherence import Cohere
@@ -14,10 +24,13 @@ __all__ = [
     "AssignmentView",
     "Cohere",
     "Decorrelate",
+    "FitView",
     "FixedSparsity",
+    "Learned",
     "PhiSupport",
     "PhiTerms",
     "PhiView",
+    "PseudoDocuments",
     "Regularizer",
     "SelectTopics",
     "SmoothPhi",

@@ -22,7 +22,7 @@ class Regularizer(Trajectory, Registered):
     """
 
     kinds: ClassVar[dict[str, type["Regularizer"]]] = {}
-    hook_names = "phi", "theta", "assignments"
+    hook_names = "phi", "theta", "assignments", "learn", "pseudo_documents", "e_step"
     example = "{kind: decorrelate, tau: 0.02}"
     search_range: ClassVar[tuple[float, float] | None] = None
     """The values of τ that a sweep tries by default; with none, it tries this one only when asked."""

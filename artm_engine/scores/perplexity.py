@@ -23,7 +23,7 @@ class HeldOut:
     """
 
     def __init__(self, corpus: Corpus, known: NDArray[np.bool_], seed: int = 0) -> None:
-        rng = np.random.default_rng(seed)
+        self.whole, rng = corpus, np.random.default_rng(seed)
         first, second = [], []
         for batch in corpus.batches:
             counts = batch.counts * known[batch.words]
@@ -49,7 +49,7 @@ class HeldOut:
         EM infers the Θ of `given`, unless that comes as `given_theta`.
         """
         corpus = self.given
-        e_step = EStep(state, regularization, corpus, workers, training=False)
+        e_step = EStep(state, regularization, corpus, workers, training=False).chosen()
         tally, scratch = Tally(state.n_w, corpus.vocabulary), Scratch()
         scored = make_blocks(self.scored, Weighting({}, None), scratch)
         for given, block in zip(make_blocks(corpus, state.weighting, scratch), scored, strict=True):

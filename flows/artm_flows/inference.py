@@ -58,6 +58,7 @@ def transform(reference: str, source: Path, out: Path, **read_options: Any) -> l
     inference = model.infer(corpus)
     with destination.write() as draft:
         table, about = tables.theta_table(model, corpus, inference), tables.provenance(model, registered)
+        table = table.with_columns(**tables.predictions(model, corpus, inference))
         if in_file:
             tables.write_parquet(table, draft / destination.names[0], about)
         else:

@@ -18,7 +18,7 @@ from artm_engine import ARTM, Corpus
 from artm_engine.corpus import build
 from artm_engine.corpus.split import Rows
 from artm_engine.errors import StorageError
-from artm_engine.models import tables
+from artm_engine.models import extensions, tables
 from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.sheets import write_sheet
@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 MODEL_FOLDER = "model"
 # These are written only by a run with several seeds, with concepts, or that chooses the number of topics.
 STABILITY, CONCEPT_MATCHES, TOPIC_COUNT = "stability.csv", "concept-matches.csv", "topic-count.csv"
-TABLES = (*tables.FILES, STABILITY, CONCEPT_MATCHES, TOPIC_COUNT)
+TABLES = (*tables.FILES, *extensions.FILES, STABILITY, CONCEPT_MATCHES, TOPIC_COUNT)
 RESULTS = (MODEL_FOLDER, *TABLES, drift.FILE, *exploring.RESULTS)
 
 OnPass = Callable[[dict[str, float]], None]
@@ -181,7 +181,8 @@ def _checkpoint(experiment: Experiment, corpus: Corpus) -> Iterator[Path | None]
         mode="json", include={"model", "holdout", "holdout_by", "holdout_latest", "seeds"}
     )
     del settings["model"]["n_jobs"]
-    key = hashlib.sha256(json.dumps([corpus.key, settings], sort_keys=True).encode() + code)
+    side = extensions.side_digest(experiment.model, corpus)
+    key = hashlib.sha256(json.dumps([corpus.key, settings, side], sort_keys=True).encode() + code)
     folder = state_folder("checkpoints") / key.hexdigest()[:32]
     lock = FileLock(state_folder("locks") / f"{folder.name}.lock")
     try:

@@ -2,6 +2,7 @@
 
 const tabs = new Map([["", h("a", { href: "#/" }, "Overview")]]);
 if (data.topics.length) tabs.set("topic", h("a", { href: topicAddress(data.topics[0]) }, "Topics"));
+moreTabs.forEach((label, name) => tabs.set(name, h("a", { href: `#/${name}` }, label)));
 if (data.served) tabs.set("search", h("a", { href: "#/search" }, "Search"));
 fill(byId("tabs"), [...tabs.values()]);
 

@@ -2,6 +2,9 @@
 
 const framed = window.self !== window.top;
 const views = new Map();
+// Extensions add to these: views with their tabs' labels, and functions that give a topic's page a card.
+const moreTabs = new Map();
+const moreCards = [];
 let address = "#/";
 let depth = 0;
 let deepest = 0;

@@ -15,7 +15,12 @@ views.set("topic", (rest) => {
       h(
         "div.pair",
         h("div", wordsCard(topic), relatedCard(topic)),
-        h("div", columnCards(topic), documentsCard(topic)),
+        h(
+          "div",
+          moreCards.map((card) => card(topic)),
+          columnCards(topic),
+          documentsCard(topic),
+        ),
       ),
   );
   const shown = () => {

@@ -23,6 +23,7 @@ from artm_engine.em.workers import Workers
 from artm_engine.models.beginning import check_size
 from artm_engine.models.columns import Column, columns_of, with_columns
 from artm_engine.models.edits.bans import without_banned
+from artm_engine.models.extensions import extension_scores, extensions_of
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.names.naming import with_kept_names
 from artm_engine.models.names.steady import with_steady_names
@@ -68,6 +69,8 @@ def update(
     fitted = _widened(with_kept_names(earlier), growth, 1 - settings.forgetting)
     if corpus.word_counts[corpus.vocabulary.modalities[corpus.vocabulary.main]].any():
         fitted, changes = _learn(fitted, given, corpus, growth, settings, changes, workers, on_pass)
+    for extension in extensions_of(fitted.settings):
+        extension.updated(fitted, earlier, corpus, workers)
     fitted, moved = with_steady_names(fitted)
     fitted.progress.changes = asdict(replace(changes, moved=moved))
     return fitted
@@ -82,8 +85,10 @@ def _widened(earlier: Fitted, growth: Growth, kept: float) -> Fitted:
     rows = growth.old_rows
     phi[rows], n_wt[rows], n_w[rows] = old.phi, old.n_wt * np.float32(kept), old.n_w * kept
     counts: dict[str, Any] = {"n_wt": n_wt, "n_w": n_w, "n_t": old.n_t * kept, "masses": old.masses * kept}
-    state = replace(old, phi=phi, thetas=[], assignments=[], losses=[], **counts)
+    learned = {name: each.with_words(rows, n_words) for name, each in old.learned.items()}
+    state = replace(old, phi=phi, thetas=[], assignments=[], losses=[], learned=learned, **counts)
     progress = replace(earlier.progress, last_pass=None, job="", theta_owner="", topic_count={})
+    progress.facts = dict(progress.facts)
     return replace(
         earlier,
         settings=copy(earlier.settings),
@@ -108,6 +113,7 @@ def _learn(
 ) -> tuple[Fitted, Changes]:
     before, fresh = fitted.state.n_w, corpus.word_counts
     scores = fitted.held_out_scores(HeldOut(corpus, before > 0), workers)
+    scores |= extension_scores(fitted, corpus, workers)
     # Regularizers and priors go by the words' counts in all the documents.
     everything = corpus.recoded(corpus.batches, corpus.encoder)
     unseen = credit_earlier_uses(fitted, corpus, growth)

@@ -49,9 +49,9 @@ class Columns:
             )
 
     def roles(self, names: Sequence[str]) -> Roles:
-        modalities = {name: column for name in self._modalities if (column := _find([name], names))}
+        modalities = {name: column for name in self._modalities if (column := find_column([name], names))}
         text = (tuple(filter(None, _parts(wanted, names).values())) for wanted in self._text)
-        return Roles(next(filter(None, text), None), _find(self._id, names), modalities)
+        return Roles(next(filter(None, text), None), find_column(self._id, names), modalities)
 
     def malformed(self, line: int, problem: str) -> InputError:
         return malformed(self.path, line, problem, self._unit)
@@ -102,7 +102,7 @@ class Columns:
         notes.append(f"Took the column {likely[0]!r} for the text; set text to choose others.")
 
     def _require(self, wanted: list[str], names: Sequence[str], setting: str) -> None:
-        if _find(wanted, names) is None:
+        if find_column(wanted, names) is None:
             raise InputError(
                 f"{self.path} has no column '{wanted[0]}'; set {setting} to one of {listing(names)}"
             )
@@ -119,17 +119,17 @@ def _words(cell: str) -> int:
 
 def _parts(wanted: str, names: Sequence[str]) -> dict[str, str | None]:
     """The column for each name in 'title + body' or 'title,body', unless one is called just that."""
-    if column := _find([wanted], names):
+    if column := find_column([wanted], names):
         return {wanted: column}
     joiner = next((sign for sign in (JOINER, ",") if sign in wanted), "+")
-    return {part.strip(): _find([part], names) for part in wanted.split(joiner)}
+    return {part.strip(): find_column([part], names) for part in wanted.split(joiner)}
 
 
 def _key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def _find(wanted: list[str], names: Sequence[str]) -> str | None:
+def find_column(wanted: list[str], names: Sequence[str]) -> str | None:
     for name in wanted:
         if name in names:
             return name

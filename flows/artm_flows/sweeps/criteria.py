@@ -2,15 +2,16 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.errors import SettingsError
+from artm_engine.models.extensions import extensions_of
+from artm_engine.models.settings import DECLARATIONS, ModelSettings
 from artm_engine.scores import Score, direction
-from artm_flows.sweeps.settings import SweepSettings
+from artm_flows.sweeps.settings import USUAL_OBJECTIVES, SweepSettings
 from artm_flows.sweeps.trial import Scores, Standing
 
 Matrix = NDArray[np.float64]
@@ -71,19 +72,25 @@ class Criteria:
     """Those to compute besides the standard ones."""
 
     @classmethod
-    def of(cls, sweep: SweepSettings, scores: Sequence[Score]) -> "Criteria":
+    def of(cls, sweep: SweepSettings, model: ModelSettings) -> "Criteria":
+        scores: list[Score] = list(model.scores or ())
+        first = filter(None, (each.objective() for each in extensions_of(model)))
+        objectives = sweep.objectives or (*first, *USUAL_OBJECTIVES)
         constraints = [Constraint.parse(text) for text in sweep.constraints]
         usual = map(Constraint.parse, USUAL_CONSTRAINTS if sweep.default_constraints else ())
         constraints += [each for each in usual if all(each.score != own.score for own in constraints)]
-        named = dict.fromkeys([*sweep.objectives, *(each.score for each in constraints)])
+        named = dict.fromkeys([*objectives, *(each.score for each in constraints)])
         # A score needs only to be named, unless it has options.
         known = {score.label for score in scores}
         scores = [
             *scores,
             *(Score.build(name) for name in named if name in Score.kinds and name not in known),
         ]
-        ways = {name: "minimize" if name == WEAK_TOPICS else direction(name, scores) for name in named}
-        signs = {name: 1 if ways[name] == "maximize" else -1 for name in sweep.objectives}
+        others = {WEAK_TOPICS: "minimize"} | {
+            k: v for each in DECLARATIONS for k, v in each.directions.items()
+        }
+        ways = {name: others.get(name.partition("/")[0]) or direction(name, scores) for name in named}
+        signs = {name: 1 if ways[name] == "maximize" else -1 for name in objectives}
         return cls(signs, tuple(constraints), scores)
 
     @property

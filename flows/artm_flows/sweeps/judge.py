@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from artm_engine import Corpus
 from artm_engine.em.workers import Workers
+from artm_engine.models.extensions import conclude, extension_scores
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.scoring import measure_fit
 from artm_engine.scores import Score
@@ -27,6 +28,7 @@ class Judge:
 
     def __init__(self, documents: Corpus, training: Corpus, scores: list[Score]) -> None:
         self._documents, self._scores = documents, scores
+        self._training = training
         self._held_out = HeldOut(documents, training.word_counts > 0)
         self._means = [
             score
@@ -54,6 +56,8 @@ class Judge:
     ) -> tuple[Scores, dict[str, NDArray[np.float64]], NDArray[np.bool_]]:
         measured, weak = measure_fit(fitted, self._documents, workers, self._scores), weak_topics(fitted)
         scores = measured.overall | fitted.held_out_scores(self._held_out, workers)
+        conclude(fitted, self._training, workers)
+        scores |= extension_scores(fitted, self._documents, workers)
         scores |= {name: value for name, value in fitted.progress.history[-1].items() if name != "pass"}
         scores.setdefault("background_ratio", 0.0)
         return scores | {WEAK_TOPICS: int(weak.sum())}, measured.each_topic, weak

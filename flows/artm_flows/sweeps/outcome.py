@@ -10,6 +10,7 @@ from typing import Any
 from artm_engine import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.models.counting.choice import bounds, choose
+from artm_engine.models.extensions import prepared
 from artm_engine.models.recipes import resolve
 from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import validate
@@ -73,7 +74,8 @@ def explore(experiment: Experiment, batches: Path, on_progress: Callable[[Study]
 
 def _explore(experiment: Experiment, corpus: Corpus, on_progress: Callable[[Study], None]) -> Outcome:
     sweep = experiment.sweep
-    space, criteria = Space.of(experiment, corpus), Criteria.of(sweep, experiment.model.scores or ())
+    corpus = prepared(experiment.model, corpus)
+    space, criteria = Space.of(experiment, corpus), Criteria.of(sweep, experiment.model)
     splits = Splits.of(experiment, corpus)
     space = space.with_auto(lambda settings: _auto(settings, splits.training))
     propose = Proposer(space, criteria, sweep.sampler == "random")

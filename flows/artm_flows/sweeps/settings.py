@@ -7,6 +7,7 @@ from pydantic import Field
 from artm_engine.schema import Settings
 
 USUAL_TRIALS = 100
+USUAL_OBJECTIVES = "npmi", "heldout_perplexity", "diversity"
 
 
 class SweepSettings(Settings):
@@ -16,12 +17,11 @@ class SweepSettings(Settings):
     """Most trials, those of an interrupted sweep included. Default: 100, unless minutes is given."""
     minutes: Annotated[float, Field(gt=0, le=1e6)] | None = None
     """Start no trial after searching for this long."""
-    objectives: Annotated[tuple[str, ...], Field(min_length=1, max_length=6)] = (
-        "npmi",
-        "heldout_perplexity",
-        "diversity",
-    )
-    """The scores to improve. The first decides between models with the same number of topics."""
+    objectives: Annotated[tuple[str, ...], Field(min_length=1, max_length=6)] | None = None
+    """The scores to improve. The first decides between models with the same number of topics.
+
+    Default: npmi, heldout_perplexity and diversity; with a label or a target, their score comes first.
+    """
     constraints: tuple[str, ...] = ()
     """Limits on scores, such as 'sparsity_phi >= 0.8' or 'heldout_perplexity <= 1.02 * default'."""
     default_constraints: bool = True

@@ -17,7 +17,7 @@ from artm_engine import Corpus
 from artm_engine.errors import SettingsError
 from artm_engine.models.recipes import RECIPES
 from artm_engine.models.saving import describe
-from artm_engine.models.settings import ModelSettings
+from artm_engine.models.settings import DECLARATIONS, ModelSettings
 from artm_engine.schema import validate
 from artm_flows.experiment import Experiment
 from artm_flows.sweeps.ranges import Choices, Interval, Pick, Range, fill, fixed_parts, ranges_in
@@ -25,6 +25,7 @@ from artm_flows.sweeps.usual import MOST_STEPS, Params, round_step, usual_settin
 
 TOPICS = "n_topics"
 NOT_SEARCHED = "random_state", "n_jobs", "scores", "score_every", "min_topics", "max_topics"
+FIXED = [name for each in DECLARATIONS for name in each.fixed]
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ class Space:
     def of(cls, experiment: Experiment, corpus: Corpus) -> "Space":
         sweep, base = experiment.sweep, describe(experiment.model)
         base["random_state"] = base["random_state"] or 0
-        allowed = [field.name for field in fields(ModelSettings) if field.name not in NOT_SEARCHED]
+        allowed = [field.name for field in fields(ModelSettings) if field.name not in (*NOT_SEARCHED, *FIXED)]
         if unknown := sweep.space.keys() - set(allowed):
             raise SettingsError(f"{min(unknown)} cannot be searched; these can: {', '.join(allowed)}")
-        usual = usual_settings(base, sweep.space, corpus) if sweep.default_space else {}
+        usual = usual_settings(experiment.model, sweep.space, corpus) if sweep.default_space else {}
         if sweep.default_space and sweep.search_topics:
             usual[TOPICS] = usual_topics(len(corpus))
         space = cls(base, usual | sweep.space)

@@ -3,7 +3,10 @@
 from typing import Any
 
 from artm_engine import Corpus
+from artm_engine.models.extensions import extensions_of
 from artm_engine.models.recipes import RECIPES
+from artm_engine.models.saving import describe
+from artm_engine.models.settings import ModelSettings
 from artm_engine.regularizers import Regularizer
 from artm_flows.sweeps.ranges import Interval
 
@@ -24,8 +27,9 @@ def usual_topics(n_documents: int) -> Params:
     return Interval(low=max(2, step), high=most - most % step, step=step).model_dump()
 
 
-def usual_settings(base: Params, asked: Params, corpus: Corpus) -> Params:
+def usual_settings(settings: ModelSettings, asked: Params, corpus: Corpus) -> Params:
     """The default space, less what the experiment or its recipe decides."""
+    base = describe(settings)
     decided = RECIPES[base["recipe"]] | {name: value for name, value in base.items() if value is not None}
     # Few values, so that trials share their first passes. None is the value that the recipe would choose.
     usual: Params = {"beta": {"choices": [None, 0.02]}}
@@ -46,6 +50,13 @@ def usual_settings(base: Params, asked: Params, corpus: Corpus) -> Params:
                 if (taus := vars(family).get("search_range"))
             ],
         }
-        if others := list(corpus.vocabulary.modalities)[1:]:
+        if others := list(corpus.encoder.read_vocabulary.modalities)[1:]:
             usual["modality_weights"] = {name: {"choices": [1, 0.2, 5]} for name in others}
+    for extension in extensions_of(settings):
+        for name, own in extension.search_space(corpus).items():
+            if name == "regularizers":
+                own = usual.get(name, []) + own
+            elif name == "modality_weights":
+                own = usual.get(name, {}) | own
+            usual[name] = own
     return {name: value for name, value in usual.items() if name not in decided}

@@ -6,6 +6,7 @@ from optuna.distributions import FloatDistribution, IntDistribution
 
 from artm_engine import Corpus
 from artm_engine.errors import SettingsError
+from artm_engine.models.settings import ModelSettings
 from artm_engine.regularizers import PhiTerms, Regularizer, SmoothPhi
 from artm_flows import Experiment
 from artm_flows.sweeps import sharing
@@ -188,7 +189,9 @@ def test_constraints_as_people_type_them(text, excess):
 
 
 def test_a_constraint_replaces_the_usual_one_on_its_score():
-    criteria = Criteria.of(SweepSettings(objectives=["umass"], constraints=["diversity >= 0.5"]), [])
+    criteria = Criteria.of(
+        SweepSettings(objectives=["umass"], constraints=["diversity >= 0.5"]), ModelSettings()
+    )
     assert [each.text for each in criteria.constraints if each.score == "diversity"] == ["diversity >= 0.5"]
     assert "umass" in [score.label for score in criteria.scores]
     for bad in (
@@ -197,7 +200,7 @@ def test_a_constraint_replaces_the_usual_one_on_its_score():
         {"constraints": ["npmi > high"]},
     ):
         with pytest.raises(SettingsError, match=r"beauty|cannot read"):
-            Criteria.of(SweepSettings(**bad), [])
+            Criteria.of(SweepSettings(**bad), ModelSettings())
 
 
 def test_dominators_count_rows_that_are_better_and_never_worse():
@@ -217,7 +220,9 @@ def test_a_trial_goes_on_if_it_leads_in_any_objective_and_keeps_the_constraints(
         Trial(number=n, params={}, settings={}, state="stopped", standings=[standing(n / 10, n / 10)])
         for n in range(1, 9)
     ]
-    exploring, refining = (Stopping(Criteria.of(sweep, []), peers, each) for each in (False, True))
+    exploring, refining = (
+        Stopping(Criteria.of(sweep, ModelSettings()), peers, each) for each in (False, True)
+    )
     assert not exploring(0, standing(0, 0.9)) and not exploring(0, standing(0.9, 0))
     assert exploring(0, standing(0.2, 0.2)) and exploring(0, standing(0.9, 0.9, dead=1))
     assert refining(0, standing(0, 0.9)) and not refining(0, standing(0.9, 0))

@@ -1,0 +1,2 @@
+class AuthorMethods:
+    """A base class of `ARTM`."""

@@ -1,0 +1,2 @@
+class CorrelationMethods:
+    """A base class of `ARTM`."""

@@ -1,0 +1,2 @@
+class EffectMethods:
+    """A base class of `ARTM`."""

@@ -1,0 +1,2 @@
+class GuideMethods:
+    """A base class of `ARTM`."""

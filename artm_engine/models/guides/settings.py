@@ -1,0 +1,11 @@
+from dataclasses import dataclass
+
+from artm_engine.models.declaration import Declaration
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class GuideSettings:
+    pass
+
+
+DECLARATION = Declaration("guides", lambda settings: False)

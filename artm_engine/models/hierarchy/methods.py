@@ -1,0 +1,2 @@
+class HierarchyMethods:
+    """A base class of `ARTM`."""

@@ -1,0 +1,2 @@
+class LanguageMethods:
+    """A base class of `ARTM`."""

@@ -1,0 +1,2 @@
+class LinkMethods:
+    """A base class of `ARTM`."""

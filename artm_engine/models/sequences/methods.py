@@ -1,0 +1,2 @@
+class SequenceMethods:
+    """A base class of `ARTM`."""

@@ -1,0 +1,2 @@
+class ShortTextMethods:
+    """A base class of `ARTM`."""

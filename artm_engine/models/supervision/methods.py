@@ -1,0 +1,2 @@
+class SupervisionMethods:
+    """A base class of `ARTM`."""

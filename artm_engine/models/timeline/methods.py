@@ -1,0 +1,2 @@
+class TimeMethods:
+    """A base class of `ARTM`."""

@@ -1,0 +1,2 @@
+class VectorMethods:
+    """A base class of `ARTM`."""
