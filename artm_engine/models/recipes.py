@@ -26,6 +26,7 @@ ONE_STEP_THETA = {"algorithm": "em", "reuse_theta": False, "document_passes": 1,
 RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
     "fast": {"init": "kmeans", "max_passes": 10, "tol": 0},
+    "short-texts": {},
     "plsa": {"algorithm": "em"},
     "lda": {"algorithm": "em", "alpha": 0.1, "beta": 0.01},
     # Topics form for ten passes; then each word keeps its main subject topics, and the background the rest.

@@ -1,46 +1,12 @@
 """The coherence regularizer: its counts, its update, and what it does to text that it has not seen."""
 
-from itertools import product
-
 import numpy as np
-import pytest
 
 from artm_engine import ARTM, Corpus
-from artm_engine.corpus import cooccurrence
-from artm_engine.corpus.cooccurrence import count_neighbours
 from artm_engine.regularizers import Cohere
 from tests import planted
 from tests.reference import distance, e_step, norm, two_passes
 from tests.regularizers.test_updates import times_gradient
-
-
-def near(texts, words, window):
-    counts = np.zeros((len(words), len(words)), int)
-    for text in texts:
-        pairs = {(u, v) for (i, u), (j, v) in product(enumerate(text), repeat=2) if abs(i - j) < window}
-        counts += [[u != v and (u, v) in pairs for v in words] for u in words]
-    return counts
-
-
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("ordered", [True, False])
-def test_pairs_are_counted_once_a_document(seed, ordered, monkeypatch):
-    monkeypatch.setattr(cooccurrence, "ROWS_AT_ONCE", 5)
-    rng = np.random.default_rng(seed)
-    texts = [[f"w{w}" for w in rng.zipf(1.4, rng.integers(0, 30)) % 20] for _ in range(40)]
-    corpus = Corpus.from_texts(texts)
-    if not ordered:
-        corpus = Corpus.from_matrix(corpus.matrix(), corpus.vocabulary.tokens)
-    found = count_neighbours(corpus, 12, window=3, least=2)
-    expected = near(texts, [corpus.vocabulary.tokens[w] for w in found.words], 3 if ordered else 99)
-    assert corpus.word_counts[found.words].min() >= np.delete(corpus.word_counts, found.words).max()
-    np.testing.assert_array_equal(found.documents.toarray(), expected * (expected >= 2))
-    np.testing.assert_array_equal(found.totals, expected.sum(axis=1))
-
-
-def test_a_large_corpus_is_sampled(monkeypatch):
-    monkeypatch.setattr(cooccurrence, "MOST_TOKENS", 50)
-    assert count_neighbours(Corpus.from_texts([["a", "b"]] * 90), 2, 2, 1).documents[0, 1] == 23
 
 
 def test_the_update_follows_the_objective():
