@@ -47,6 +47,8 @@ def with_columns(fitted: Fitted, columns: Sequence[Column]) -> Fitted:
     n_topics = len(columns) - n_background
     if not 1 <= n_topics <= MAX_TOPICS:
         raise SettingsError(f"a model needs from 1 to {MAX_TOPICS:,} subject topics, not {n_topics:,}")
+    if (upper := fitted.roster.upper) and n_topics <= len(upper[-1]):
+        raise SettingsError(f"the last level must keep more topics than the {len(upper[-1])} above it")
     place = {topic: t for t, topic in enumerate(fitted.roster.ids)}
     parents = [[place[topic] for topic in column.parents] for column in columns]
     origins = np.array(
@@ -65,11 +67,16 @@ def with_columns(fitted: Fitted, columns: Sequence[Column]) -> Fitted:
 
     settings = copy(fitted.settings)
     settings.n_topics, settings.n_background = n_topics, n_background
+    settings.levels = settings.levels and [*settings.levels[:-1], n_topics]
     settings.regularizers = _following(settings.regularizers, columns)
     progress = deepcopy(fitted.progress)
     progress.job = ""
     progress.theta_owner = progress.theta_owner if renumbered else ""
-    roster = fitted.roster.with_ids([column.id for column in columns])
+    roster, ids = fitted.roster, [column.id for column in columns]
+    if not set(ids).isdisjoint(roster.upper_ids):
+        # A refit is taking another model's ids.
+        roster = roster.with_upper_from(max(ids) + 1)
+    roster = roster.with_ids(ids)
     result = replace(fitted, settings=settings, state=state, progress=progress, roster=roster, read_out=None)
     if not renumbered:
         carry_scores(result, origins)
@@ -79,7 +86,7 @@ def with_columns(fitted: Fitted, columns: Sequence[Column]) -> Fitted:
 def follow_columns(given: ModelSettings, earlier: Fitted, fitted: Fitted) -> None:
     """Bring an estimator's own options in line with its new topics, so that it can train on."""
     if fitted.state.n_topics != earlier.state.n_topics:
-        given.n_topics = fitted.state.n_topics
+        given.n_topics, given.levels = fitted.state.n_topics, fitted.settings.levels
     if fitted.state.n_background != earlier.state.n_background:
         given.n_background = fitted.state.n_background
     if given.regularizers and fitted.settings.regularizers != earlier.settings.regularizers:

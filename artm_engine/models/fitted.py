@@ -87,6 +87,10 @@ class Fitted:
         if self.read_out is None or self.read_out.updates != state.updates:
             collapsed = settings.algorithm == "collapsed"
             phi = read_out(state, self.encoder.vocabulary, collapsed, settings.distinctness)
+            if "phi_tilt" in state.learned:
+                from artm_engine.models.supervision.tilt import tilted
+
+                phi = tilted(phi, state.learned["phi_tilt"].values, self.encoder.vocabulary)
             phi = zero_banned(phi, state.width, self.encoder.vocabulary, self.roster.banned)
             self.read_out = state.with_phi(phi)
         return self.read_out

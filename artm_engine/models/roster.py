@@ -49,12 +49,25 @@ class Roster:
     """For each id that a merge or a split retired, the topics that took its place."""
     notes: list[str] = field(default_factory=list)
     """What the last edit did, until the model is trained again."""
+    upper: list[list[int]] = field(default_factory=list)
+    """In a hierarchy, the ids of each level above the columns, from the top down."""
 
     @classmethod
     def numbered(cls, width: int) -> "Roster":
         return cls(list(range(width)), width)
 
+    @property
+    def upper_ids(self) -> list[int]:
+        return [topic for level in self.upper for topic in level]
+
+    def require(self, topic: int) -> None:
+        """Raise unless a topic of any level has this id."""
+        if topic not in self.upper_ids:
+            self.column(topic)
+
     def column(self, topic: int) -> int:
+        if topic in self.upper_ids:
+            raise SettingsError(f"topic {topic} is made of its subtopics: give topics of the last level")
         if heirs := self.heirs.get(topic):
             raise SettingsError(
                 f"there is no topic {topic} any more: it went into {', '.join(map(str, heirs))}"
@@ -71,8 +84,8 @@ class Roster:
 
     def with_ids(self, ids: Sequence[int]) -> "Roster":
         """Other topics. Those that stay keep their names and stay hidden; the rest retire."""
-        staying = set(ids)
-        if len(staying) < len(ids):
+        staying = {*ids, *self.upper_ids}
+        if len(staying) < len(ids) + len(self.upper_ids):
             raise ValueError(f"two topics have one id: {ids}")
 
         def kept(by_id: Mapping[int, Any]) -> dict[int, Any]:
@@ -87,6 +100,16 @@ class Roster:
             hidden=[topic for topic in self.hidden if topic in staying],
         )
 
+    def with_upper(self, sizes: Sequence[int]) -> "Roster":
+        """Levels of these sizes above the columns, with new ids. Any earlier ones retire."""
+        unused = iter(self.new_ids(sum(sizes)))
+        upper = [[next(unused) for _ in range(size)] for size in sizes]
+        return replace(self, upper=upper, next_id=self.next_id + sum(sizes)).with_ids(self.ids)
+
+    def with_upper_from(self, first: int) -> "Roster":
+        """The same upper levels, moved to new ids from `first` on."""
+        return replace(self, next_id=max(first, self.next_id)).with_upper(list(map(len, self.upper)))
+
     def inherited(self, retired: Sequence[int], heirs: Sequence[int]) -> "Roster":
         """Note where retired topics went, and with them those that had gone into them."""
         earlier = {
@@ -97,4 +120,5 @@ class Roster:
 
     def succeeding(self, earlier: "Roster") -> "Roster":
         """For a refit that has taken its ids from `earlier`: that model's names, edits and retired ids."""
-        return replace(earlier.with_ids(self.ids), collocations=self.collocations, notes=[])
+        roster = replace(earlier, upper=[]).with_ids(self.ids).with_upper(list(map(len, self.upper)))
+        return replace(roster, collocations=self.collocations, notes=[])

@@ -96,6 +96,8 @@ class Training:
         state = earlier.state
         if (settings.n_topics, settings.n_background) != (state.n_topics, state.n_background):
             raise SettingsError("the number of topics cannot change when a fit is resumed; fit again instead")
+        if (settings.levels or [])[:-1] != list(map(len, earlier.roster.upper)):
+            raise SettingsError("levels cannot change when a fit is resumed; fit again instead")
         if passes is None and state.passes >= settings.max_passes:
             raise SettingsError(
                 f"the model has had {state.passes} passes already: give `passes`, or raise max_passes"
@@ -175,8 +177,10 @@ class Training:
 
     def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
         fitted.memory = self.corpus.memory
+        before = fitted.read_out
         conclude(fitted, self.corpus, self.workers)
-        measured, self._last_measured = self._last_measured, None
+        # An extension may have changed the delivered Φ since the last pass was scored.
+        measured, self._last_measured = self._last_measured if fitted.read_out is before else None, None
         keep_final_scores(fitted, self.corpus, self.workers, thorough or bool(self.on_pass), measured)
         self._checkpoint.save(fitted)
         return fitted

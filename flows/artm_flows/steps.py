@@ -22,7 +22,7 @@ from artm_engine.models import extensions, tables
 from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.sheets import write_sheet
-from artm_flows import judging
+from artm_flows import judging, segmenting
 from artm_flows.browsing import exploring
 from artm_flows.edits.repeated import repeat_edits
 from artm_flows.edits.step import apply_edits
@@ -70,7 +70,9 @@ def train(
     judging.check_concepts(experiment, corpus)
     n_topics = experiment.model.n_topics
     task = f"Training {n_topics} topics"
-    if not isinstance(n_topics, int):
+    if levels := experiment.model.levels:
+        task = f"Training levels of {', '.join(map(str, levels))} topics"
+    elif not isinstance(n_topics, int):
         task = "Choosing the number of topics, then training"
     log.info(f"{task} on {len(corpus):,} documents and {len(corpus.vocabulary):,} words")
 
@@ -123,6 +125,13 @@ def train(
     return results / MODEL_FOLDER
 
 
+def reported_topics(model: ARTM) -> pl.DataFrame:
+    """Those of all levels, with their `status`. Health is judged in the last level alone."""
+    topics = model.hierarchy() if model.settings_.levels else model.topics()
+    topics = topics.join(model.health().select("id", "status"), on="id", how="left", maintain_order="left")
+    return topics.with_columns(pl.col("status").fill_null("ok"))
+
+
 def held_out_rows(experiment: Experiment, corpus: Corpus) -> Rows:
     """The documents that `train` scores on before it learns from them, given a seed."""
     return corpus.split(experiment.holdout, *experiment.split_rule)[1]
@@ -143,9 +152,10 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | 
     corpus = model.encoder_.encode(read)
     inference = model.infer(corpus)
     tables.write_tables(saved.parent, model, corpus, inference)
-    topics = model.topics().with_columns(model.health()["status"])
+    topics = reported_topics(model)
     scores, notes = dict(model.scores_), [*corpus.notes, *model.notes_]
     notes += exploring.write(experiment, model, corpus, inference, saved.parent, earlier=earlier)
+    notes += segmenting.write(experiment, model, corpus, inference, saved.parent)
     if experiment.seeds > 1:
         stability = pl.read_csv((saved.parent / STABILITY).read_bytes(), columns=["id", "stability"])
         # Edits may have left it no row to tell the types from.

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import Any
 
 from rich import box
 from rich.table import Column, Table
@@ -37,14 +38,34 @@ def _topics(report: Report) -> Table:
     table = Table(
         *numbers, Column("Name", overflow="fold"), Column("Top words", overflow="fold"), box=box.SIMPLE_HEAD
     )
-    for topic in report.shown_topics:
+    for topic, branch in _branches(report.shown_topics):
         mark = "" if topic["status"] == "ok" else f"({topic['status']}) "
         words = plain(", ".join(topic["words"]))
         cells = [str(topic["id"]), f"{topic['share']:.1%}"]
         if seeded:
             cells.append("" if topic["stability"] is None else f"{topic['stability']:.2f}")
-        table.add_row(*cells, plain(mark + topic["name"]), words, style="dim" if mark else None)
+        name, others = branch + mark + topic["name"], topic.get("parents", [])[1:]
+        name += f" (also under {', '.join(map(str, others))})" if others else ""
+        table.add_row(*cells, plain(name), words, style="dim" if mark else None)
     return table
+
+
+def _branches(topics: list[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each topic after its main parent, with the lines that lead to it. A flat model's stay as they are."""
+    children: dict[int | None, list[dict[str, Any]]] = {}
+    for topic in topics:
+        children.setdefault(next(iter(topic.get("parents", ())), None), []).append(topic)
+
+    def below(parent: int, stem: str) -> Iterator[tuple[dict[str, Any], str]]:
+        own = children.get(parent, [])
+        for topic in own:
+            last = topic is own[-1]
+            yield topic, stem + ("└ " if last else "├ ")
+            yield from below(topic["id"], stem + ("  " if last else "│ "))
+
+    for topic in children.get(None, []):
+        yield topic, ""
+        yield from below(topic["id"], "")
 
 
 def _scores(report: Report) -> Table:
