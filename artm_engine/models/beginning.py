@@ -49,13 +49,15 @@ def check_size(n_words: int, n_topics: int) -> None:
 def first_fit(settings: Resolved, corpus: Corpus, workers: Workers, once: Once) -> Fitted:
     state = blank_state(corpus, settings.n_topics, settings.n_background, weighting_of(settings, corpus))
     state.alpha, state.beta = settings.alpha, settings.beta
-    if settings.init == "random":
-        random_start(state, corpus, settings.random_state, workers)
-    else:
-        STARTS[settings.init](state, corpus, settings.random_state, workers, once)
+    extensions = extensions_of(settings)
+    if not any(each.makes_start() for each in extensions):
+        if settings.init == "random":
+            random_start(state, corpus, settings.random_state, workers)
+        else:
+            STARTS[settings.init](state, corpus, settings.random_state, workers, once)
     roster = Roster.numbered(state.width)
     fitted = Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings), roster)
-    for extension in extensions_of(settings):
+    for extension in extensions:
         extension.start(fitted, corpus, workers)
     return fitted
 

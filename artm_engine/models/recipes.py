@@ -27,6 +27,8 @@ RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
     "fast": {"init": "kmeans", "max_passes": 10, "tol": 0},
     "short-texts": {},
+    # Its collocations are modalities of the corpus: see `sequences.settings.preprocessing_for`.
+    "ngrams": {},
     "plsa": {"algorithm": "em"},
     "lda": {"algorithm": "em", "alpha": 0.1, "beta": 0.01},
     # Topics form for ten passes; then each word keeps its main subject topics, and the background the rest.
@@ -63,7 +65,13 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
     "online": PLAIN | {"reuse_theta": False, "max_passes": 30, "tol": 1e-3},
 }
 
-OTHERWISE = {"n_background": 0, "regularizers": [], "reuse_theta": True, "inference_passes": 30}
+OTHERWISE = {
+    "n_topics": 20,
+    "n_background": 0,
+    "regularizers": [],
+    "reuse_theta": True,
+    "inference_passes": 30,
+}
 
 # What makes a topic a background one, unless a regularizer of the user's is aimed at them.
 BACKGROUND = [
