@@ -1,0 +1,134 @@
+"""The three-matrix E-step.
+
+p_tcdw is never formed either. With m_td = Σ_c ψ_tc π_cd, the plain kernel gives n_td, and each topic's tokens
+go to the authors in the ratio ψ_tc π_cd / m_td. By the chain rule, so does θ_td ∂R/∂θ_td.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from artm_engine.em.authors.bylines import (
+    PSI,
+    Shares,
+    by_author,
+    even_shares,
+    normalised,
+    share_counts,
+)
+from artm_engine.em.authors.hooks import next_pi
+from artm_engine.em.authors.training import Authorship
+from artm_engine.em.blocks import Block
+from artm_engine.em.e_kernels import SMALLEST, Cuts
+from artm_engine.em.e_step import EStep, Outcome
+from artm_engine.em.hooks import Regularization, ratio
+from artm_engine.em.simd import Floats
+
+
+@dataclass(kw_only=True)
+class AuthorStep(EStep):
+    modality: str
+    strength: float
+    """The tokens that the authors' mixture counts for in a θ that is not tied to it."""
+    exact: bool
+    """Whether θ is that mixture in training."""
+    memo: dict[str, Any] = field(default_factory=dict)
+    """Has the `authorship` once training has begun."""
+
+    def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int, restart: bool) -> Outcome:
+        return self.fit_shares(block, cuts, theta, n_passes, restart)[0]
+
+    def fit_shares(
+        self, block: Block, cuts: Cuts, theta: Floats, n_passes: int, restart: bool
+    ) -> tuple[Outcome, Shares]:
+        """Update the block's Θ in place, and its Π. A document with no known author has a free θ."""
+        state, authorship = self.state, self._authorship
+        own, n_d = theta[:, : state.width], block.lengths[:, None]
+        psi = authorship.psi if authorship else self._known[0]
+        pi = (authorship.pi if authorship else self._known[1])[block.rows]
+        signed = np.diff(pi.indptr) > 0
+        tied, shared = (signed & self._ties)[:, None], pi.nnz > np.count_nonzero(signed)
+        if restart:
+            own[:] = 1 / state.width
+        alpha = np.asarray(state.alpha * (state.n_t > 0), np.float32)
+        plain = _Plain(replace(state, alpha=0.0), _NONE, self.corpus, self.workers, self.training)
+        plain.shares = self._shares(block)
+        mixture = pi @ psi
+        for passes_left in range(n_passes, 0, -1):
+            if self._ties:
+                np.copyto(own, mixture, where=tied)
+            parts = self._addend(block, theta)[0]
+            constant = parts.get("a", 0) + parts["e"] * n_d if "e" in parts else parts.get("a", 0)
+            constant = constant + parts["b"] * own if "b" in parts else constant
+            lost = plain.fit_theta(block, cuts, theta, 1, restart=False).wiped
+            n_td = own * (n_d * ~lost[:, None])
+            counts = np.asarray(n_td * (1 + parts.get("c", 0)) + constant, np.float32) if parts else n_td
+            if shared or authorship:
+                scale = (mixture > SMALLEST) / np.maximum(mixture, np.float32(SMALLEST))
+            if authorship and passes_left == 1:
+                authorship.count(pi, n_td * scale, (counts - n_td) * scale if parts else None)
+            if shared:
+                pi.data[:] = next_pi(
+                    pi, share_counts(pi, psi, counts * scale), block.rows, self._active("pi")
+                )
+            if authorship and passes_left == 1:
+                authorship.pi.data[_entries(authorship.pi, pi, block)] = pi.data
+                authorship.update_if_counted(self.regularization)
+                psi = authorship.psi
+            if shared or authorship:
+                mixture = pi @ psi
+            if self._ties and tied.all():
+                own[:], wiped = mixture, np.zeros(len(block), np.bool_)
+            else:
+                own[:], wiped = normalised(counts, alpha + np.float32(self.strength) * mixture, n_td)
+                np.copyto(own, mixture, where=tied)
+            if len(blank := np.flatnonzero(lost | (block.lengths == 0) | (wiped | tied[:, 0]) & ~own.any(1))):
+                own[blank] = np.where(mixture[blank].any(axis=1, keepdims=True), mixture[blank], state.shares)
+        n_used = np.count_nonzero(own[:, : state.n_topics], axis=1).astype(np.float32)
+        return Outcome(n_used, (wiped | lost) & ~tied[:, 0] & (block.lengths > 0)), pi
+
+    @property
+    def _authorship(self) -> Authorship | None:
+        return self.memo.get("authorship") if self.training else None
+
+    @property
+    def _ties(self) -> bool:
+        return self.exact and self._authorship is not None
+
+    @cached_property
+    def _known(self) -> tuple[Floats, Shares]:
+        """Ψ as learned, and a first Π over the authors that it has."""
+        span = self.corpus.vocabulary.modalities[self.modality]
+        psi = by_author(self.state, PSI, span.stop - span.start) * (self.state.n_t > 0)
+        return psi, even_shares(self.whole or self.corpus, self.modality, psi.any(axis=1))
+
+    def _shares(self, block: Block) -> tuple[Floats, Floats, Floats]:
+        """A tied θ rests on all its authors' tokens, of which one token is a far smaller share."""
+        of_document, *others = super()._shares(block)
+        if self.collapsed and (authorship := self._authorship):
+            pi = authorship.pi[block.rows]
+            if self.exact:
+                signed = pi.power(2) @ ratio(1, authorship.n_c + self.state.alpha * self.state.width)
+            else:
+                signed = ratio(1, ratio(1, of_document) + self.strength)
+            of_document = np.where(np.diff(pi.indptr) > 0, signed, of_document).astype(np.float32)
+        return of_document, others[0], others[1]
+
+
+class _Plain(EStep):
+    """Gives n_td / n_d, with the tokens' shares of the model that it serves."""
+
+    shares: tuple[Floats, Floats, Floats]
+
+    def _shares(self, block: Block) -> tuple[Floats, Floats, Floats]:
+        return self.shares
+
+
+_NONE = Regularization([], 1, 0)
+
+
+def _entries(whole: Shares, part: Shares, block: Block) -> Any:
+    """Where the entries of a block's Π are in the corpus's."""
+    return np.arange(part.nnz) + np.repeat(whole.indptr[block.rows] - part.indptr[:-1], np.diff(part.indptr))

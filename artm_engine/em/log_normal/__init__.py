@@ -1,0 +1,1 @@
+"""The log-normal distribution of θ behind correlated topics."""
