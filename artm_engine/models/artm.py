@@ -27,7 +27,7 @@ from artm_engine.models.edits.methods import Editing
 from artm_engine.models.extensions import extension_scores
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.holdout import Holdout
-from artm_engine.models.inputs import as_corpus
+from artm_engine.models.inputs import as_corpus, with_answers
 from artm_engine.models.report import health_table, notes, score_table, topic_table
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.scoring import kept_scores, measure_fit
@@ -61,19 +61,23 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
     ) -> Self:
         """Learn the topics.
 
+        `y` stands for the column that `label` or `target` names, and is ignored without either.
         `holdout` is a share of the documents, or their rows, to score on before training finishes on all.
         `on_pass` gets each pass's scores. The fit is saved to the folder `checkpoint` as it goes, and the
         same call goes on from there to the same result.
         """
-        given, corpus = self._given(), as_corpus(X, None)
+        given = self._given()
+        corpus = with_answers(as_corpus(X, None, given.recipe), y, given)
         with Workers(given.n_jobs) as workers:
             folder = None if checkpoint is None else Path(checkpoint)
             self.fitted_ = Training(given, corpus, workers, on_pass, folder).fit(holdout)
         return self
 
-    def resume(self, X: Any, passes: int | None = None, *, on_pass: OnPass | None = None) -> Self:
+    def resume(
+        self, X: Any, passes: int | None = None, *, y: object = None, on_pass: OnPass | None = None
+    ) -> Self:
         """Train on, with the current options, for up to `passes` more or up to `max_passes` in all."""
-        given, corpus = self._given(), self._encoded(X)
+        given, corpus = self._given(), self._encoded(X, y)
         if passes is not None and passes < 1:
             raise SettingsError(f"passes={passes}: give at least 1")
         # A copy, so that an error or Ctrl-C in the middle of a pass leaves this model as it was.
@@ -95,15 +99,15 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
 
     def fit_transform(self, X: Any, y: object = None, **options: Any) -> Floats:
         """`fit`, then `transform`, reading the documents once."""
-        corpus = as_corpus(X, None)
-        return self.fit(corpus, **options).transform(corpus)
+        corpus = as_corpus(X, None, self.recipe)
+        return self.fit(corpus, y, **options).transform(corpus)
 
-    def evaluate(self, X: Any, scores: Iterable[Any] | None = None) -> Scores:
+    def evaluate(self, X: Any, scores: Iterable[Any] | None = None, *, y: object = None) -> Scores:
         """Every score, on these documents. The perplexity is held out only if they are new to the model.
 
         `scores` are the extra ones to compute, in place of the model's.
         """
-        corpus, state = self._encoded(X), self.fitted_.delivered
+        corpus, state = self._encoded(X, y), self.fitted_.delivered
         with Workers(self.n_jobs) as workers:
             held_out = self.fitted_.held_out_scores(HeldOut(corpus, state.n_w > 0), workers)
             held_out |= extension_scores(self.fitted_, corpus, workers)
@@ -124,7 +128,15 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         return health_table(self._fitted, self._measured(X, []))
 
     def score(self, X: Any, y: object = None) -> float:
-        """The mean log-likelihood of a held-out token, for scikit-learn's searches; higher is better."""
+        """The mean log-likelihood of a held-out token, for scikit-learn's searches; higher is better.
+
+        With a label it is the micro F1, which for one label a document is the accuracy; with a target, R².
+        """
+        if self.label or self.target:
+            corpus = self._encoded(X, y)
+            with Workers(self.n_jobs) as workers:
+                scores = extension_scores(self.fitted_, corpus, workers)
+            return scores.get("heldout_f1_micro" if self.label else "heldout_r2", np.nan)
         held_out = HeldOut(self._encoded(X), self.fitted_.state.n_w > 0)
         with Workers(self.n_jobs) as workers:
             scores = self.fitted_.held_out_scores(held_out, workers)
@@ -229,5 +241,6 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         with Workers(self.n_jobs) as workers:
             return measure_fit(self.fitted_, corpus, workers, self.scores if scores is None else scores)
 
-    def _encoded(self, X: Any) -> Corpus:
-        return without_banned(as_corpus(X, self.encoder_), self._fitted.roster.banned)
+    def _encoded(self, X: Any, y: object = None) -> Corpus:
+        corpus = with_answers(as_corpus(X, self.encoder_), y, self)
+        return without_banned(corpus, self._fitted.roster.banned)

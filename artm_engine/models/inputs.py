@@ -5,21 +5,32 @@ from typing import Any
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.models.sequences.settings import preprocessing_for
+from artm_engine.models.supervision.settings import SupervisionSettings
 from artm_engine.text.readers.frames import is_frame, plain
 from artm_engine.text.readers.memory import read_texts
 
 
-def as_corpus(X: Any, encoder: Encoder | None) -> Corpus:
-    """`X` as a corpus: over the encoder's vocabulary if there is one, else over its own."""
+def as_corpus(X: Any, encoder: Encoder | None, recipe: str = "default") -> Corpus:
+    """`X` as a corpus: over the encoder's vocabulary if there is one, else over its own, read for `recipe`."""
     if not isinstance(X, Corpus) and not _is_documents(X):
         X = Corpus.from_matrix(X)
     if isinstance(X, Corpus):
         return encoder.encode(X) if encoder else X
     if encoder is None:
-        return Corpus.from_texts(X)
+        return Corpus.from_texts(X, **preprocessing_for(recipe))
     # A frame is looked at for the columns that the model was trained on.
     chunks: Any = read_texts(X, usual=encoder.read_settings)
     return encoder.encode(chunks)
+
+
+def with_answers(corpus: Corpus, y: object, settings: SupervisionSettings) -> Corpus:
+    """The corpus with `y` as its column of labels or targets. An unsupervised model ignores `y`."""
+    if y is None or not (settings.label or settings.target):
+        return corpus
+    from artm_engine.models.supervision.given import with_y
+
+    return with_y(corpus, y, settings)
 
 
 def _is_documents(X: Any) -> bool:

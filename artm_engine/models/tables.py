@@ -91,8 +91,13 @@ def phi_table(model: "ARTM") -> pl.DataFrame:
     return pl.DataFrame(words).hstack(phi).filter(shown)
 
 
-def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl.DataFrame:
-    """Id, metadata, the largest subject topics with their shares, `no_known_words` and `model_version`."""
+def documents_table(
+    model: "ARTM", corpus: Corpus, inference: "Inference", predicted: dict[str, pl.Series] | None = None
+) -> pl.DataFrame:
+    """Id, metadata, the largest subject topics with their shares, `no_known_words` and `model_version`.
+
+    The model's `predictions` come before the last two, unless they are given as `predicted`.
+    """
     topics = model.topics()
     subjects = np.flatnonzero(~(topics["background"] | topics["hidden"]).to_numpy())
     theta = inference.theta[:, subjects]
@@ -109,7 +114,7 @@ def documents_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl
             ("share", pl.Series(share)),
         ):
             columns[f"top{rank}_{suffix}"] = values.scatter(absent, None)
-    columns |= predictions(model, corpus, inference)
+    columns |= predictions(model, corpus, inference) if predicted is None else predicted
     columns["no_known_words"] = pl.Series(inference.empty)
     columns["model_version"] = pl.repeat(model.version_, len(theta), eager=True)
     documents = corpus.documents

@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 NO_NUMBER = "", "-", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
 
+_ITEM = r"""'[^']*'|"[^"]*"|-?\d+(?:\.\d+)?"""
+_QUOTED = r"""^'(.*)'$|^"(.*)"$"""
+_WRITTEN_LIST = rf"^\s*\[\s*(?:(?:{_ITEM})[,\s]*)*\]\s*$"
+
 
 def find(documents: pl.DataFrame, name: str) -> pl.Series | None:
     """The column with this name, in any letter case."""
@@ -38,8 +42,15 @@ def read_values(values: pl.Series, separator: str | None = None) -> pl.DataFrame
 
     value = pl.col("value")
     pairs = pl.DataFrame({"value": values}).with_row_index("row")
-    if values.dtype == pl.String and separator:
-        pairs = pairs.with_columns(value.str.split(separator))
+    if values.dtype == pl.String:
+        # A frame that is saved as CSV writes its lists as ['a', 'b'].
+        items = value.str.extract_all(_ITEM).list.eval(pl.element().str.replace(_QUOTED, "${1}${2}"))
+        plain = value.str.split(separator) if separator else pl.concat_list(value)
+        pairs = pairs.with_columns(pl.when(value.str.contains(_WRITTEN_LIST)).then(items).otherwise(plain))
+    elif values.dtype.is_nested() and not (
+        isinstance(values.dtype, pl.List) and not values.dtype.inner.is_nested()
+    ):
+        raise InputError(f"the column '{values.name}' must hold a value or a flat list of values")
     if pairs["value"].dtype == pl.List:
         pairs = pairs.explode("value")
     if pairs["value"].dtype.is_float():

@@ -47,8 +47,16 @@ def _load(reference: str | os.PathLike[str]) -> tuple[ARTM, str | None]:
         return (model.retire_ids(found.next_id), found.version) if found else (model, None)
 
 
-def transform(reference: str, source: Path, out: Path, **read_options: Any) -> list[str]:
-    """Write θ for the documents in `source`; return what the user should be told."""
+def transform(
+    reference: str,
+    source: Path,
+    out: Path,
+    *,
+    suggest: str | None = None,
+    n_suggestions: int | None = None,
+    **read_options: Any,
+) -> list[str]:
+    """Write θ and any predictions for the documents in `source`; return what the user should be told."""
     write, in_file = tables.writer(out), out.suffix.lower() == ".parquet"
     # Θ's columns are fixed, and CSV and JSON lines have no other place for the model's version.
     destination = Destination.of_file(out, *([] if in_file else [out.with_name(f"{out.name}.model.json")]))
@@ -59,6 +67,8 @@ def transform(reference: str, source: Path, out: Path, **read_options: Any) -> l
     with destination.write() as draft:
         table, about = tables.theta_table(model, corpus, inference), tables.provenance(model, registered)
         table = table.with_columns(**tables.predictions(model, corpus, inference))
+        if suggest or n_suggestions is not None:
+            table = table.with_columns(model.suggestions(corpus, suggest, n_suggestions)["suggested"])
         if in_file:
             tables.write_parquet(table, draft / destination.names[0], about)
         else:

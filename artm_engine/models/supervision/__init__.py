@@ -1,0 +1,1 @@
+"""Labels, targets and suggested tags: what a model predicts from θ."""

@@ -20,6 +20,12 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument(
         "--out", metavar="FILE", type=Path, required=True, help="A .csv, .parquet or .jsonl file."
     )
+    parser.add_argument(
+        "--suggest",
+        metavar="NAME",
+        help="A modality of the model, such as tags, to suggest for each document.",
+    )
+    parser.add_argument("--n-suggestions", metavar="N", type=int, help="How many; as in training by default.")
     add_flags(parser, ["plugins", "entities", *reading_settings()], show_defaults=False)
     parser.set_defaults(action=_transform, plugins=[])
 

@@ -11,6 +11,7 @@ from artm_engine.em.inference import Inference
 from artm_engine.models import tables
 from artm_engine.models.roster import Roster
 from artm_engine.models.sheets import write_sheet
+from artm_engine.models.supervision.settings import TABLE as WEIGHTS
 
 TOPICS, DOCUMENTS, PHI, THETA, HEALTH = tables.FILES
 _OUR_COLUMNS = r"^top\d+_(topic|name|share)$", "no_known_words", "^model_version$"
@@ -20,6 +21,11 @@ def write_topic_tables(model: ARTM, folder: Path) -> None:
     write_sheet(model.topics(), folder / TOPICS)
     write_sheet(tables.health_table(model), folder / HEALTH)
     tables.writer(folder / PHI)(tables.phi_table(model), folder / PHI)
+    if model.settings_.levels:
+        write_sheet(model.hierarchy(), folder / "hierarchy.csv")
+        write_sheet(model.parent_links(), folder / "psi.csv")
+    if model.settings_.label or model.settings_.target:
+        write_sheet(model.prediction_weights(), folder / WEIGHTS)
 
 
 def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]:
@@ -31,6 +37,9 @@ def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]
         theta = pl.read_parquet((earlier / THETA).read_bytes())
         sheet = pl.read_csv((earlier / DOCUMENTS).read_bytes(), infer_schema=False)
         empty, documents = (sheet["no_known_words"] == "true").to_numpy(), sheet.drop(*_OUR_COLUMNS)
+        # Predictions follow the top topics. Some need the documents' words, so they are kept as they are.
+        later = sheet.columns[sheet.get_column_index("top1_share") :]
+        predicted = {name: sheet[name] for name in later if name in documents.columns}
         # An id that looks like a formula has an apostrophe before it in the sheet.
         ids = [table["id"].fill_null("").str.strip_chars_start("'") for table in (sheet, theta)]
     except (OSError, pl.exceptions.PolarsError):
@@ -38,8 +47,12 @@ def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]
     if theta.columns[1:] != tables.topic_columns(model) or not ids[0].equals(ids[1]):
         return 0, 0
     inference = Inference(theta.drop("id").to_numpy(), empty, np.zeros_like(empty))
-    corpus = Corpus([], model.encoder_, lambda: documents)
-    write_sheet(tables.documents_table(model, corpus, inference), folder / DOCUMENTS)
+    corpus = Corpus([], model.encoder_, lambda: documents.drop(predicted))
+    if model.settings_.levels:
+        from artm_engine.models.hierarchy.tables import top_topics
+
+        predicted |= top_topics(model.fitted_, inference)
+    write_sheet(tables.documents_table(model, corpus, inference, predicted), folder / DOCUMENTS)
     shutil.copyfile(earlier / THETA, folder / THETA)
     return len(empty), int(empty.sum())
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import mlflow.pyfunc
-import numpy as np
 import pandas as pd
 from mlflow import MlflowClient
 from mlflow.entities import LoggedModelOutput
@@ -15,7 +14,8 @@ from mlflow.models import Model
 
 from artm_engine import ARTM
 from artm_engine.errors import InputError
-from artm_engine.models.tables import provenance, topic_columns
+from artm_engine.models.inputs import as_corpus
+from artm_engine.models.tables import predictions, provenance, topic_columns
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import without_credentials
 from artm_flows.liveness import process_tags
@@ -33,15 +33,23 @@ class TopicModel:
         return self.model
 
     def predict(self, data: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
-        """θ of a string, of strings, or of a table with one column or a `text` column; a row each."""
+        """θ of a string, of strings, or of a table with one column or a `text` column; a row each.
+
+        A model with a label or a target adds `predicted`, and one that suggests adds `suggested`.
+        """
         table = pd.DataFrame([data] if isinstance(data, str) else data)
         named = [column for column in table.columns if str(column).lower() == "text"]
         columns = named or list(table.columns)
         if len(columns) > 1:
             raise InputError(f"the table needs one column called 'text'; it has {columns}")
         texts = table[columns[0]].fillna("").astype(str).tolist() if columns else []
-        theta = self.model.transform(texts) if texts else np.empty((0, self.model.phi_.shape[1]), np.float32)
-        result = pd.DataFrame(theta, index=table.index, columns=topic_columns(self.model))
+        # With no texts, one empty document still gives the columns and their types.
+        corpus = as_corpus(texts or [""], self.model.encoder_)
+        inference, rows = self.model.infer(corpus), slice(len(texts))
+        result = pd.DataFrame(inference.theta[rows], index=table.index, columns=topic_columns(self.model))
+        for name, values in predictions(self.model, corpus, inference).items():
+            cells = values.to_list() if values.dtype.is_nested() else values.to_numpy()
+            result[name] = pd.Series(cells[rows], table.index)
         result.attrs.update(self.about.items())
         return result
 

@@ -1,0 +1,72 @@
+"""Labels and targets that cannot be learned, refused before any training."""
+
+import numpy as np
+
+from artm_engine.corpus.answers import modality_named, numbers_of, values_of
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.settings import ModelSettings
+from artm_engine.text.cells import column_of
+from artm_engine.text.readers.columns import find_column
+
+MAX_LABELS = 5_000
+MANY_LABELS = 50
+LARGEST_TARGET = 1e100
+
+
+def check_names(settings: ModelSettings, corpus: Corpus) -> None:
+    for name in ("negative_label", "labeled_lda"):
+        if getattr(settings, name) and not settings.label:
+            raise SettingsError(f"{name} needs label, the column of classes")
+    if (
+        settings.label
+        and settings.negative_label
+        and find_column([settings.label], [settings.negative_label])
+    ):
+        raise SettingsError(f"the column '{settings.label}' cannot be both label and negative_label")
+    for setting in ("label", "negative_label", "target", "suggest"):
+        if name := getattr(settings, setting):
+            if (modality := modality_named(corpus, name)) == corpus.vocabulary.main:
+                raise SettingsError(f"{setting}: '{name}' holds the documents' words; name another column")
+            if modality is None:
+                column_of(corpus.documents, name, setting)
+
+
+def check_answers(settings: ModelSettings, corpus: Corpus) -> None:
+    if settings.label:
+        _check_labels(settings.label, settings.negative_label, corpus)
+    if settings.target:
+        y = numbers_of(corpus, settings.target)
+        y = y[np.isfinite(y)]
+        if not len(y) or y.min() == y.max():
+            has = f"is {y[0]:g} in every document" if len(y) else "is empty"
+            raise InputError(f"the column '{settings.target}', given as target, {has}")
+        if np.abs(y).max() > LARGEST_TARGET:
+            raise InputError(f"the target '{settings.target}' is past the limit of ±{LARGEST_TARGET:g}")
+
+
+def _check_labels(name: str, negative: str | None, corpus: Corpus) -> None:
+    pairs = values_of(corpus, name)
+    n_labels = pairs["value"].n_unique()
+    if n_labels < 2:
+        has = f"has the one value {pairs['value'][0]!r:.60}" if n_labels else "is empty"
+        raise InputError(f"the column '{name}', given as label, {has}; it takes two classes to tell apart")
+    if n_labels > MAX_LABELS or MANY_LABELS < n_labels == len(pairs):
+        why = f"past the limit of {MAX_LABELS:,}" if n_labels > MAX_LABELS else "none of them twice"
+        raise InputError(
+            f"the column '{name}', given as label, has {n_labels:,} different values, {why}; "
+            "use target for numbers, and suggest for tags"
+        )
+    if negative is None:
+        return
+    denied = values_of(corpus, negative)
+    if len(both := denied.join(pairs, on=["row", "value"], maintain_order="left")):
+        row, value = both.row(0)
+        raise InputError(
+            f"the document {corpus.documents['id'][row]!r:.60} has {value!r:.60} "
+            f"in both '{name}' and '{negative}'"
+        )
+    if not denied["value"].is_in(pairs["value"].unique().implode()).any():
+        raise InputError(
+            f"the column '{negative}', given as negative_label, has none of the labels in '{name}'"
+        )
