@@ -29,7 +29,7 @@ SCALARS = "n_topics", "n_background", "alpha", "beta", "applied", "passes", "upd
 def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
     state = fitted.state
     manifest = {
-        "given": describe(given),
+        "given": describe(_settings(vars(given))),
         "settings": describe(fitted.settings),
         "training_only": fitted.training_only,
         "state": {name: getattr(state, name) for name in SCALARS},

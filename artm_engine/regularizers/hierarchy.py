@@ -7,8 +7,12 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from artm_engine.corpus.batch import Batch
-from artm_engine.em.hooks import FitView, PseudoDocuments, ratio
-from artm_engine.em.simd import Floats
+from artm_engine.em.e_step import EStep
+from artm_engine.em.hooks import PhiView, PseudoDocuments, Regularization, ratio
+from artm_engine.em.pseudo_documents import PseudoBlock
+from artm_engine.em.scratch import Scratch
+from artm_engine.em.simd import Floats, zeros
+from artm_engine.em.state import State
 from artm_engine.regularizers.base import Regularizer
 
 # In `State.learned`: the parents' n_wt, words × parents; and Ψ, parents × topics.
@@ -28,13 +32,22 @@ class ParentTopics(Regularizer):
     sparsity: Annotated[float, Field(ge=0, le=1e6)] = 0.0
     single_parent: bool = False
 
-    def pseudo_documents(self, view: FitView) -> PseudoDocuments | None:
-        # The counts that an update builds on hold the parents already.
-        if view.updating:
-            return None
-        state = view.state
-        # A word that has been banned since is in no document.
-        counts = state.learned[PARENTS].values.T * (view.corpus.word_counts > 0)
+    def phi(self, view: PhiView) -> Floats:
+        """The pseudo-documents' n_ws. As an addend they stay out of n_wt, and so of the topics' shares."""
+        state, memo = view.state, view.memo
+        if not memo:
+            plain = EStep(state, Regularization([], state.width, 0), view.corpus, view.workers, True)
+            memo["block"] = PseudoBlock(self._documents(state), plain, Scratch())
+            memo["counts"] = zeros(len(state.phi), state.width)
+        # Once for all the modalities, before the first has changed.
+        if memo.get("update") != state.updates:
+            memo["update"], memo["counts"][:] = state.updates, 0
+            memo["block"].count(memo["counts"], 1.0, 1)
+        return np.asarray(memo["counts"][view.words, : state.width])
+
+    def _documents(self, state: State) -> PseudoDocuments:
+        # A word that has been banned since has no counts.
+        counts = state.learned[PARENTS].values.T * state.n_wt.any(axis=1)
         parents, words = np.nonzero(counts)
         indptr = np.searchsorted(parents, np.arange(len(counts) + 1)).astype(np.int64)
 

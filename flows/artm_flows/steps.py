@@ -69,10 +69,10 @@ def train(
     corpus = Corpus.open(batches)
     judging.check_concepts(experiment, corpus)
     n_topics = experiment.model.n_topics
-    task = f"Training {n_topics} topics"
+    task = f"Training {n_topics} topics" if n_topics else "Training"
     if levels := experiment.model.levels:
         task = f"Training levels of {', '.join(map(str, levels))} topics"
-    elif not isinstance(n_topics, int):
+    elif n_topics == "auto":
         task = "Choosing the number of topics, then training"
     log.info(f"{task} on {len(corpus):,} documents and {len(corpus.vocabulary):,} words")
 

@@ -66,7 +66,7 @@ class Index:
         self.folder = Path(folder).expanduser().resolve()
         self.keeps_texts = True
         self._store = Store(self.folder, fingerprint(self.fitted), Profiler.of(self.fitted.delivered))
-        self._analyser = Analyser(self.fitted.encoder)
+        self._analyser = Analyser(self.fitted.encoder, self.fitted)
         self._scratch: object = None
 
     @classmethod

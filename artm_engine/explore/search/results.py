@@ -41,6 +41,8 @@ class Group:
     name: str
     results: list[int]
     """Places in the list of results."""
+    path: list[TopicShare] = field(default_factory=list)
+    """In a hierarchy, the topic's main parents from the top down, each with its share of the next."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Answer:
     """What the query is about."""
     adjacent: list[TopicShare] = field(default_factory=list)
     """Other topics that the best documents speak of, with their mean shares: what to read next."""
+    broader: list[TopicShare] = field(default_factory=list)
+    """In a hierarchy, what the query is about in the upper levels, from the top down."""
     unknown_words: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

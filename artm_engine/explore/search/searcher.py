@@ -12,6 +12,7 @@ from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.explore.collection import main_lengths
 from artm_engine.explore.search import ids
+from artm_engine.explore.search.branches import Branches
 from artm_engine.explore.search.filters import Filters
 from artm_engine.explore.search.kernels import LEVELS, Floats, Places
 from artm_engine.explore.search.profiles import unit
@@ -39,6 +40,7 @@ class Searcher:
     def __init__(self, fitted: Fitted, analyser: Analyser, topics: Topics, shelf: Shelf) -> None:
         self._fitted, self._analyser, self._topics, self.shelf = fitted, analyser, topics, shelf
         self._filters = Filters(shelf.documents)
+        self._branches = Branches.of(fitted, topics)
         self._banned = keys_of(fitted.roster.banned.get(fitted.encoder.vocabulary.main, []))
 
     def search(self, query: Query, exhaustive: bool = False) -> Answer:
@@ -52,6 +54,7 @@ class Searcher:
         if not len(ranked.rows):
             notes.append(NO_MATCH if wish.allowed.any() else "No document passes the filters.")
         answer = explain(self.shelf, self._topics, self._analyser, wish, ranked, query.limit)
+        answer = self._branches.placed(answer, ranked.profile if ranked.profile.any() else wish.profile)
         return replace(answer, unknown_words=unknown, notes=notes)
 
     def rank(self, query: Query) -> pl.DataFrame:
@@ -100,9 +103,9 @@ class Searcher:
             raise InputError(f"{shelf.documents['id'][int(both[0])]!r:.60} is marked both relevant and not")
         allowed = self._filters.mask(query.filters)
         allowed[like] = allowed[irrelevant] = False
-        columns = list(map(self._column, dict.fromkeys(query.topics)))
-        if columns:
-            allowed &= self._under(columns)
+        topics = list(map(self._columns, dict.fromkeys(query.topics)))
+        if topics:
+            allowed &= self._under(topics)
 
         words, profile = NO_WORDS, np.zeros(len(visible), np.float32)
         required, unknown = words.keys, list[str]()
@@ -114,13 +117,15 @@ class Searcher:
                 [profile] = shelf.profiler(inference.theta, lengths, inference.empty)
         elif not len(like):
             like = relevant
-            if not (len(like) or columns):
+            if not (len(like) or topics):
                 raise InputError(
                     "the query is empty: give some words, a text, or a document to find others like"
                 )
-            profile[columns] = not len(like)
+            if not len(like):
+                sizes = [weights * self._topics.shares for weights in topics]
+                profile = np.sqrt(sum(each / each.sum() for each in sizes)).astype(np.float32)
             # With no topic to list either, the marked documents are the query.
-            allowed[like] &= bool(columns)
+            allowed[like] &= bool(topics)
         if len(like):
             keys, vectors = shelf.words(like)
             theirs = Weighted(keys, unit(vectors.sum(axis=0))).take(~np.isin(keys, self._banned))
@@ -129,19 +134,27 @@ class Searcher:
         profile = unit(profile * visible).astype(np.float32)
         return Wish(words, profile, required, allowed, relevant, irrelevant, visible, self._banned), unknown
 
-    def _column(self, topic: int) -> int:
-        column = self._fitted.roster.column(topic)
-        if not self._topics.visible[column]:
+    def _columns(self, topic: int) -> NDArray[np.float64]:
+        """How much of each column is the topic's: one whole, or for an upper topic its descendants'."""
+        visible = self._topics.visible
+        if (weights := self._branches.descendants(topic)) is None:
+            weights = np.zeros(len(visible))
+            weights[self._fitted.roster.column(topic)] = 1
+        if not weights[visible].any():
             raise SettingsError(
                 f"topic {topic} is hidden, dead or a background topic, so it lists no documents"
             )
-        return column
+        return weights * visible
 
-    def _under(self, columns: list[int]) -> NDArray[np.bool_]:
+    def _under(self, topics: list[NDArray[np.float64]]) -> NDArray[np.bool_]:
         marks = []
         for lot in self.shelf.lots:
             lists, own = lot.segment.by_topic, np.zeros(len(lot.segment), bool)
-            for span in map(lists.span, columns):
-                own[lists.documents[span][lists.impacts[span] >= LEVELS * UNDER_TOPIC**0.5]] = True
+            for weights in topics:
+                shares = np.zeros(len(own), np.float32)
+                for column in np.flatnonzero(weights).tolist():
+                    span = lists.span(column)
+                    shares[lists.documents[span]] += weights[column] * (lists.impacts[span] / LEVELS) ** 2
+                own |= shares >= UNDER_TOPIC
             marks.append(lot.kept(own))
         return np.concatenate(marks)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
     from artm_engine.models.fitted import Fitted, Scores
 
-WEIGHT, SPARSITY = 0.1, 0.0
+WEIGHT = 0.1
 
 
 class Hierarchy(Extension):
@@ -39,8 +39,7 @@ class Hierarchy(Extension):
 
     def regularizers(self, corpus: Corpus) -> list[Any]:
         settings = self.settings
-        sparsity = SPARSITY if settings.parent_sparsity is None else settings.parent_sparsity
-        tau = settings.parent_weight or WEIGHT
+        tau, sparsity = settings.parent_weight or WEIGHT, settings.parent_sparsity or 0
         return [ParentTopics(tau=tau, sparsity=sparsity, single_parent=settings.single_parent)]
 
     def start(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> None:

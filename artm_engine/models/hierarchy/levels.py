@@ -17,6 +17,10 @@ from artm_engine.models.fitted import Fitted
 from artm_engine.models.hierarchy.links import Links, links_of
 from artm_engine.regularizers.hierarchy import PSI
 
+# Times the model's distinctness. A mixture favours the words that all its parts have, which are the common
+# ones; and no θ is inferred from an upper level, so playing them down costs no perplexity.
+MORE_DISTINCT = 5
+
 _made: WeakKeyDictionary[State, tuple[tuple[object, ...], list["Level"]]] = WeakKeyDictionary()
 
 
@@ -91,6 +95,7 @@ def _flat(fitted: Fitted, ids: list[int], descent: csr_array) -> Fitted:
     visible = descent @ np.isin(roster.ids, roster.hidden, invert=True)
     hidden = [topic for topic, seen in zip(ids, visible, strict=True) if not seen]
     flat = replace(roster, ids=ids, hidden=hidden, upper=[])
-    # Words that are common to the children would otherwise lead in every parent.
-    delivered = state.with_phi(read_out(state, vocabulary, False, fitted.settings.distinctness))
+    delivered = state.with_phi(
+        read_out(state, vocabulary, False, MORE_DISTINCT * fitted.settings.distinctness)
+    )
     return replace(fitted, state=state, roster=flat, read_out=delivered)

@@ -27,7 +27,7 @@ class HierarchyMethods:
         return link_table(cast("ARTM", self)._fitted)
 
     def level_ids(self, level: int) -> list[int]:
-        """The id of each column of `level_theta` and `level_phi`: the level's topics, then background ones."""
+        """The id of each column of `level_theta` and `level_phi`: its topics, then background ones."""
         from artm_engine.models.hierarchy.levels import level_of
 
         fitted = cast("ARTM", self)._fitted

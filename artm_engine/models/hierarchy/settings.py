@@ -50,7 +50,7 @@ class HierarchySettings:
     ] = False
     parent_weight: Annotated[
         Annotated[float, Field(gt=0, le=1e6)] | None,
-        Field(description="Weight of the parent topics in training a level, as a share of the documents'."),
+        Field(description="How hard parents pull on a subtopic, as a share of its tokens; 0.1 by default."),
     ] = None
     parent_sparsity: Annotated[
         Annotated[float, Field(ge=0, le=1e6)] | None,
@@ -61,7 +61,7 @@ class HierarchySettings:
     def _last_level_is_the_model(self) -> Self:
         whole: Any = self
         if self.levels:
-            if whole.n_topics not in (self.levels[-1], type(whole).n_topics):
+            if whole.n_topics not in (self.levels[-1], None):
                 raise ValueError(
                     f"the last of levels is the number of topics, {self.levels[-1]}; "
                     f"leave out n_topics={whole.n_topics!r}"

@@ -33,7 +33,7 @@ def follow_update(fitted: Fitted, earlier: Fitted) -> None:
 
 
 def inherit_levels(fitted: Fitted, earlier: Fitted) -> Fitted:
-    """For a refit whose last level has taken its ids from `earlier`. Parents are known by their descendants."""
+    """For a refit whose last level has taken its ids from `earlier`. Parents go by descendants."""
     if not (fitted.roster.upper and earlier.roster.upper):
         return fitted
     from artm_engine.models.matching import pair_up
