@@ -1,13 +1,14 @@
 """A corpus's batches as the E-step reads them: weighted, by document and by word, and cut for the threads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.batch import Batch, TokenOrder
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.e_kernels import Cuts, transpose
 from artm_engine.em.groups import GROUP
@@ -45,6 +46,8 @@ class Block:
     """Their places in the corpus."""
     by_document: Rows
     lengths: Floats
+    order: Callable[[], TokenOrder | None] = field(default=lambda: None)
+    """Gives their words in order, if the corpus has that. A held-out half has −1 for the words it lacks."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -86,14 +89,20 @@ def make_blocks(
     for batch in corpus.batches:
         rows = np.arange(first, first + batch.n_documents)
         if rng is None or size is None:
-            yield weigh(batch, rows, weights, weighting.document_length, scratch)
+            block = weigh(batch, rows, weights, weighting.document_length, scratch)
+            yield replace(block, order=partial(_order_of, batch.order, slice(None)))
         else:
             # Collections often come sorted by subject, which online EM would take for a drift.
             for sample in map(np.sort, np.array_split(rng.permutation(len(rows)), -(-len(rows) // size))):
                 part = batch.take(sample)
                 part = Batch(part.indptr, scratch.keep(part.words), scratch.keep(part.counts))
-                yield weigh(part, rows[sample], weights, weighting.document_length, scratch)
+                block = weigh(part, rows[sample], weights, weighting.document_length, scratch)
+                yield replace(block, order=partial(_order_of, batch.order, sample))
         first += batch.n_documents
+
+
+def _order_of(order: TokenOrder | None, rows: NDArray[np.int64] | slice) -> TokenOrder | None:
+    return order and order.take(rows)
 
 
 def word_weights(corpus: Corpus, modalities: dict[str, float]) -> Floats | None:

@@ -1,9 +1,8 @@
 """The E-step over one block, for training and inference alike."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +10,15 @@ from numpy.typing import NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Block, Part
 from artm_engine.em.e_kernels import Addend, Cuts, Priors, count_words, update_documents
-from artm_engine.em.hooks import Active, AssignmentView, Memos, Regularization, ThetaTerms, ThetaView, ratio
+from artm_engine.em.hooks import Active, Memos, Regularization, ThetaTerms, ThetaView, ratio
 from artm_engine.em.row_sums import BUFFER_ROWS, Half
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
 
-# Values of p_tdw that an `assignments` hook sees at once.
-ASSIGNMENTS_AT_ONCE = 2**20
+T = TypeVar("T")
+
 NOTHING = np.zeros(0, np.float32)
 NO_SHARES = NOTHING, NOTHING, zeros(0, 1)
 
@@ -40,6 +39,8 @@ class EStep:
     training: bool
     collapsed: bool = False
     memos: Memos = field(default_factory=Memos)
+    whole: Corpus | None = None
+    """If `corpus` is a held-out half: the whole documents, for what a model takes as given, like authors."""
 
     def chosen(self) -> "EStep":
         """This one, or the one that a regularizer puts in its place."""
@@ -91,8 +92,11 @@ class EStep:
         self.workers.run(count_words, part.word_cuts, half, counts, earlier, later, own=self._buffer)
         if n_wt is not None:
             for active in self._active("assignments"):
-                for _, words, moved in self._moved(active, part.block, theta):
-                    np.add.at(n_wt[:, : self.state.width], words, later * moved)
+                self._move(active, part.block, theta, n_wt, later)
+
+    def score(self, given: Block, scored: Part, theta: Floats, tally: Tally) -> None:
+        """Add the likelihood of a held-out half to the tally. Θ has just been fitted to the other half."""
+        self.count(scored, theta, tally)
 
     def _buffer(self) -> Floats:
         return zeros(BUFFER_ROWS, self.state.width)
@@ -138,10 +142,7 @@ class EStep:
                 parts[name] = parts.get(name, 0) + part
         for active in self._active("assignments"):
             compiled = False
-            by_document = np.zeros((len(block), state.width), np.float32)
-            for documents, _, moved in self._moved(active, block, theta):
-                np.add.at(by_document, documents, moved)
-            parts["a"] = parts.get("a", 0) + by_document
+            parts["a"] = parts.get("a", 0) + self._move(active, block, theta, None, 1.0)
         return parts, compiled
 
     def _scaled(self, active: Active, terms: ThetaTerms, block: Block) -> dict[str, NDArray[Any]]:
@@ -165,27 +166,24 @@ class EStep:
         factor = active.tau * ratio(n_d, np.abs(typical).sum(axis=1, keepdims=True))
         return {name: factor * part for name, part in parts.items()}
 
-    def _moved(
-        self, active: Active, block: Block, theta: Floats
-    ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int32], Floats]]:
-        """τ·p_tdw·(g_tdw − Σ_s p_sdw g_sdw) for g = ∂R/∂p (Theorem 5), with its document and word."""
-        indptr, all_words, all_counts = block.by_document
-        width = self.state.width
-        starts = np.searchsorted(indptr, np.arange(0, indptr[-1], max(1, ASSIGNMENTS_AT_ONCE // width)))
-        bounds = np.unique(np.append(starts, len(block)))
-        for first, last in pairwise(bounds):
-            entries = slice(indptr[first], indptr[last])
-            documents = np.repeat(np.arange(first, last), np.diff(indptr[first : last + 1]))
-            words = all_words[entries]
-            p = self.state.phi[words, :width] * theta[documents, :width]
-            p = (p * ratio(1, p.sum(axis=1, keepdims=True))).astype(np.float32)
-            view = AssignmentView(p, block.rows[documents], words, all_counts[entries])
-            gradient = active.checked(active.call(view), *p.shape) * active.topics
-            moved = p * (gradient - (p * gradient).sum(axis=1, keepdims=True))
-            if active.regularizer.relative:
-                sizes = np.bincount(documents - first, np.abs(moved).sum(axis=1), last - first)
-                moved *= ratio(block.lengths[first:last], sizes)[documents - first, None]
-            yield documents, words, active.tau * moved
+    def _move(
+        self, active: Active, block: Block, theta: Floats, by_word: Floats | None, scale: float
+    ) -> Floats:
+        """Apply an `assignments` hook: add to any n_wt, and give the addend of n_td."""
+        # Imported late: few fits need its kernels.
+        from artm_engine.em.order.moving import move
+
+        places = self._kept(self.memos.of(active), block, dict[int, Any])
+        return move(active, block, self.state, theta, by_word, scale, places)
+
+    def _kept(self, memo: dict[str, Any], block: Block, make: Callable[[], T]) -> T:
+        """What `make` derives from a block. Inference never returns to a block, so it keeps only the last."""
+        kept = memo.setdefault("by_block", {})
+        if id(block) not in kept:
+            if not self.training:
+                kept.clear()
+            kept[id(block)] = block, make()
+        return cast(T, kept[id(block)][1])
 
 
 def _given(part: Any) -> bool:

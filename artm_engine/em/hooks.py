@@ -20,7 +20,7 @@ in one fit or inference.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,6 +32,9 @@ from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
+
+if TYPE_CHECKING:
+    from artm_engine.em.order.places import Places
 
 LARGEST_TERM = 1e18
 
@@ -161,7 +164,10 @@ class PseudoDocuments(NamedTuple):
 
 @dataclass(frozen=True)
 class AssignmentView:
-    """Some whole documents, with one entry for each distinct word of each."""
+    """Some whole documents, with one entry for each distinct word of each.
+
+    A regularizer that reads `places` sets `needs_order`.
+    """
 
     p: Floats
     """p_tdw, entries × topics."""
@@ -169,6 +175,12 @@ class AssignmentView:
     """Each entry's document, as its place in the corpus."""
     words: NDArray[np.int32]
     counts: Floats
+    locate: Callable[[], "Places"]
+
+    @property
+    def places(self) -> "Places":
+        """Where the entries' words stand in the text."""
+        return self.locate()
 
 
 class Regularizer(Protocol):
@@ -225,6 +237,16 @@ class Regularization:
     def __init__(self, regularizers: Sequence[Regularizer], n_topics: int, n_background: int) -> None:
         self._bound = [(each, each.topic_mask(n_topics, n_background)) for each in regularizers]
         self.last_change = max((each.last_change for each in regularizers), default=0)
+        self._shape = n_topics, n_background
+
+    @property
+    def needs_order(self) -> bool:
+        return any(getattr(each, "needs_order", False) for each, _ in self._bound)
+
+    def for_bags(self) -> "Regularization":
+        """Without the regularizers that need the order of the words."""
+        others = [each for each, _ in self._bound if not getattr(each, "needs_order", False)]
+        return Regularization(others, *self._shape)
 
     def active(self, hook: str, passes_done: int) -> Iterator[Active]:
         for regularizer, topics in self._bound:

@@ -1,12 +1,17 @@
-"""Giving each word of a document to few topics."""
+"""Giving each word, or each sentence, of a document to few topics."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
-from artm_engine.em.hooks import PhiView, ThetaTerms, ThetaView
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.hooks import AssignmentView, PhiView, ThetaTerms, ThetaView
+from artm_engine.em.order.needs import check_order
 from artm_engine.em.simd import Floats
-from artm_engine.regularizers.base import Regularizer
+from artm_engine.regularizers.base import Regularizer, Topics
+
+# A topic with less of a sentence is gone from it, and its logarithm is left out.
+LEAST_COUNT = 1e-12
 
 
 class SparseAssignments(Regularizer):
@@ -25,3 +30,20 @@ class SparseAssignments(Regularizer):
 
     def theta(self, view: ThetaView) -> ThetaTerms:
         return ThetaTerms(constant=-view.n_d[:, None] / int(np.count_nonzero(view.n_t) or 1), per_count=1.0)
+
+
+class SparseSegments(Regularizer):
+    """R = −Σ_d Σ_s Σ_t ln Σ_w n_sw p(t|d,w), over the sentences s: each keeps few topics."""
+
+    needs_order: ClassVar[bool] = True
+
+    topics: Topics = "subject"
+
+    def check(self, corpus: Corpus) -> None:
+        super().check(corpus)
+        check_order(corpus, self.name, sentences=True)
+
+    def assignments(self, view: AssignmentView) -> Floats:
+        n_sw = view.places.n_sw
+        n_st = n_sw @ view.p
+        return np.asarray(n_sw.T @ (-1 / np.where(n_st > LEAST_COUNT, n_st, np.float32(np.inf))))

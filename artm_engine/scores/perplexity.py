@@ -1,9 +1,12 @@
 """Perplexity on documents that the model has not seen."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.batch import Batch, TokenOrder
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, make_blocks, prepare
 from artm_engine.em.e_step import EStep
@@ -24,6 +27,7 @@ class HeldOut:
 
     def __init__(self, corpus: Corpus, known: NDArray[np.bool_], seed: int = 0) -> None:
         self.whole, rng = corpus, np.random.default_rng(seed)
+        self._seed, self._dealt = seed, dict[int, NDArray[np.int8]]()
         first, second = [], []
         for batch in corpus.batches:
             counts = batch.counts * known[batch.words]
@@ -49,21 +53,33 @@ class HeldOut:
         EM infers the Θ of `given`, unless that comes as `given_theta`.
         """
         corpus = self.given
-        e_step = EStep(state, regularization, corpus, workers, training=False).chosen()
+        e_step = EStep(state, regularization, corpus, workers, training=False, whole=self.whole).chosen()
         tally, scratch = Tally(state.n_w, corpus.vocabulary), Scratch()
         scored = make_blocks(self.scored, Weighting({}, None), scratch)
-        for given, block in zip(make_blocks(corpus, state.weighting, scratch), scored, strict=True):
+        for i, halves in enumerate(zip(make_blocks(corpus, state.weighting, scratch), scored, strict=True)):
+            given, block = (replace(half, order=partial(self._order, i, k)) for k, half in enumerate(halves))
             if given_theta is None:
                 theta, _ = infer_block(e_step, given, n_passes)
             else:
                 theta = pad(given_theta[given.rows])
-            e_step.count(prepare(block, state.phi.shape, scratch), theta, tally)
+            e_step.score(given, prepare(block, state.phi.shape, scratch), theta, tally)
         tokens = {
             name: float(self.scored.word_counts[words].sum())
             for name, words in corpus.vocabulary.modalities.items()
             if state.weighting.modalities.get(name, 1)
         }
         return tally.perplexities(tokens)
+
+    def _order(self, batch: int, half: int) -> TokenOrder | None:
+        """A half's words in their places. The halves are the same for every model, so scores compare."""
+        from artm_engine.em.order.places import deal
+
+        if (order := self.whole.batches[batch].order) is None:
+            return None
+        if batch not in self._dealt:
+            halves = self.given.batches[batch], self.scored.batches[batch]
+            self._dealt[batch] = deal(order, *halves, len(self.whole.vocabulary), [self._seed, batch])
+        return replace(order, words=np.where(self._dealt[batch] == half, order.words, np.int32(-1)))
 
 
 def _with_counts(batch: Batch, counts: Floats) -> Batch:

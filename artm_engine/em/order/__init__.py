@@ -1,0 +1,1 @@
+"""E-steps that see the order of the words, and the kernels behind the `assignments` hook."""
