@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from artm_engine.explore.views.moments import moments, periods
+from artm_engine.explore.views.moments import likely_dates
+from artm_engine.text.intervals import NOWHERE, choose_step
 
 log = logging.getLogger(__name__)
 
@@ -84,12 +85,14 @@ def _grouping(values: pl.Series, prose: bool) -> Grouping:
             values = numbers
     if values.drop_nulls().n_unique() < 2:
         raise UnusableError("it has fewer than two values")
-    if (times := moments(values)) is not None:
-        period, codes, labels, starts = periods(times)
-        if len(labels) > 1:
-            rows = np.flatnonzero(codes >= 0)
-            details = {"period": period, "at": starts, "numeric": values.dtype.is_numeric()}
-            return Grouping(values.name, "time", labels, rows, codes[rows], details)
+    if dates := likely_dates(values):
+        step = choose_step(dates)
+        places = step.places(dates)
+        rows = np.flatnonzero(places != NOWHERE)
+        filled, groups = np.unique(places[rows], return_inverse=True)
+        if len(filled) > 1:
+            details = {"period": step.name, "at": step.days(filled), "numeric": values.dtype.is_numeric()}
+            return Grouping(values.name, "time", step.labels(filled), rows, groups, details)
     return _ranges(values) if values.dtype.is_numeric() else _categories(values, prose)
 
 

@@ -1,11 +1,52 @@
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from artm_engine.models.declaration import Declaration
+from artm_engine.text.days import Order
+from artm_engine.text.steps import read_step
+
+TRENDS, EVENTS = "trends.csv", "events.csv"
+USUAL_WEIGHT = 0.02
+Share = Annotated[float, Field(ge=0, le=10)]
+
+
+def _is_a_step(name: str) -> str:
+    read_step(name)
+    return name
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class TimeSettings:
-    pass
+    time: Annotated[
+        str | None, Field(min_length=1, description="The column of dates or years, to follow topics in time.")
+    ] = None
+    time_step: Annotated[
+        Annotated[str, AfterValidator(_is_a_step)] | None,
+        Field(
+            description="Length of an interval, such as day, week, month or '5 years'; by default, chosen."
+        ),
+    ] = None
+    date_order: Annotated[
+        Order | None, Field(description="Order of day, month and year, where the dates do not show it.")
+    ] = None
+    time_weight: Annotated[
+        Share | None,
+        Field(description=f"A date's weight, as a share of an average document; {USUAL_WEIGHT} by default."),
+    ] = None
+    time_sparsing: Annotated[
+        Share, Field(description="Strength of sparse_time, which leaves fewer topics in each interval.")
+    ] = 0.0
+    time_smoothing: Annotated[
+        Share, Field(description="Strength of smooth_time, which makes topics change slowly.")
+    ] = 0.0
 
 
-DECLARATION = Declaration("timeline", lambda settings: False)
+DECLARATION = Declaration(
+    "timeline",
+    lambda settings: settings.time or settings.time_step or settings.time_sparsing or settings.time_smoothing,
+    files=(TRENDS, EVENTS),
+    directions={"time_perplexity": "minimize", "time_sparsity": "maximize", "time_roughness": "minimize"},
+    fixed=("time", "time_step", "date_order"),
+)

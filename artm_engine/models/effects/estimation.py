@@ -1,0 +1,109 @@
+"""Each topic's prevalence regressed on the documents' columns."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.special import stdtr, stdtrit
+
+from artm_engine.corpus.corpus import Corpus
+from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.effects.design import INTERCEPT, Design, design, refuse_circular
+from artm_engine.models.effects.formula import Formula
+from artm_engine.models.effects.prevalence import prevalences
+from artm_engine.models.effects.regression import Estimates, independent, regress
+from artm_engine.models.settings import ModelSettings
+from artm_engine.text.documents import listing
+
+if TYPE_CHECKING:
+    from artm_engine.models.artm import ARTM
+
+FEW_DEGREES = 4
+
+
+@dataclass(frozen=True)
+class Effects:
+    table: pl.DataFrame
+    """A row per topic and term."""
+    documents: int
+    clusters: int | None
+    notes: list[str]
+
+
+def checked_design(
+    formula: str, cluster: str | None, settings: ModelSettings, corpus: Corpus, usable: NDArray[np.bool_]
+) -> Design:
+    """Everything that can be refused is refused here, with no need of topics."""
+    parsed = Formula.read(formula)
+    refuse_circular(parsed, settings, corpus)
+    made = design(parsed, cluster, corpus.documents, usable, settings.date_order)
+    if not (terms := [term for term in made.terms if term != INTERCEPT]):
+        raise SettingsError(f"the formula {formula!r:.80} leaves no column")
+    if len(made.rows) <= len(made.terms):
+        raise InputError(
+            f"effects: {len(made.rows):,} documents are too few for {len(made.terms):,} coefficients"
+        )
+    if not independent(made.matrix)[1][np.array(made.terms) != INTERCEPT].any():
+        raise InputError(
+            f"effects: the terms {listing(terms, 5)} are collinear, so none has an effect of its own; leave "
+            "one column out, or make it the cluster if it holds groups"
+        )
+    return made
+
+
+def estimate(
+    model: "ARTM", corpus: Corpus, formula: str, cluster: str | None, level: float = 0.95
+) -> Effects:
+    """`corpus` is over the model's vocabulary."""
+    if not 0 < level < 1:
+        raise SettingsError(f"level={level}: give a share between 0 and 1, such as 0.95")
+    theta, known = prevalences(model.fitted_, corpus)
+    made = checked_design(formula, cluster, model.settings_, corpus, known)
+    topics = model.topics()
+    living = np.flatnonzero(~topics["dead"].to_numpy())
+    found = regress(made.matrix, theta[np.ix_(made.rows, living)], made.clusters)
+    terms = pl.DataFrame({"term": made.terms})
+    table = topics[living].select("id", "name").join(terms, how="cross", maintain_order="left_right")
+    table = table.with_columns(
+        pl.Series(name, values.T.ravel(), nan_to_null=True) for name, values in _columns(found, level).items()
+    )
+    n_clusters = None if made.clusters is None else int(made.clusters.max()) + 1
+    empty = (
+        [] if known.all() else [f"Effects leave out the documents with no known word: {(~known).sum():,}."]
+    )
+    return Effects(table, len(made.rows), n_clusters, [*made.notes, *empty, *_doubts(made, found)])
+
+
+def _columns(found: Estimates, level: float) -> dict[str, NDArray[np.float64]]:
+    from statsmodels.stats.multitest import fdrcorrection
+
+    values, errors, degrees = found.values, found.errors, found.degrees[:, None]
+    margins = errors * stdtrit(degrees, (1 + level) / 2)
+    with np.errstate(all="ignore"):
+        # A lone topic is all of every document, and its errors are those of rounding.
+        p = 2 * stdtr(degrees, -np.abs(values / errors)) if values.shape[1] > 1 else values * np.nan
+    return {
+        "estimate": values,
+        "std_error": errors,
+        "low": values - margins,
+        "high": values + margins,
+        "df": np.broadcast_to(degrees, values.shape),
+        "p_value": p,
+        "q_value": np.array([own if np.isnan(own).any() else fdrcorrection(own)[1] for own in p]),
+    }
+
+
+def _doubts(made: Design, found: Estimates) -> list[str]:
+    unit = "document" if made.clusters is None else "cluster"
+    collinear = np.isnan(found.values[:, 0])
+    reasons = {
+        "have no estimate, being collinear with others or without documents": collinear,
+        f"have no interval, since each rests on a single {unit}": np.isnan(found.degrees) & ~collinear,
+        f"have wide intervals, since each rests on a few {unit}s": found.degrees < FEW_DEGREES,
+    }
+    terms = np.array(made.terms)
+    return [
+        f"These terms {why}: {listing(terms[own].tolist(), 8)}." for why, own in reasons.items() if own.any()
+    ]
