@@ -50,7 +50,7 @@ def preprocess(
 
     @old_objects_set_aside()
     def fill(draft: Path, manifest: dict[str, Any]) -> None:
-        counting = Counting(Lexicon(text), text)
+        counting = _counting(read, text)
         manifest["batches"] = write_batches(counting.batches(source.chunks()), draft)
         if source.stamps() != stamps:
             raise InputError(f"{path} changed while it was being read; try again")
@@ -98,7 +98,7 @@ def make_batches(
 def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -> Corpus:
     """Both steps, with nothing written."""
     _accept(read, text)
-    counting = Counting(Lexicon(text), text)
+    counting = _counting(read, text)
     counted = list(counting.batches(chunks))
     tokens = Tokens(_terms(counting, read), counted)
     selection = select(tokens, text, counting.from_text)
@@ -120,6 +120,14 @@ def _accept(read: ReadSettings, text: TextSettings) -> None:
     listed_phrases(text)
     if text.entities:
         recognisers.allow(text.entities)
+
+
+def _counting(read: ReadSettings, text: TextSettings) -> Counting:
+    if not (read.parallel or read.language_column):
+        return Counting(Lexicon(text), text)
+    from artm_engine.corpus.languages.discovery import NewLanguages
+
+    return NewLanguages(read, text)
 
 
 def _as_found(read: ReadSettings, counting: Counting) -> ReadSettings:
@@ -194,7 +202,7 @@ def _key(*parts: object) -> str:
 def _code_version() -> str:
     """Changes with the preprocessing code and its libraries, so that no release uses another's results."""
     package = Path(__file__).parents[1]
-    patterns = "text/**/*.py", "text/**/*.txt", "corpus/*.py"
+    patterns = "text/**/*.py", "text/**/*.txt", "corpus/*.py", "corpus/languages/*.py"
     sources = sorted(path for pattern in patterns for path in package.glob(pattern))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
     return " ".join([digest.hexdigest(), *map(version, LIBRARIES)])

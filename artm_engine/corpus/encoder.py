@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import filterfalse
@@ -17,6 +17,10 @@ from artm_engine.corpus.batch import Batch, recut
 from artm_engine.corpus.boilerplate import Boilerplate
 from artm_engine.corpus.columns.base import ColumnModality, beside
 from artm_engine.corpus.enrichment import enrich
+from artm_engine.corpus.languages.counting import KnownLanguages
+from artm_engine.corpus.languages.identification import Identifier
+from artm_engine.corpus.languages.language import Language
+from artm_engine.corpus.languages.matching import by_language
 from artm_engine.corpus.phrasebook import Phrasebook
 from artm_engine.corpus.tokens import Counting, Terms, Tokens
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
@@ -60,6 +64,7 @@ class Encoder:
 
     `from_text` is false when the tokens came ready-made, from a bag-of-words file or a matrix.
     The vocabulary's last modalities are those of `columns`, which are counted from the documents' table.
+    `languages` has the modalities that are languages, the main one first, or is empty if there is one.
     """
 
     def __init__(
@@ -72,8 +77,9 @@ class Encoder:
         boilerplate: Boilerplate | None = None,
         phrasebook: Phrasebook | None = None,
         columns: Sequence[ColumnModality] = (),
+        languages: Mapping[str, Language] | None = None,
     ) -> None:
-        self.columns = tuple(columns)
+        self.columns, self.languages = tuple(columns), dict(languages or {})
         self.vocabulary = vocabulary
         self.read_settings = read_settings or ReadSettings()
         self.text_settings = text_settings or TextSettings()
@@ -140,7 +146,32 @@ class Encoder:
             boilerplate=self.boilerplate,
             phrasebook=self.phrasebook,
             columns=self.columns,
+            languages=self.languages,
         )
+
+    def of_language(self, modality: str) -> Encoder:
+        """One language's words and rules, as an encoder of their own. The main language's is this one."""
+        return self._other_languages.get(modality, self)
+
+    @cached_property
+    def identifier(self) -> Identifier:
+        """Tells apart `languages`."""
+        settings = [self.of_language(name).text_settings for name in self.languages]
+        return Identifier(settings, [self.vocabulary.ids[name] for name in self.languages])
+
+    @cached_property
+    def is_word(self) -> NDArray[np.bool_]:
+        """Which of the vocabulary's tokens are the text's own words, in any language."""
+        marks = np.zeros(len(self.vocabulary), np.bool_)
+        for name in self.languages or [self.vocabulary.main]:
+            marks[self.vocabulary.modalities[name]] = True
+        return marks
+
+    def lexicon(self) -> Lexicon:
+        """For one pass over new texts in the main language."""
+        # Without a judge the lexicon is faster, but would detect a language that was left open.
+        settled = self.from_text and self.text_settings.language != AUTO
+        return Lexicon(self.text_settings, None if settled else self._judge)
 
     def token_for(self, word: str) -> str | None:
         """What a written word is counted as, whether or not the vocabulary has it; None if it is dropped."""
@@ -172,6 +203,7 @@ class Encoder:
             "phrasebook": self.phrasebook.state(),
             "modalities": {name: [ids.start, ids.stop] for name, ids in words.modalities.items()},
             "columns": [column.model_dump(mode="json") for column in self.columns],
+            "languages": {name: each.model_dump() for name, each in self.languages.items()},
             "size": len(self.read_vocabulary),
             "column_tokens": None if words.named else words.tokens[len(self.read_vocabulary) :],
             "tokens": list(words.tokens) if words.named else None,
@@ -194,6 +226,7 @@ class Encoder:
                 boilerplate=Boilerplate(state.get("boilerplate", ())),
                 phrasebook=Phrasebook.from_state(state["phrasebook"]) if "phrasebook" in state else None,
                 columns=[ColumnModality.load(each) for each in state.get("columns", ())],
+                languages={name: validate(Language, own) for name, own in state.get("languages", {}).items()},
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise StorageError(f"{path} is missing or damaged: {error}") from None
@@ -212,9 +245,7 @@ class Encoder:
         from artm_engine.corpus.corpus import Corpus
 
         self._require_words()
-        # Without a judge the lexicon is faster, but would detect a language that was left open.
-        settled = self.from_text and self.text_settings.language != AUTO
-        counting = Counting(Lexicon(self.text_settings, None if settled else self._judge), self.text_settings)
+        counting = KnownLanguages(self) if self.languages else Counting(self.lexicon(), self.text_settings)
         batches = list(counting.batches(chunks))
         terms = counting.terms(None)
         alike = counting.from_text or not self.from_text
@@ -245,6 +276,9 @@ class Encoder:
         words, names = self.vocabulary, list(terms.names)
         if raw or (words.main not in names and terms.main not in words.modalities):
             names[names.index(terms.main)] = words.main
+        if self.languages:
+            terms, names = by_language(self, terms, names)
+            tokens = replace(tokens, terms=terms)
         known = [words.ids.get(name, {}) for name in names]
         ids = [known[m].get(token, -1) for m, token in zip(terms.modality, terms.tokens, strict=True)]
         if not alike:
@@ -278,7 +312,8 @@ class Encoder:
 
     def _usual_columns(self) -> ReadSettings:
         columns = filterfalse(self.text_settings.adds_modality, list(self.read_vocabulary.modalities)[1:])
-        return self.read_settings.model_copy(update={"modalities": tuple(columns)})
+        others = filterfalse(self.languages.__contains__, columns)
+        return self.read_settings.model_copy(update={"modalities": tuple(others)})
 
     def _require_the_text(self, terms: Terms, theirs: TextSettings) -> None:
         """Another corpus of raw text may have kept too little of it."""
@@ -306,6 +341,14 @@ class Encoder:
         if token is None and (word := self._normaliser(form)):
             token = self._by_spelling.get(word[0])
         return UNKNOWN if token is None else (token, token)
+
+    @cached_property
+    def _other_languages(self) -> dict[str, Encoder]:
+        words, found = self.vocabulary, {}
+        for name, language in list(self.languages.items())[1:]:
+            own = Vocabulary(words.tokens[words.modalities[name]], words.labels[words.modalities[name]])
+            found[name] = Encoder(own, None, language.settings(self.text_settings), from_text=self.from_text)
+        return found
 
     @cached_property
     def _keys(self) -> Keys:

@@ -12,6 +12,7 @@ from artm_engine.corpus.batch import Batch, recut
 from artm_engine.corpus.boilerplate import Boilerplate, find_boilerplate
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.enrichment import enrich
+from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.phrasebook import Phrasebook, learn
 from artm_engine.corpus.ready_made import screen
 from artm_engine.corpus.tokens import Tokens
@@ -46,6 +47,7 @@ class Selection:
     phrasebook: Phrasebook
     from_text: bool
     notes: list[str]
+    languages: dict[str, Language]
 
     def encoder(self, read: ReadSettings) -> Encoder:
         return Encoder(
@@ -55,6 +57,7 @@ class Selection:
             from_text=self.from_text,
             boilerplate=self.boilerplate,
             phrasebook=self.phrasebook,
+            languages=self.languages,
         )
 
     def batches(self, notes: list[str]) -> Iterator[Batch]:
@@ -73,7 +76,7 @@ class Selection:
 
 
 def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection:
-    """Apply the frequency limits to the main modality and those made from it; the others are kept whole."""
+    """Apply the frequency limits to each language and what is made from the text; the rest stays whole."""
     terms, notes = tokens.terms, list[str]()
     settings = settings.model_copy(update={"language": terms.language or settings.language})
     boilerplate = find_boilerplate(tokens) if from_text and settings.drop_boilerplate else Boilerplate()
@@ -91,7 +94,7 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
         reason = "they are empty, or hold only stop words and numbers" if from_text else "every count is zero"
         raise InputError(f"the documents have no words: {reason}")
 
-    text_min_df = settings.min_df or min(USUAL_MIN_DF, 1 + n_documents // DOCUMENTS_PER_MIN_DF)
+    text_min_df = settings.min_df or usual_min_df(n_documents)
     phrasebook = partial(learn, settings=settings, min_df=text_min_df, notes=notes)
     enriched = enrich(tokens, settings, boilerplate, phrasebook, normalised=from_text)
     if enriched.tokens.terms is not terms:
@@ -104,11 +107,7 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     min_df, max_df = 1, 1.0
     if from_text:
         min_df = text_min_df
-        max_df = USUAL_MAX_DF if n_documents >= DOCUMENTS_FOR_MAX_DF else 1.0
-        if not settings.max_df and _strips(
-            enriched.tokens.batches, is_main & (frequency > max_df * n_documents), is_main, frequency
-        ):
-            max_df = HIGHER_MAX_DF
+        max_df = settings.max_df or usual_max_df(enriched.tokens, is_main, frequency, n_documents)
     # Unless asked, a bag of words keeps even the words that it lists and never uses.
     rare = frequency < (settings.min_df or (min_df if from_text else 0))
     min_df, max_df = settings.min_df or min_df, settings.max_df or max_df
@@ -136,13 +135,17 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
             f"(max_df): {examples}."
         )
 
+    kept, languages = kept | ~(is_main | is_added), {}
+    if terms.languages:
+        from artm_engine.corpus.languages.limits import limit_languages
+
+        kept, languages = limit_languages(enriched.tokens, kept, settings, from_text, notes)
+
     chosen: list[int] = []
     spans = {}
     for name in dict.fromkeys([terms.main, *terms.names]):
-        members = np.flatnonzero(
-            (modality == terms.names.index(name)) & (kept | ~(is_main | is_added))
-        ).tolist()
-        if not members and settings.adds_modality(name):
+        members = np.flatnonzero((modality == terms.names.index(name)) & kept).tolist()
+        if not members and (settings.adds_modality(name) or name in terms.languages):
             continue
         spans[name] = slice(len(chosen), len(chosen) + len(members))
         chosen += sorted(members, key=terms.tokens.__getitem__) if from_text else members
@@ -156,8 +159,28 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     vocabulary = Vocabulary([terms.tokens[i] for i in chosen], [terms.labels[i] for i in chosen], spans)
     settings = settings.model_copy(update={"min_df": min_df, "max_df": max_df})
     return Selection(
-        vocabulary, settings, new_ids, enriched.tokens, boilerplate, enriched.book, from_text, notes
+        vocabulary,
+        settings,
+        new_ids,
+        enriched.tokens,
+        boilerplate,
+        enriched.book,
+        from_text,
+        notes,
+        languages,
     )
+
+
+def usual_min_df(n_documents: int) -> int:
+    return min(USUAL_MIN_DF, 1 + n_documents // DOCUMENTS_PER_MIN_DF)
+
+
+def usual_max_df(
+    tokens: Tokens, words: NDArray[np.bool_], frequency: NDArray[np.int64], n_documents: int
+) -> float:
+    max_df = USUAL_MAX_DF if n_documents >= DOCUMENTS_FOR_MAX_DF else 1.0
+    common = words & (frequency > max_df * n_documents)
+    return HIGHER_MAX_DF if _strips(tokens.batches, common, words, frequency) else max_df
 
 
 def document_frequencies(tokens: Tokens, is_main: NDArray[np.bool_]) -> tuple[NDArray[np.int64], int]:

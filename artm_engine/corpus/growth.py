@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder, Matched
-from artm_engine.corpus.filtering import DOCUMENTS_PER_MIN_DF, USUAL_MIN_DF, document_frequencies
+from artm_engine.corpus.filtering import document_frequencies, usual_min_df
 from artm_engine.corpus.identity import Hashes
+from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.memory import Memory, hash_terms
 from artm_engine.corpus.ready_made import screen
 from artm_engine.corpus.tokens import Terms, Tokens
@@ -91,6 +92,11 @@ def grow(encoder: Encoder, memory: Memory, documents: Corpus) -> Growth:
     earlier, topics = memory.recall(outsiders.hashes)
     total = outsiders.frequency + earlier
     admitted = _admitted(encoder, outsiders, total, len(memory.documents))
+    languages = {name: _counted_on(each, name, matched) for name, each in encoder.languages.items()}
+    for name, language in languages.items():
+        m = outsiders.names.index(name)
+        own = _admitted(encoder.of_language(name), outsiders, total, language.documents, m)
+        admitted = np.where(outsiders.modality == m, own, admitted)
 
     tokens: list[str] = []
     labels: list[str] = []
@@ -105,6 +111,7 @@ def grow(encoder: Encoder, memory: Memory, documents: Corpus) -> Growth:
         labels += [*words.labels[span], *new_labels]
         spans[name] = slice(first, len(tokens))
     grown, moved = encoder.with_vocabulary(Vocabulary(tokens, labels, spans)), np.concatenate(old_rows)
+    grown.languages = languages
     ids = np.where(matched.ids < 0, -1, moved[matched.ids]).astype(np.int32)
     ids[outsiders.terms] = row_of_word[outsiders.word_of_term]
     return Growth(
@@ -118,13 +125,23 @@ def grow(encoder: Encoder, memory: Memory, documents: Corpus) -> Growth:
     )
 
 
+def _counted_on(language: Language, modality: str, matched: Matched) -> Language:
+    own = np.array([name == modality for name in matched.names])[matched.tokens.terms.modality]
+    return language.model_copy(
+        update={"documents": language.documents + document_frequencies(matched.tokens, own)[1]}
+    )
+
+
 def _admitted(
-    encoder: Encoder, outsiders: _Outsiders, total: NDArray[np.int64], n_documents: int
+    encoder: Encoder, outsiders: _Outsiders, total: NDArray[np.int64], n_documents: int, language: int = 0
 ) -> NDArray[np.bool_]:
-    """By the rules that chose the vocabulary. Those of a column, such as authors, have no limits."""
-    settings, is_main = encoder.text_settings, outsiders.modality == 0
+    """By the rules that chose the vocabulary. Those of a column, such as authors, have no limits.
+
+    `language` is the place of the modality whose rules `encoder` has.
+    """
+    settings, is_main = encoder.text_settings, outsiders.modality == language
     is_added = np.array(list(map(settings.adds_modality, outsiders.names)))[outsiders.modality]
-    usual = min(USUAL_MIN_DF, 1 + n_documents // DOCUMENTS_PER_MIN_DF)
+    usual = usual_min_df(n_documents)
     min_df = settings.min_df or 1
     rare = total < np.where(is_added & (not encoder.from_text), max(min_df, usual), min_df)
     admitted = ~(rare | (total > (settings.max_df or 1) * n_documents)) | ~(is_main | is_added)

@@ -41,6 +41,7 @@ class Terms:
 
     For raw text, `language` is the one that was set or detected, and `dropped` is what the rules left out.
     Where batches have `wording`, `forms` are its written forms and `form_terms` their terms, or negative.
+    `languages` describes each modality that is a language, if there are several.
     """
 
     names: list[str]
@@ -52,6 +53,7 @@ class Terms:
     dropped: dict[str, Dropped] = field(default_factory=dict)
     forms: list[str] | None = None
     form_terms: list[int] = field(default_factory=list)
+    languages: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, words: Vocabulary) -> Terms:

@@ -52,7 +52,7 @@ class Collection:
     empty: NDArray[np.bool_]
     """The document has no known word, so its θ says nothing."""
     lengths: NDArray[np.float32]
-    """How many of each document's tokens are in the model's main modality."""
+    """How many of each document's tokens are in the model's main modality or its other languages."""
     counted: Callable[[Rows], Corpus]
     written: Callable[[Rows], list[str]] | None
 
@@ -169,9 +169,8 @@ def read(
 
 
 def main_lengths(corpus: Corpus) -> NDArray[np.float32]:
-    """Each document's tokens of the main modality."""
-    main = corpus.vocabulary.modalities[corpus.vocabulary.main]
-    totals = [row_totals(batch, batch.words < main.stop) for batch in corpus.batches]
+    """Each document's tokens of the main modality, and of any other languages."""
+    totals = [row_totals(batch, corpus.encoder.is_word[batch.words]) for batch in corpus.batches]
     return np.concatenate([np.zeros(0, np.float32), *totals])
 
 

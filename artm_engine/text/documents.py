@@ -53,7 +53,8 @@ class Chunk:
 
     Where `ids` or one of its items is None, the id is the row number. `text_column` is the column that
     was taken for the text, if it had to be found by its content. `numbered` marks the ids that a reader
-    made from places in the input, and that so say nothing about who a document is.
+    made from places in the input, and that so say nothing about who a document is. `versions` has
+    each text's parts with their languages' tags, where the input has any.
     """
 
     size: int = 0
@@ -64,6 +65,7 @@ class Chunk:
     notes: list[str] = field(default_factory=list)
     text_column: str | None = None
     numbered: list[bool] | bool = False
+    versions: list[tuple[tuple[str, str], ...]] | None = None
 
 
 def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:

@@ -1,11 +1,12 @@
 """Where the documents are in the input."""
 
 import codecs
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, WithJsonSchema, field_validator
+from pydantic import Field, WithJsonSchema, field_validator, model_validator
 
 from artm_engine.schema import Settings
+from artm_engine.text.readers.versions import column_and_rules
 from artm_engine.text.settings import Names
 
 Format = Literal[
@@ -26,6 +27,10 @@ class ReadSettings(Settings):
     """Column that holds document ids. Default: 'id', in any case, or else row numbers."""
     modalities: Names = ()
     """Columns whose values (authors, tags) become extra modalities."""
+    parallel: Names = ()
+    """Columns with the same text in other languages; any may be empty. COLUMN=LANGUAGE skips detection."""
+    language_column: str | None = Field(None, min_length=1)
+    """Column that names each document's language. Each language gets its own rules and modality."""
     format: Format | None = None
     """Format of the input. Default: told from its name."""
     sheet: str | None = Field(None, coerce_numbers_to_str=True)
@@ -45,6 +50,21 @@ class ReadSettings(Settings):
     @classmethod
     def _joined_columns(cls, value: Any) -> Any:
         return (JOINER.join(map(str, value)) or None) if isinstance(value, list | tuple) else value
+
+    @field_validator("parallel")
+    @classmethod
+    def _known_languages(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(column for column, _ in map(column_and_rules, entries)):
+            raise ValueError("a column's name is empty")
+        return entries
+
+    @model_validator(mode="after")
+    def _one_layout(self) -> Self:
+        if self.parallel and self.language_column:
+            raise ValueError("give parallel or language_column, not both")
+        if self.parallel and self.split_into:
+            raise ValueError("split_into cannot go with parallel: the translations' pieces would not match")
+        return self
 
     @field_validator("encoding")
     @classmethod

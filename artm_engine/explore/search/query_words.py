@@ -4,6 +4,7 @@ import re
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.words import Analyser, Keys, Weighted, keys_of
@@ -17,12 +18,20 @@ _UNSPACED = re.compile("[\u3400-\u9fff]{2,10}")
 
 
 def query_words(text: str, analyser: Analyser, shelf: Shelf) -> tuple[Weighted, Keys, list[str]]:
-    """A text's words with their compounds, those that some document has, and the others."""
+    """A text's words with their compounds and translations, those to require, and those found nowhere."""
     found = analyser.find([text])
     is_known = shelf.frequencies(found.keys) > 0
     is_unknown = ~is_known & (found.keys != 0)
     keys, counts = Weighted.summed((found.keys[is_known], found.uses[is_known].astype(np.float64)))
-    parts = [(keys, shelf.idf(keys) * counts * (QUERY_SATURATION + 1) / (counts + QUERY_SATURATION))]
+    parts = [(keys, shelf.idf(keys) * _saturated(counts))]
+    written = Weighted.summed((found.keys, found.uses.astype(np.float64)))
+    sources, translations = analyser.translations(written.keys)
+    if len(sources) and (met := shelf.frequencies(translations.keys) > 0).any():
+        sources, (theirs, probabilities) = sources[met], translations.take(met)
+        parts.append((theirs, shelf.idf(theirs) * probabilities * _saturated(written.weights[sources])))
+        is_unknown &= ~np.isin(found.keys, written.keys[sources])
+        # To require the query's own words would put every document in its language first.
+        keys = keys[:0]
     for i, form in enumerate(found.forms if len(found.forms) <= FEW_WORDS else ()):
         if not (found.keys[i] and _UNSPACED.fullmatch(form)):
             continue
@@ -33,3 +42,7 @@ def query_words(text: str, analyser: Analyser, shelf: Shelf) -> tuple[Weighted, 
             is_unknown[i] = False
     unknown = [found.forms[i] for i in np.flatnonzero(is_unknown)[:UNKNOWN_SHOWN]]
     return Weighted.summed(*parts), keys, unknown
+
+
+def _saturated(counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    return counts * (QUERY_SATURATION + 1) / (counts + QUERY_SATURATION)

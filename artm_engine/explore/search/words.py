@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,10 @@ from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.identity import hash_strings
 from artm_engine.corpus.tokens import Counting, Terms, Tokens
 from artm_engine.explore.collection import Chunks
+from artm_engine.models.fitted import Fitted
 from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import UNKNOWN, Normaliser, Verdict
+from artm_engine.text.readers.versions import DIVIDER
 from artm_engine.text.spelling import fold
 
 Keys = NDArray[np.uint64]
@@ -64,7 +66,7 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class Counts:
-    """Documents over terms of their own. Words come from the main modality, and only they are searched."""
+    """Documents over terms of their own. Only words, of the main modality or a language, are searched."""
 
     keys: Keys
     is_word: NDArray[np.bool_]
@@ -74,17 +76,59 @@ class Counts:
 
 
 class Analyser:
-    """Reads queries and documents by one model's rules."""
+    """Reads queries and documents by one model's rules. A multilingual fit also gives translations."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder, self._normaliser = encoder, Normaliser(encoder.text_settings)
+    def __init__(self, encoder: Encoder, fitted: Fitted | None = None) -> None:
+        self._encoder, self._fitted = encoder, fitted
+        self._languages = [encoder.of_language(name) for name in encoder.languages] or [encoder]
+        self._normalisers = [Normaliser(each.text_settings) for each in self._languages]
         self._split = Lexicon(encoder.text_settings, self._judge).split
         self._key = lru_cache(FORMS_REMEMBERED)(self._key_of)
 
     def find(self, texts: list[str]) -> Found:
+        if self._encoder.languages:
+            return self._find_by_language(texts)
         scan = self._split(texts)
         keys = np.array(list(map(self._key, scan.forms)), np.uint64)
         return Found(scan.indptr, scan.forms, keys, scan.uses, scan.form_ids, scan.starts, scan.ends)
+
+    def translations(self, keys: Keys) -> tuple[NDArray[np.intp], Weighted]:
+        """The likely translations of some words, with their probabilities and the places of those words."""
+        sources, targets = self._translations
+        places = np.flatnonzero(np.isin(sources, keys))
+        return keys.searchsorted(sources[places]), targets.take(places)
+
+    @cached_property
+    def _translations(self) -> tuple[Keys, Weighted]:
+        if not (self._fitted and self._encoder.languages):
+            return NO_WORDS.keys, NO_WORDS
+        from artm_engine.models.languages.translations import Translations
+
+        w, u, probabilities = Translations(self._fitted).likely()
+        keys = keys_of(self._encoder.vocabulary.tokens)
+        return keys[w], Weighted(keys[u], probabilities)
+
+    def _find_by_language(self, texts: list[str]) -> Found:
+        """A form is listed once for each language that it is met in."""
+        parts = [text.split(DIVIDER) for text in texts]
+        scan = self._split([part for own in parts for part in own])
+        offsets = [np.cumsum([0, *(len(part) + len(DIVIDER) for part in own[:-1])]) for own in parts]
+        sizes, n = np.diff(scan.indptr), len(self._languages)
+        shift = np.concatenate([sizes[:0], *offsets]).astype(np.int32).repeat(sizes)
+        codes = scan.form_ids.astype(np.int64) * n + self._encoder.identifier.of_texts(scan).repeat(sizes)
+        used, order, uses = np.unique(codes, return_inverse=True, return_counts=True)
+        forms = [scan.forms[i] for i in (used // n).tolist()]
+        keys = np.array(list(map(self._key, forms, (used % n).tolist())), np.uint64)
+        indptr = scan.indptr[np.cumsum([0, *map(len, parts)])]
+        return Found(
+            indptr,
+            forms,
+            keys,
+            uses.astype(np.int32),
+            order.astype(np.int32),
+            scan.starts + shift,
+            scan.ends + shift,
+        )
 
     def count(self, corpus: Corpus, chunks: Chunks | None) -> Counts:
         """`chunks` is the input that the corpus was counted from, if that is at hand."""
@@ -97,25 +141,36 @@ class Analyser:
         terms = tokens.terms
         is_named = terms.language is None and ours.vocabulary.main in terms.names
         main = terms.names.index(ours.vocabulary.main if is_named else terms.main)
-        is_word = np.array(terms.modality, np.int64) == main
+        modality, languages = np.array(terms.modality, np.int64), terms.languages or ours.languages
+        is_word = np.isin(modality, [main, *(m for m, name in enumerate(terms.names) if name in languages)])
         names, keyed = list(terms.labels), list(terms.tokens)
         for term in np.flatnonzero(~is_word).tolist():
             names[term] = keyed[term] = terms.names[terms.modality[term]] + SEPARATOR + keyed[term]
         alike = ours.from_text and terms.language == ours.text_settings.language
+        alike &= bool(terms.languages) == bool(ours.languages)
         if not alike and ours.vocabulary.named:
-            for term in np.flatnonzero(is_word).tolist():
-                if not isinstance(word := self._judge(names[term]), str):
+            words = np.flatnonzero(is_word).tolist()
+            for term, language in zip(words, self._languages_of([names[i] for i in words]), strict=True):
+                if not isinstance(word := self._judge(names[term], language), str):
                     keyed[term] = word[0]
         return Counts(keys_of(keyed), is_word, names, tokens.batches)
 
-    def _judge(self, form: str) -> Verdict:
-        verdict = self._encoder._judge(form)
+    def _languages_of(self, forms: list[str]) -> list[int]:
+        if not self._encoder.languages:
+            return [0] * len(forms)
+        places: list[int] = self._encoder.identifier.evidence(forms).argmax(axis=0).tolist()
+        return places
+
+    def _judge(self, form: str, language: int | None = None) -> Verdict:
+        if language is None:
+            [language] = self._languages_of([form])
+        verdict = self._languages[language]._judge(form)
         if verdict != UNKNOWN:
             return verdict
         # Ready-made tokens were normalised in some unknown way, so a word that is not among them stays whole.
-        verdict = self._normaliser.judge(form)
+        verdict = self._normalisers[language].judge(form)
         return verdict if isinstance(verdict, str) else (fold(form), fold(form))
 
-    def _key_of(self, form: str) -> int:
-        word = self._judge(form)
+    def _key_of(self, form: str, language: int = 0) -> int:
+        word = self._judge(form, language)
         return 0 if isinstance(word, str) else int(keys_of([word[0]])[0])

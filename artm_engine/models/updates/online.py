@@ -67,7 +67,7 @@ def update(
     )
     corpus = without_banned(growth.corpus, earlier.roster.banned)
     fitted = _widened(with_kept_names(earlier), growth, 1 - settings.forgetting)
-    if corpus.word_counts[corpus.vocabulary.modalities[corpus.vocabulary.main]].any():
+    if corpus.word_counts[corpus.encoder.is_word].any():
         fitted, changes = _learn(fitted, given, corpus, growth, settings, changes, workers, on_pass)
     for extension in extensions_of(fitted.settings):
         extension.updated(fitted, earlier, corpus, workers)
@@ -119,7 +119,9 @@ def _learn(
     unseen = credit_earlier_uses(fitted, corpus, growth)
     everything.word_counts = before + unseen + fresh
 
-    seeds = list(islice(emerging_counts(fitted.state, corpus, before + unseen), settings.max_new_topics))
+    # New subjects are sought in the main language, which the documents may lack.
+    most = settings.max_new_topics if fresh[corpus.vocabulary.modalities[corpus.vocabulary.main]].any() else 0
+    seeds = list(islice(emerging_counts(fitted.state, corpus, before + unseen), most))
     emerging, first_new = fitted.roster.new_ids(len(seeds)), fitted.state.n_topics
     if seeds:
         added = [Column(topic, counts=seed) for topic, seed in zip(emerging, seeds, strict=True)]

@@ -1,4 +1,4 @@
-"""Which column of a table is the text, the id or a modality."""
+"""Which column of a table is the text, a translation, the id or a modality."""
 
 import unicodedata
 from collections import Counter
@@ -10,6 +10,7 @@ from artm_engine.errors import InputError
 from artm_engine.text.documents import WORD, listing
 from artm_engine.text.files import File, malformed
 from artm_engine.text.read_settings import JOINER, ReadSettings
+from artm_engine.text.readers.versions import column_and_rules
 from artm_engine.text.settings import MAIN_MODALITY
 
 # The line where a record starts, its size in characters, and its values by column.
@@ -22,11 +23,13 @@ LEAST_WORDS, LEAD = 2, 3
 
 @dataclass(frozen=True)
 class Roles:
-    """The columns of a record that hold its text, its id and each modality."""
+    """The columns of a record that hold its text, its id, each modality, its translations and language."""
 
     text: tuple[str, ...] | None
     id: str | None
     modalities: dict[str, str]
+    parallel: dict[str, str]
+    language: str | None
 
 
 class Columns:
@@ -43,6 +46,9 @@ class Columns:
         self._modalities = list(
             {_key(name): name for name in (*settings.modalities, *usual.modalities)}.values()
         )
+        layout = settings if settings.parallel or settings.language_column else usual
+        self._parallel = [column_and_rules(entry)[0] for entry in layout.parallel]
+        self._language = [layout.language_column] if layout.language_column else []
         if MAIN_MODALITY in self._modalities:
             raise InputError(
                 f"'{MAIN_MODALITY}' is the name of the main modality, and cannot be an extra one"
@@ -50,8 +56,14 @@ class Columns:
 
     def roles(self, names: Sequence[str]) -> Roles:
         modalities = {name: column for name in self._modalities if (column := find_column([name], names))}
-        text = (tuple(filter(None, _parts(wanted, names).values())) for wanted in self._text)
-        return Roles(next(filter(None, text), None), find_column(self._id, names), modalities)
+        texts = (tuple(filter(None, _parts(wanted, names).values())) for wanted in self._text)
+        text, parallel = next(filter(None, texts), None), dict[str, str]()
+        for name in self._parallel:
+            if (column := find_column([name], names)) and column not in (*(text or ()), *parallel.values()):
+                parallel[name] = column
+        return Roles(
+            text, find_column(self._id, names), modalities, parallel, find_column(self._language, names)
+        )
 
     def malformed(self, line: int, problem: str) -> InputError:
         return malformed(self.path, line, problem, self._unit)
@@ -67,6 +79,10 @@ class Columns:
             self._require(self._id, names, "id")
         for name in self.settings.modalities:
             self._require([name], names, "modalities")
+        for name in self._parallel if self.settings.parallel else ():
+            self._require([name], names, "parallel")
+        if self.settings.language_column:
+            self._require(self._language, names, "language_column")
 
     def find_text(self, sample: list[dict[str, Any]], notes: list[str]) -> None:
         """Unless a column is named as the text, take the one that obviously is, or list the candidates."""
@@ -75,12 +91,15 @@ class Columns:
         if roles.text is not None:
             return
         self.require_text(names)
+        # Several parallel columns need no other text; nor does one of a trained model's.
+        if len(roles.parallel) > bool(self.settings.parallel):
+            return
         cells = {
             name: Counter(
                 cell for values in sample if isinstance(cell := values.get(name), str) and cell.strip()
             )
             for name in names
-            if name not in (roles.id, *roles.modalities.values())
+            if name not in (roles.id, roles.language, *roles.modalities.values(), *roles.parallel.values())
         }
         words = {name: {cell: _words(cell) for cell in each} for name, each in cells.items()}
         in_all = Counter(

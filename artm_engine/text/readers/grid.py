@@ -119,7 +119,12 @@ def _names(header: Header, columns: Columns) -> list[str]:
     roles = columns.roles(cells)
     names: dict[str, None] = {}
     for place, cell in enumerate(cells, 1):
-        if cell in names and cell in (*(roles.text or ()), roles.id, *roles.modalities.values()):
+        if cell in names and cell in (
+            *(roles.text or ()),
+            roles.id,
+            *roles.modalities.values(),
+            *roles.parallel.values(),
+        ):
             raise columns.malformed(header.line, f"two columns are called {cell!r}; rename one")
         name = cell or f"column_{place}"
         while name in names:

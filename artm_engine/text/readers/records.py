@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from artm_engine.errors import InputError
 from artm_engine.text.documents import (
     MAX_DOCUMENT_CHARACTERS,
     Bags,
@@ -22,6 +23,7 @@ from artm_engine.text.pieces import pieces
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.columns import MAX_COLUMNS, Record, Roles
 from artm_engine.text.readers.columns import Columns as Columns
+from artm_engine.text.readers.versions import UNTAGGED, Version, whole_text
 
 SAMPLE_RECORDS = 1000
 CHUNK_OF = "chunk_of"
@@ -37,6 +39,7 @@ class Document(NamedTuple):
     metadata: dict[str, Any]
     text_column: str | None = None
     numbered: bool = False
+    versions: tuple[Version, ...] = ()
 
     def tagged(self, column: str, value: str) -> Self:
         """With one more column of metadata. One that had the same name gets an underscore."""
@@ -65,15 +68,21 @@ def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) 
             seen |= dict.fromkeys(names)
             if len(seen) > MAX_COLUMNS:
                 raise columns.malformed(line, f"over the limit of {MAX_COLUMNS:,} different columns")
-        textless += roles.text is None
+        textless += roles.text is None and not roles.parallel
         name = None if roles.id is None else _scalar(values, roles.id, columns, line).strip()
         text = "\n\n".join(filter(None, [_scalar(values, each, columns, line) for each in roles.text or ()]))
+        versions: tuple[Version, ...] = ()
+        if roles.parallel or roles.language:
+            versions = _versions(text, values, roles, columns, line)
+            text = whole_text(versions)
         if len(text) > MAX_DOCUMENT_CHARACTERS:
             raise too_long(f"{columns.path}, record {line}")
         terms = _terms(values, roles, columns, line) if roles.modalities else []
-        for used in (roles.id, *(roles.text or ())):
+        for used in (roles.id, *(roles.text or ()), *roles.parallel.values()):
             values.pop(used, None)  # type: ignore[arg-type]
-        yield Document(name or None, text, max(size, len(text)), terms, values, columns.found_text)
+        yield Document(
+            name or None, text, max(size, len(text)), terms, values, columns.found_text, False, versions
+        )
     columns.require_text(list(seen))
     columns.require_others(list(seen))
     if textless:
@@ -84,10 +93,11 @@ def as_chunks(documents: Iterable[Document], settings: ReadSettings, notes: list
     if settings.split_into:
         documents = _split(documents, settings.split_into, notes)
     for group in grouped(documents, lambda document: document.size):
-        ids, texts, _, terms, rows, text_columns, numbered = map(list, zip(*group, strict=True))
+        ids, texts, _, terms, rows, text_columns, numbered, versions = map(list, zip(*group, strict=True))
         metadata = {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain(*rows))}
         bags = as_bags(terms) if any(terms) else None
-        yield Chunk(len(group), ids, texts, bags, metadata, text_column=text_columns[0], numbered=numbered)
+        tagged = versions if any(versions) else None
+        yield Chunk(len(group), ids, texts, bags, metadata, [], text_columns[0], numbered, tagged)
 
 
 def as_bags(documents: list[list[tuple[str, str]]], *, in_order: bool = False) -> Bags:
@@ -104,13 +114,26 @@ def _split(
 ) -> Iterator[Document]:
     n_documents = n_pieces = 0
     for document in documents:
-        name = document.id or str(n_documents)
+        name, filled = document.id or str(n_documents), [each for each in document.versions if each[1]]
+        if len(filled) > 1:
+            raise InputError("split_into cannot go with parallel: the translations' pieces would not match")
         whole = document.tagged(CHUNK_OF, name)._replace(numbered=document.numbered or not document.id)
         for number, text in enumerate(pieces(document.text, size), 1):
             n_pieces += 1
-            yield whole._replace(id=f"{name}#{number}", text=text, size=len(text))
+            versions = tuple((tag, text) for tag, _ in filled)
+            yield whole._replace(id=f"{name}#{number}", text=text, size=len(text), versions=versions)
         n_documents += 1
     notes.append(f"Split {counted(n_documents, 'document')} into {counted(n_pieces, 'piece')}.")
+
+
+def _versions(
+    text: str, values: dict[str, Any], roles: Roles, columns: Columns, line: int
+) -> tuple[Version, ...]:
+    tag = _scalar(values, roles.language, columns, line).strip() if roles.language else UNTAGGED
+    others = (
+        (name, _scalar(values, column, columns, line).strip()) for name, column in roles.parallel.items()
+    )
+    return ((tag, text), *others) if roles.text else tuple(others)
 
 
 def _scalar(values: dict[str, Any], column: str, columns: Columns, line: int) -> str:

@@ -58,7 +58,8 @@ class _Api:
     def __init__(self, index: Index, title: str | None) -> None:
         self._index, self._title, self._lock = index, title, threading.Lock()
         self._edition = _Edition(index, title)
-        self._topics = to_json({"topics": index.model.topics().to_dicts()}, inf_nan_mode="null")
+        topics = index.model.hierarchy() if index.model.settings_.levels else index.model.topics()
+        self._topics = to_json({"topics": topics.to_dicts()}, inf_nan_mode="null")
 
     @property
     def edition(self) -> _Edition:

@@ -119,9 +119,14 @@ def _lines(answer: "Answer") -> Iterator[str]:
     yield from answer.notes
     for group in answer.groups:
         yield ""
-        yield group.name if group.topic is None else f"Topic {group.topic}: {group.name}"
+        path = "".join(f"{each.name} ({each.id}) > " for each in group.path)
+        yield group.name if group.topic is None else f"{path}Topic {group.topic}: {group.name}"
         for place in group.results:
             yield from _result(place + 1, answer.results[place])
+    if answer.broader:
+        yield ""
+        yield "Broader topics, with --topic:"
+        yield from (f"{topic.id:>5}  {topic.name}" for topic in answer.broader)
     if answer.adjacent:
         yield ""
         yield "Read next, with --topic:"

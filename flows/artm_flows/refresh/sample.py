@@ -37,13 +37,14 @@ def sample_of(*parts: tuple[Corpus, NDArray[np.bool_]]) -> Corpus:
         rows = np.flatnonzero(marked & (corpus.identities[:, CONTENT] > 0))
         chosen = corpus.subset(rows[_least(corpus.identities[rows])])
         tokens = chosen.unfiltered or Tokens(Terms.of(chosen.vocabulary), chosen.batches)
-        terms, main = tokens.terms, tokens.terms.names.index(tokens.terms.main)
+        terms = tokens.terms
+        is_text = [name in (terms.main, *corpus.encoder.languages) for name in terms.names]
         if terms.language is not None and len(chosen):
             tokens = corpus.encoder.boilerplate.remove(tokens, keep_order=False)
         for batch in tokens.batches:
             ids = np.full(len(terms.tokens), -1, np.int32)
             for i in np.unique(batch.words).tolist():
-                if terms.modality[i] == main:
+                if is_text[terms.modality[i]]:
                     ids[i] = numbers.setdefault(terms.tokens[i], len(numbers))
                     labels += [terms.labels[i]] * (len(numbers) - len(labels))
             bag = Batch(batch.indptr, batch.words, batch.counts)
@@ -78,7 +79,10 @@ class Reading:
     def of(cls, model: ARTM, sample: Corpus) -> "Reading":
         fitted, words = model.fitted_, sample.vocabulary
         encoder = fitted.encoder
-        known = encoder.vocabulary.ids[encoder.vocabulary.main]
+        known: dict[str, int] = {}
+        # Where two languages have one token, it is taken for the earlier one's.
+        for name in reversed(list(encoder.languages) or [encoder.vocabulary.main]):
+            known |= encoder.vocabulary.ids[name]
         ids = np.array([known.get(token, -1) for token in words.tokens], np.int32)
         unknown = np.flatnonzero(ids < 0)
         keys = [words.tokens[w] for w in unknown.tolist()]
@@ -92,5 +96,9 @@ class Reading:
 
 
 def _too_common(memory: Memory, encoder: Encoder, tokens: list[str]) -> NDArray[np.bool_]:
-    hashes = hash_terms([encoder.vocabulary.main], np.zeros(len(tokens), np.intp), tokens)
-    return np.asarray(memory.recall(hashes)[0] > (encoder.text_settings.max_df or 1) * len(memory.documents))
+    sizes = {name: each.documents for name, each in encoder.languages.items()}
+    common = np.zeros(len(tokens), np.bool_)
+    for name, size in (sizes or {encoder.vocabulary.main: len(memory.documents)}).items():
+        hashes = hash_terms([name], np.zeros(len(tokens), np.intp), tokens)
+        common |= memory.recall(hashes)[0] > (encoder.of_language(name).text_settings.max_df or 1) * size
+    return common

@@ -1,0 +1,1 @@
+"""The arithmetic of translation probabilities, over the listed pairs of words alone."""
