@@ -18,7 +18,7 @@ from artm_engine.em.workers import Workers
 from artm_engine.jit import read_only
 from artm_engine.models.sequences.settings import SegmentSettings, method_of
 
-WINDOW = 3
+WINDOW, ALWAYS_DEEP = 3, 0.75
 # An optimal cut costs this times the logarithms of the topics and of the document's tokens.
 PENALTY = 0.16
 CELLS_AT_ONCE, SENTENCES_A_CHUNK = 2**25, 64
@@ -109,8 +109,9 @@ def _deep(depths: Floats, documents: Ints) -> Marks:
     found = depths > LEAST_DEPTH
     n = np.maximum(np.bincount(documents, found), 1)
     mean, square = (np.bincount(documents, found * depths.astype(float) ** k) / n for k in (1, 2))
-    least = mean - np.sqrt(np.maximum(square - mean**2, 0)) / 2
-    return np.asarray(found & (depths >= least[documents] - LEAST_DEPTH))
+    # Among a few valleys that are all deep, the plain rule would always drop some.
+    least = np.minimum(mean - np.sqrt(np.maximum(square - mean**2, 0)) / 2, ALWAYS_DEEP * mean)
+    return np.asarray(found & (depths >= least[documents]))
 
 
 def _changes(counts: Floats, documents: Ints) -> Marks:

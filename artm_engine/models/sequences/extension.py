@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from artm_engine.models.fitted import Fitted, Scores
 
 # Momentum overshoots counts that move a whole sentence at a time, or that have the pairs' counts beside them.
-USUAL = {"momentum": 0, "max_passes": 30, "tol": 2e-4}
+USUAL = {"momentum": 0, "max_passes": 100, "tol": 1e-3}
 
 
 class Sequences(Extension):
