@@ -59,7 +59,7 @@ class ParentTopics(Regularizer):
 
         return PseudoDocuments(Batch(indptr, words.astype(np.int32), counts[parents, words]), PSI, adjust)
 
-    def sparsed(self, n_ts: NDArray[np.float64]) -> NDArray[np.float64]:
+    def sparsed(self, n_ts: NDArray[Any]) -> NDArray[np.float64]:
         """n_ts + ψ ∂R/∂ψ, clipped at zero. A child's main parent has p(t|s) ≥ 1/T, so it always stays."""
         kept = backbone(ratio(n_ts, n_ts.sum(axis=0)))
         if self.single_parent:

@@ -25,7 +25,5 @@ TEXTS = [
     " ".join(_pick.choices(f"{FAMILIES[name][0]} {FAMILIES[name][1 + d // 3 % 2]}".split(), k=40))
     for d, name in enumerate(SUBJECTS)
 ]
-NEWCOMERS = [
-    " ".join(_pick.choices("ocean wave pirate treasure parrot cannon plank sabre".split(), k=40))
-    for _ in range(40)
-]
+PIRATES = "ocean wave pirate treasure parrot cannon plank sabre"
+NEWCOMERS = [" ".join(_pick.choices(PIRATES.split(), k=40)) for _ in range(40)]

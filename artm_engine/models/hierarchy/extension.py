@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
     from artm_engine.models.fitted import Fitted, Scores
 
-WEIGHT = 0.1
+WEIGHT = 0.3
 
 
 class Hierarchy(Extension):
@@ -82,4 +82,4 @@ class Hierarchy(Extension):
         return dict(zip(FILES, (model.hierarchy(), model.parent_links(), theta, phi), strict=True))
 
     def search_space(self, corpus: Corpus) -> dict[str, Any]:
-        return {"parent_weight": {"choices": [None, 0.03, 0.3]}}
+        return {"parent_weight": {"choices": [None, 0.1, 1]}}

@@ -1,4 +1,4 @@
-"""A hierarchy as users get it. Each parent is the mixture of its children, so the levels always agree."""
+"""A hierarchy as users get it. Each parent is made from its children, so the levels always agree."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,8 +17,8 @@ from artm_engine.models.fitted import Fitted
 from artm_engine.models.hierarchy.links import Links, links_of
 from artm_engine.regularizers.hierarchy import PSI
 
-# Times the model's distinctness. A mixture favours the words that all its parts have, which are the common
-# ones; and no θ is inferred from an upper level, so playing them down costs no perplexity.
+# Times the model's distinctness. The words that all of a parent's children have include the common ones;
+# and no θ is inferred from an upper level, so playing them down costs no perplexity.
 MORE_DISTINCT = 5
 
 _made: WeakKeyDictionary[State, tuple[tuple[object, ...], list["Level"]]] = WeakKeyDictionary()
@@ -86,7 +86,10 @@ def _levels(fitted: Fitted) -> list[Level]:
 
 def _flat(fitted: Fitted, ids: list[int], descent: csr_array) -> Fitted:
     own, roster, vocabulary = fitted.delivered, fitted.roster, fitted.encoder.vocabulary
-    phi = pad((descent.multiply(own.n_t).astype(np.float32).tocsr() @ own.phi[:, : own.width].T).T)
+    distinctness = MORE_DISTINCT * fitted.settings.distinctness
+    # Mixing the roots puts what the children share before any one child's own words.
+    power, weights = 2 if distinctness else 1, descent.multiply(own.n_t / (own.n_t.sum() or 1))
+    phi = pad((weights.astype(np.float32).tocsr() @ own.phi[:, : own.width].T ** (1 / power)).T ** power)
     for words in vocabulary.modalities.values():
         phi[words] *= ratio(1, phi[words].sum(axis=0, dtype=np.float64)).astype(np.float32)
     masses = (descent @ own.masses.T).T
@@ -95,7 +98,5 @@ def _flat(fitted: Fitted, ids: list[int], descent: csr_array) -> Fitted:
     visible = descent @ np.isin(roster.ids, roster.hidden, invert=True)
     hidden = [topic for topic, seen in zip(ids, visible, strict=True) if not seen]
     flat = replace(roster, ids=ids, hidden=hidden, upper=[])
-    delivered = state.with_phi(
-        read_out(state, vocabulary, False, MORE_DISTINCT * fitted.settings.distinctness)
-    )
+    delivered = state.with_phi(read_out(state, vocabulary, False, distinctness))
     return replace(fitted, state=state, roster=flat, read_out=delivered)

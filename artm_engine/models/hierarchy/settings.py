@@ -50,7 +50,7 @@ class HierarchySettings:
     ] = False
     parent_weight: Annotated[
         Annotated[float, Field(gt=0, le=1e6)] | None,
-        Field(description="How hard parents pull on a subtopic, as a share of its tokens; 0.1 by default."),
+        Field(description="How hard parents pull on a subtopic, as a share of its tokens; 0.3 by default."),
     ] = None
     parent_sparsity: Annotated[
         Annotated[float, Field(ge=0, le=1e6)] | None,
@@ -79,5 +79,5 @@ DECLARATION = Declaration(
     "hierarchy",
     _asked,
     FILES,
-    {"parents_per_topic": "minimize"} | {f"level{n}_npmi": "maximize" for n in range(1, MAX_LEVELS)},
+    {"parents_per_topic": "minimize", **{f"level{n}_npmi": "maximize" for n in range(1, MAX_LEVELS)}},
 )

@@ -1,6 +1,5 @@
 """Training the levels above a model, from the top down."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,6 +68,6 @@ def _settings_above(settings: Resolved) -> ModelSettings:
     options: dict[str, Any] = {name: getattr(settings, name) for name in COPIED}
     if settings.algorithm != "collapsed":
         options |= {"alpha": settings.alpha, "beta": settings.beta}
-    above = ModelSettings(sizes[-1], regularizers=regularizers, tol=LOOSER * settings.tol, **options)
-    start = "kmeans" if settings.init == "kmeans" else "clusters"
-    return replace(above, init=start, levels=sizes if len(sizes) > 1 else None)
+    options["init"] = "kmeans" if settings.init == "kmeans" else "clusters"
+    options["levels"] = sizes if len(sizes) > 1 else None
+    return ModelSettings(sizes[-1], regularizers=regularizers, tol=LOOSER * settings.tol, **options)
