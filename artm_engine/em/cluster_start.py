@@ -84,7 +84,8 @@ def _start_from_sample(
         return count(sample, rng), sample.word_counts.sum(), rng
 
     weighting = tuple(state.weighting.modalities.items()), state.weighting.document_length
-    state.n_wt[:, : state.n_topics], n_tokens, rng = once((name, state.n_topics, weighting, seed), compute)
+    key = name, corpus.key, state.n_topics, weighting, seed
+    state.n_wt[:, : state.n_topics], n_tokens, rng = once(key, compute)
     spread_counts(state, n_tokens, corpus, shared, copy.deepcopy(rng), workers)
 
 

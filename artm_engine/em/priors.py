@@ -24,11 +24,11 @@ def choose_distinctness(corpus: Corpus) -> float:
     return LARGEST_DISTINCTNESS * length / (length + SHORT_LENGTH)
 
 
-def choose_beta(corpus: Corpus, weights: dict[str, float], n_topics: int) -> dict[str, float]:
+def choose_beta(
+    corpus: Corpus, weights: dict[str, float], n_topics: int, share: float = PRIOR_SHARE
+) -> dict[str, float]:
     counts = weighted_counts(corpus, weights)
     return {
-        name: float(
-            min(LARGEST_BETA, PRIOR_SHARE * counts[words].sum() / max(1, len(counts[words])) / n_topics)
-        )
+        name: float(min(LARGEST_BETA, share * counts[words].sum() / max(1, len(counts[words])) / n_topics))
         for name, words in corpus.vocabulary.modalities.items()
     }

@@ -26,15 +26,15 @@ class PseudoBlock:
         self.n_tokens = float(block.lengths.sum(dtype=np.float64))
         kept = state.learned.get(documents.keep_as or "")
         if kept and kept.values.shape == (n, state.width):
-            self._theta = pad(kept.values)
+            self.theta = pad(kept.values)
         elif documents.keep_as:
-            self._theta = infer_block(e_step, block, SETTLING_PASSES)[0]
+            self.theta = infer_block(e_step, block, SETTLING_PASSES)[0]
         else:
-            self._theta = uniform_theta(n, state.width)
+            self.theta = uniform_theta(n, state.width)
 
     def count(self, n_wt: Floats, weight: float, n_passes: int) -> None:
         """Update Θ, and add `weight` times the counts."""
-        part, theta, state = self._part, self._theta, self._e_step.state
+        part, theta, state = self._part, self.theta, self._e_step.state
         documents = self._documents
         if documents.keep_as:
             self._e_step.fit_theta(part.block, part.document_cuts, theta, n_passes, restart=False)

@@ -30,7 +30,7 @@ def decide(given: ModelSettings, corpus: Corpus, earlier: Fitted | None = None) 
         given = replace(given, n_topics=earlier.state.n_topics if earlier else bounds(given)[0])
     if not corpus.word_counts[vocabulary.modalities[vocabulary.main]].any():
         raise InputError("there is nothing to learn from: no document has a known word")
-    settings = cast(Resolved, resolve(given, corpus))
+    settings = cast(Resolved, resolve(given, corpus, earlier.settings if earlier else None))
     check_size(len(vocabulary), settings.n_topics + settings.n_background)
     if given.random_state is None and earlier:
         settings.random_state = earlier.settings.random_state
@@ -49,16 +49,17 @@ def check_size(n_words: int, n_topics: int) -> None:
 def first_fit(settings: Resolved, corpus: Corpus, workers: Workers, once: Once) -> Fitted:
     state = blank_state(corpus, settings.n_topics, settings.n_background, weighting_of(settings, corpus))
     state.alpha, state.beta = settings.alpha, settings.beta
-    extensions = extensions_of(settings)
-    if not any(each.makes_start() for each in extensions):
-        if settings.init == "random":
-            random_start(state, corpus, settings.random_state, workers)
-        else:
-            STARTS[settings.init](state, corpus, settings.random_state, workers, once)
-    roster = Roster.numbered(state.width)
+    roster, extensions, seen = Roster.numbered(state.width), extensions_of(settings), corpus
     fitted = Fitted(settings, corpus.encoder, state, Progress(), _training_only(settings), roster)
     for extension in extensions:
-        extension.start(fitted, corpus, workers)
+        seen = extension.start_corpus(fitted, seen)
+    if not any(each.makes_start() for each in extensions):
+        if settings.init == "random":
+            random_start(state, seen, settings.random_state, workers)
+        else:
+            STARTS[settings.init](state, seen, settings.random_state, workers, once)
+    for extension in extensions:
+        extension.start(fitted, seen if extension.makes_start() else corpus, workers)
     return fitted
 
 

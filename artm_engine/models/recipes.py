@@ -9,6 +9,7 @@ from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.settings import ModelSettings
+from artm_engine.models.short_texts.recipe import SHORT_TEXTS, choose_for_short_texts, short_text_beta
 from artm_engine.regularizers import (
     Decorrelate,
     FixedSparsity,
@@ -26,7 +27,8 @@ ONE_STEP_THETA = {"algorithm": "em", "reuse_theta": False, "document_passes": 1,
 RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
     "fast": {"init": "kmeans", "max_passes": 10, "tol": 0},
-    "short-texts": {},
+    # It goes by the corpus and the other settings: see `short_texts.recipe`.
+    SHORT_TEXTS: {},
     # Its collocations are modalities of the corpus: see `sequences.settings.preprocessing_for`.
     "ngrams": {},
     "plsa": {"algorithm": "em"},
@@ -80,8 +82,8 @@ BACKGROUND = [
 ]
 
 
-def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
-    """The settings with nothing left to decide, checked against the corpus."""
+def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | None = None) -> ModelSettings:
+    """The settings with nothing left to decide, checked against the corpus. A fit goes on from `earlier`."""
     given = {name: value for name, value in vars(settings).items() if value is not None}
     asked: dict[str, Any] = {"algorithm": "collapsed"} | RECIPES[settings.recipe] | given
     extensions = extensions_of(settings)
@@ -108,6 +110,7 @@ def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
         added = [each for each in extension.regularizers(corpus) if each.kind not in kinds]
         chosen["regularizers"] = [*chosen["regularizers"], *added]
         usual_weights |= extension.weights(corpus)
+    choose_for_short_texts(chosen, given, corpus, earlier)
     _choose_regularizers(chosen, given, corpus)
 
     weights = chosen["modality_weights"] = _by_modality(
@@ -122,6 +125,8 @@ def resolve(settings: ModelSettings, corpus: Corpus) -> ModelSettings:
         chosen["distinctness"] = choose_distinctness(corpus)
     beta = (ALGORITHMS[chosen["algorithm"]] | RECIPES[settings.recipe]).get("beta")
     usual = choose_beta(corpus, weights, width) if beta is None else dict.fromkeys(weights, beta)
+    if beta is None and chosen["recipe"] == SHORT_TEXTS:
+        usual[corpus.vocabulary.main] = short_text_beta(corpus, width, chosen["regularizers"])
     chosen["beta"] = _by_modality("beta", chosen.get("beta", {}), usual)
     return validate(ModelSettings, chosen)
 

@@ -9,8 +9,11 @@ from pydantic import Field
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.hooks import FitView, PseudoDocuments, ratio
-from artm_engine.em.simd import Floats
+from artm_engine.em.e_step import EStep
+from artm_engine.em.hooks import FitView, PhiTerms, PhiView, PseudoDocuments, Regularization, ratio
+from artm_engine.em.pseudo_documents import PseudoBlock
+from artm_engine.em.scratch import Scratch
+from artm_engine.em.simd import Floats, zeros
 from artm_engine.errors import SettingsError
 from artm_engine.regularizers.base import Regularizer
 from artm_engine.regularizers.pair_counts import CountsPairs, derived
@@ -28,8 +31,8 @@ class WordDocuments(CountsPairs):
         super().check(corpus)
         refuse_negative(self)
 
-    def documents(self, corpus: Corpus, modalities: tuple[str, ...] = (), factor: float = 1.0) -> Batch:
-        """A row for each token of the vocabulary: n_uw times `factor` for those of `modalities`, or words."""
+    def documents(self, corpus: Corpus, modalities: tuple[str, ...] = ()) -> Batch:
+        """A row for each token of the vocabulary: n_uw for those of `modalities`, or words."""
 
         def count() -> Batch:
             sizes, words, counts = np.zeros(len(corpus.vocabulary) + 1, np.int64), [], []
@@ -38,27 +41,32 @@ class WordDocuments(CountsPairs):
                     pairs = self.pairs(corpus, modality=name, least=self.least_count)
                     sizes[pairs.tokens + 1] = np.diff(pairs.counts.indptr)
                     words.append(pairs.words.astype(np.int32)[pairs.counts.indices])
-                    counts.append(pairs.counts.data * np.float32(factor / pairs.share))
+                    counts.append(pairs.counts.data * np.float32(1 / pairs.share))
             return Batch(sizes.cumsum(), np.concatenate(words), np.concatenate(counts))
 
-        key = NETWORK, self.corpus, self.window, self.most_words, self.least_count, modalities, factor
+        key = NETWORK, self.corpus, self.window, self.most_words, self.least_count, modalities
         return derived(corpus, key, count)
 
 
 class Biterms(WordDocuments):
     """R = Σ_uv n_uv ln Σ_t φ_ut φ_vt π_t, with π_t = n_t/n.
 
-    A word stands in R as both u and v, so its pseudo-document holds 2 n_uv. It has θ_tu = norm_t(n_t φ_ut).
+    The pseudo-document of u has θ_tu = norm_t(n_t φ_ut), and counts twice, as a word is both u and v in R.
+    With nothing of their own to fit, their counts are an addend, and n_wt stays that of the texts.
     """
 
-    def pseudo_documents(self, view: FitView) -> PseudoDocuments:
-        state = view.state
-
-        def tie(theta: Floats, _: Floats) -> None:
-            theta[:] = state.phi[:, : state.width]
-            weigh_topics(state.shares * view.topics, theta)
-
-        return PseudoDocuments(self.documents(view.corpus, factor=2), adjust=tie)
+    def phi(self, view: PhiView) -> Floats | PhiTerms:
+        state, corpus = view.state, view.corpus
+        if view.modality != corpus.vocabulary.main:
+            return PhiTerms()
+        if "block" not in view.memo:
+            plain = EStep(state, Regularization([], state.width, 0), corpus, view.workers, training=True)
+            view.memo["block"] = PseudoBlock(PseudoDocuments(self.documents(corpus)), plain, Scratch())
+        block, addend = view.memo["block"], zeros(len(state.phi), state.width)
+        block.theta[:] = state.phi
+        weigh_topics(ratio(view.n_t, view.n_t.sum()) * view.topics, block.theta[:, : state.width])
+        block.count(addend, 2, 0)
+        return addend[view.words, : state.width]
 
 
 class WordNetwork(WordDocuments):

@@ -12,7 +12,11 @@ from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted
 from artm_engine.regularizers import FixedSparsity, SparsePhi
-from artm_engine.regularizers.coherence import Cohere
+from artm_engine.regularizers.coherence import Coherence
+from artm_engine.regularizers.one_topic import OneTopic
+from artm_engine.regularizers.pair_counts import CountsPairs
+from artm_engine.regularizers.pools import POOLS
+from artm_engine.regularizers.word_pairs import Biterms, WordNetwork
 
 
 def update_regularization(
@@ -22,18 +26,28 @@ def update_regularization(
 
     What is zeroed in Φ never returns, so sparsing waits until the new documents have had their say.
     """
-    state, regularizers = fitted.state, _with_cohere_held(fitted, corpus, workers)
+    state, regularizers = fitted.state, _with_pairs_held(fitted, corpus, workers)
+    # The new documents have other pools.
+    state.learned.pop(POOLS, None)
     gentle = [each for each in regularizers if not isinstance(each, FixedSparsity | SparsePhi)]
     shape = state.n_topics, state.n_background
     return Regularization(gentle, *shape), Regularization(regularizers, *shape)
 
 
-def _with_cohere_held(fitted: Fitted, corpus: Corpus, workers: Workers) -> Sequence[Regularizer]:
-    """`cohere` would count word pairs in the new documents alone, so its last addend stands in for it."""
+def _with_pairs_held(fitted: Fitted, corpus: Corpus, workers: Workers) -> Sequence[Regularizer]:
+    """Word pairs would be counted in the new documents alone, or in a file that may be gone.
+
+    So the last addend stands in for them. `one_topic` and the documents' own biterms need none: the stored
+    counts were assigned under them, and holding so large an addend would freeze the topics. A word network's
+    counts are in n_wt, and only the new documents' pairs are added.
+    """
     state, regularizers = fitted.state, fitted.regularizers()
-    others = [each for each in regularizers if not isinstance(each, Cohere)]
-    if len(others) == len(regularizers):
-        return others
+    others = [each for each in regularizers if not isinstance(each, CountsPairs | OneTopic)]
+    networks = [each for each in regularizers if isinstance(each, WordNetwork) and not each.corpus]
+    if not any(
+        isinstance(each, Coherence) or (isinstance(each, Biterms) and each.corpus) for each in regularizers
+    ):
+        return [*others, *networks]
     without = state.copy()
     MStep(without, Regularization(others, state.n_topics, state.n_background), corpus, workers)()
     main = corpus.vocabulary.modalities[corpus.vocabulary.main]
@@ -43,7 +57,7 @@ def _with_cohere_held(fitted: Fitted, corpus: Corpus, workers: Workers) -> Seque
 
     addend = np.maximum(regularized(state) - regularized(without), 0)
     addend *= ratio(1, state.n_wt[main, : state.width].sum(axis=0, dtype=np.float64)).astype(np.float32)
-    return [*others, _Held(addend)]
+    return [*others, *networks, _Held(addend)]
 
 
 class _Held:
