@@ -29,7 +29,7 @@ class CorrelateTopics(Regularizer):
     ridge: Annotated[float, Field(ge=1e-3, le=1e6)] = 0.1
     """Added to Σ's diagonal. Σ itself is singular, and would shrink with every pass that follows it."""
     sparsity: Annotated[float, Field(ge=0, le=1)] = 0.0
-    """The lasso's threshold: each correlation moves this far towards zero, and stops there."""
+    """Weaker correlations become zero; a stronger one, r, becomes r − sparsity²/r."""
 
     def learn(self, view: FitView) -> None:
         state = view.state

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.em.authors.bylines import (
     PSI,
@@ -25,6 +26,8 @@ from artm_engine.em.e_kernels import SMALLEST, Cuts
 from artm_engine.em.e_step import EStep, Outcome
 from artm_engine.em.hooks import Regularization, ratio
 from artm_engine.em.simd import Floats
+
+Mask = NDArray[np.bool_]
 
 
 @dataclass(kw_only=True)
@@ -45,57 +48,59 @@ class AuthorStep(EStep):
     ) -> tuple[Outcome, Shares]:
         """Update the block's Θ in place, and its Π. A document with no known author has a free θ."""
         state, authorship = self.state, self._authorship
-        own, n_d = theta[:, : state.width], block.lengths[:, None]
-        psi = authorship.psi if authorship else self._known[0]
-        pi = (authorship.pi if authorship else self._known[1])[block.rows]
+        psi, pi = (authorship.psi, authorship.pi) if authorship else self._known
+        own, pi = theta[:, : state.width], pi[block.rows]
         signed = np.diff(pi.indptr) > 0
-        tied, shared = (signed & self._ties)[:, None], pi.nnz > np.count_nonzero(signed)
+        tied, shared = signed & (self.exact and authorship is not None), pi.nnz > np.count_nonzero(signed)
         if restart:
             own[:] = 1 / state.width
-        alpha = np.asarray(state.alpha * (state.n_t > 0), np.float32)
         plain = _Plain(replace(state, alpha=0.0), _NONE, self.corpus, self.workers, self.training)
-        plain.shares = self._shares(block)
-        mixture = pi @ psi
+        plain.shares, mixture = self._shares(block), pi @ psi
         for passes_left in range(n_passes, 0, -1):
-            if self._ties:
-                np.copyto(own, mixture, where=tied)
-            parts = self._addend(block, theta)[0]
-            constant = parts.get("a", 0) + parts["e"] * n_d if "e" in parts else parts.get("a", 0)
-            constant = constant + parts["b"] * own if "b" in parts else constant
-            lost = plain.fit_theta(block, cuts, theta, 1, restart=False).wiped
-            n_td = own * (n_d * ~lost[:, None])
-            counts = np.asarray(n_td * (1 + parts.get("c", 0)) + constant, np.float32) if parts else n_td
-            if shared or authorship:
-                scale = (mixture > SMALLEST) / np.maximum(mixture, np.float32(SMALLEST))
-            if authorship and passes_left == 1:
-                authorship.count(pi, n_td * scale, (counts - n_td) * scale if parts else None)
-            if shared:
-                pi.data[:] = next_pi(
-                    pi, share_counts(pi, psi, counts * scale), block.rows, self._active("pi")
-                )
-            if authorship and passes_left == 1:
-                authorship.pi.data[_entries(authorship.pi, pi, block)] = pi.data
-                authorship.update_if_counted(self.regularization)
-                psi = authorship.psi
-            if shared or authorship:
+            if tied.any():
+                np.copyto(own, mixture, where=tied[:, None])
+            n_td, counts, lost = self._counts(plain, block, cuts, theta)
+            learning = authorship if passes_left == 1 else None
+            if shared or learning:
+                scale = 1 / np.maximum(mixture, np.float32(SMALLEST))
+                if learning:
+                    learning.count(pi, n_td * scale, None if counts is n_td else (counts - n_td) * scale)
+                if shared:
+                    n_cd = share_counts(pi, psi, counts * scale)
+                    pi.data[:] = next_pi(pi, n_cd, block.rows, self._active("pi"))
+                if learning:
+                    psi = learning.advance(block.rows, pi, self.regularization)
                 mixture = pi @ psi
-            if self._ties and tied.all():
-                own[:], wiped = mixture, np.zeros(len(block), np.bool_)
-            else:
-                own[:], wiped = normalised(counts, alpha + np.float32(self.strength) * mixture, n_td)
-                np.copyto(own, mixture, where=tied)
-            if len(blank := np.flatnonzero(lost | (block.lengths == 0) | (wiped | tied[:, 0]) & ~own.any(1))):
-                own[blank] = np.where(mixture[blank].any(axis=1, keepdims=True), mixture[blank], state.shares)
+            wiped = self._settle(own, n_td, counts, mixture, tied, lost | (block.lengths == 0))
         n_used = np.count_nonzero(own[:, : state.n_topics], axis=1).astype(np.float32)
-        return Outcome(n_used, (wiped | lost) & ~tied[:, 0] & (block.lengths > 0)), pi
+        return Outcome(n_used, (wiped | lost) & ~tied & (block.lengths > 0)), pi
+
+    def _counts(self, plain: EStep, block: Block, cuts: Cuts, theta: Floats) -> tuple[Floats, Floats, Mask]:
+        """n_td, the same with its addend, and the documents none of whose tokens has a topic."""
+        own, n_d = theta[:, : self.state.width], block.lengths[:, None]
+        parts = self._addend(block, theta)[0]
+        addend = parts.get("a", 0) + sum(
+            parts[key] * x for key, x in (("e", n_d), ("b", own)) if key in parts
+        )
+        lost = plain.fit_theta(block, cuts, theta, 1, restart=False).wiped
+        n_td = own * (n_d * ~lost[:, None])
+        return n_td, np.asarray(n_td * (1 + parts.get("c", 0)) + addend, np.float32) if parts else n_td, lost
+
+    def _settle(
+        self, theta: Floats, n_td: Floats, counts: Floats, mixture: Floats, tied: Mask, blank: Mask
+    ) -> Mask:
+        """Set Θ, and say which documents were wiped out. A `blank` one has only its authors to go by."""
+        state, wiped = self.state, np.zeros(len(theta), np.bool_)
+        if not tied.all():
+            alpha = np.asarray(state.alpha * (state.n_t > 0), np.float32)
+            theta[:], wiped = normalised(counts, alpha + np.float32(self.strength) * mixture, n_td)
+        if len(rows := np.flatnonzero(tied | blank)):
+            theta[rows] = np.where(mixture[rows].any(axis=1, keepdims=True), mixture[rows], state.shares)
+        return wiped
 
     @property
     def _authorship(self) -> Authorship | None:
         return self.memo.get("authorship") if self.training else None
-
-    @property
-    def _ties(self) -> bool:
-        return self.exact and self._authorship is not None
 
     @cached_property
     def _known(self) -> tuple[Floats, Shares]:
@@ -127,8 +132,3 @@ class _Plain(EStep):
 
 
 _NONE = Regularization([], 1, 0)
-
-
-def _entries(whole: Shares, part: Shares, block: Block) -> Any:
-    """Where the entries of a block's Π are in the corpus's."""
-    return np.arange(part.nnz) + np.repeat(whole.indptr[block.rows] - part.indptr[:-1], np.diff(part.indptr))

@@ -1,10 +1,12 @@
 """Ψ and Π from one pass to the next."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.em.authors.bylines import COUNTS, PSI, Shares, by_author, even_shares, normalised
 from artm_engine.em.authors.hooks import next_psi
 from artm_engine.em.blocks import weighted_counts
+from artm_engine.em.e_kernels import SMALLEST
 from artm_engine.em.hooks import FitView, Regularization, ratio
 from artm_engine.em.learned import Learned
 from artm_engine.em.simd import Floats
@@ -45,13 +47,20 @@ class Authorship:
         self._sums[0] += pi.T @ r_td
         if moved is not None:
             self._sums[1] += pi.T @ moved
-        self._n_counted += pi.shape[0]
 
-    def update_if_counted(self, regularization: Regularization) -> None:
-        if self._n_counted < self.pi.shape[0]:
-            return
-        state, (n_tc, moved) = self.state, self._sums * self.psi
-        n_tc = n_tc + self._stored
+    def advance(self, rows: NDArray[np.int64], pi: Shares, regularization: Regularization) -> Floats:
+        """Take a counted block's new Π, and give Ψ as it now stands."""
+        shifts = np.repeat(self.pi.indptr[rows] - pi.indptr[:-1], np.diff(pi.indptr))
+        self.pi.data[np.arange(pi.nnz) + shifts] = pi.data
+        self._n_counted += len(rows)
+        if self._n_counted == self.pi.shape[0]:
+            self._update(regularization)
+        return self.psi
+
+    def _update(self, regularization: Regularization) -> None:
+        state, n_tc = self.state, self._sums[0] * self.psi + self._stored
+        # The addend keeps its sign where ψ is zero, or the prior would fill what sparsing has emptied.
+        moved = self._sums[1] * np.maximum(self.psi, np.float32(SMALLEST))
         self.n_c = n_tc.sum(axis=1)
         self.psi = next_psi(self.psi, n_tc, moved, self._prior, regularization.active("psi", state.passes))
         self._sums[:], self._n_counted = 0, 0

@@ -70,10 +70,13 @@ class Moments(NamedTuple):
         return Moments(self.mean - (1 - share) * shift, covariance)
 
     def correlations(self, sparsity: float = 0.0) -> Matrix:
-        """Soft-thresholded, which is the lasso's estimate. A topic that does not vary has none."""
+        """The adaptive lasso's estimate. A topic that does not vary has none.
+
+        The plain lasso shrinks strong correlations too, and as θ follows Σ, pass by pass they would fade.
+        """
         scale = ratio(self.varying, np.sqrt(self.covariance.diagonal().clip(0)))
         plain = (self.covariance * np.outer(scale, scale)).clip(-1, 1)
-        result = plain - plain.clip(-sparsity, sparsity)
+        result = plain * (1 - ratio(sparsity**2, plain**2)).clip(0)
         np.fill_diagonal(result, 1)
         return np.asarray(result)
 

@@ -31,9 +31,7 @@ class Authors(Extension):
     @property
     def _column(self) -> str:
         if self.settings.authors is None:
-            raise SettingsError(
-                "the author-topic model's settings and regularizers need `authors`, the column that names them"
-            )
+            raise SettingsError("the author-topic model's options need `authors`, the column that names them")
         return self.settings.authors
 
     def columns(self, corpus: Corpus) -> dict[str, list[ColumnModality]]:
@@ -76,7 +74,7 @@ class Authors(Extension):
         modality = modality_of(self._column, corpus.vocabulary)
         if modality in fitted.state.weighting.hidden:
             raise SettingsError(
-                f"the column '{modality}' cannot be both the authors, which inference sees, and what it predicts"
+                f"the column '{modality}' cannot be both the authors, which inference sees, and a label"
             )
         if not corpus.word_counts[corpus.vocabulary.modalities[modality]].any():
             raise InputError(f"authors: no training document has one in '{modality}'")
@@ -109,4 +107,9 @@ class Authors(Extension):
         return dict(zip(DECLARATION.files, made, strict=True))
 
     def search_space(self, corpus: Corpus) -> dict[str, Any]:
-        return {"author_strength": {"choices": [STRENGTH, 1.0, 25.0]}}
+        space: dict[str, Any] = {"author_strength": {"choices": [STRENGTH, 1.0, 25.0]}}
+        # A modality of the input would be searched as words are, and never at 0.
+        read = corpus.encoder.read_vocabulary
+        if (modality := modality_of(self._column, read)) in read.modalities:
+            space["modality_weights"] = {modality: {"choices": [0, 1]}}
+        return space

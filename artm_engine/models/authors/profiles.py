@@ -1,4 +1,4 @@
-"""A fitted model's authors: their topics, their shares of documents, and who is likely to have written one."""
+"""A fitted model's authors: their topics, their shares of documents, and a text's likely ones."""
 
 from __future__ import annotations
 

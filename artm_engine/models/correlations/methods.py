@@ -20,7 +20,7 @@ class CorrelationMethods:
     """A base class of `ARTM`."""
 
     def topic_correlations(self, X: Any = None) -> NDArray[np.float64]:
-        """Topics × topics in the order of `topic_ids_`: as learned or, for any model, in the documents `X`."""
+        """Topics × topics in the order of `topic_ids_`: as learned or, for any model, in documents `X`."""
         from artm_engine.models.correlations import graph
 
         model = cast("ARTM", self)

@@ -15,7 +15,7 @@ class CorrelationSettings:
     ] = False
     correlation_sparsity: Annotated[
         Annotated[float, Field(ge=0, le=1)] | None,
-        Field(description="Correlated topics whose correlations shrink by this much; weaker ones become 0."),
+        Field(description="Learn correlated topics, and set the correlations weaker than this to 0."),
     ] = None
 
 
