@@ -15,7 +15,9 @@ from tests.models.links.papers import EDGES, TABLE, agreement
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("links")
-    table = TABLE.drop("cites", "team").with_columns(title=pl.lit(MARKUP), city=pl.col("city") + MARKUP)
+    table = TABLE.drop("cites", "team").with_columns(
+        title=pl.lit(MARKUP), city=pl.col("city") + MARKUP.replace(";", "")
+    )
     table.write_csv(folder / "papers.csv")
     EDGES.write_csv(folder / "edges.csv")
     settings = {"input": "papers.csv", "topics": 3, "links_file": "edges.csv", "coordinates": ["lat", "lon"]}

@@ -41,9 +41,11 @@ class LinkSettings:
         ),
     ] = None
     link_model: Annotated[
-        Literal["net_plsa", "links", "itopic", "net_plsa_phi", "itopic_phi"],
-        Field(description="The regularizer that links act through."),
-    ] = "net_plsa"
+        Literal["links", "net_plsa", "itopic", "net_plsa_phi", "itopic_phi"] | None,
+        Field(
+            description="The regularizer that links act through; links by default, or net_plsa for groups."
+        ),
+    ] = None
     link_strength: Annotated[
         float | None, Field(ge=0, le=100, description="How much a document's links count beside its words.")
     ] = None

@@ -38,7 +38,8 @@ def graphs_of(settings: ModelSettings) -> list[OnGraph]:
     given = [completed(build(each), settings) for each in settings.regularizers or () if is_graph(each)]
     wanted: list[tuple[str, float | None]] = []
     if settings.links or settings.links_file or settings.link_vertices:
-        wanted.append((settings.link_model, settings.link_strength))
+        usual_kind = "net_plsa" if settings.link_vertices else "links"
+        wanted.append((settings.link_model or usual_kind, settings.link_strength))
     if settings.coordinates:
         wanted.append(("geography", settings.place_strength))
     if settings.geotags:

@@ -13,6 +13,7 @@ from artm_engine.em.learned import Learned
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.errors import InputError
+from artm_engine.regularizers.base import Topics
 from artm_engine.regularizers.graphs.base import OnGraph, OnPhi, OnTheta
 from artm_engine.regularizers.graphs.neighbours import Neighbours, packed_records, stored_records
 
@@ -109,6 +110,9 @@ class _Divergence(Linked):
 
 class Links(Linked, OnTheta):
     """R = Σ_(d,c) n_dc Σ_t θ_td θ_tc: rewards linked documents for sharing their main topics."""
+
+    # Every pair shares a background topic, which would grow at the expense of the rest.
+    topics: Topics = "subject"
 
     def addend(self, p: Floats, total: Floats, degree: Floats) -> Floats:
         return p * total

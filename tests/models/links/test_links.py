@@ -21,7 +21,8 @@ def plain():
     "options",
     [
         {"links": "cites"},
-        {"links": "cites", "link_model": "links"},
+        {"links": "cites", "link_model": "net_plsa"},
+        {"links": "cites", "n_background": 1},
         {"links": "cites", "link_model": "itopic", "n_background": 1},
         {"links": "cites", "algorithm": "online", "batch_size": 64},
         {"links": "Cites", "regularizers": [{"kind": "itopic", "tau": 2}]},
