@@ -88,9 +88,9 @@ class Fitted:
             collapsed = settings.algorithm == "collapsed"
             phi = read_out(state, self.encoder.vocabulary, collapsed, settings.distinctness)
             if "phi_tilt" in state.learned:
-                from artm_engine.models.supervision.tilt import tilted
+                from artm_engine.models.supervision.tilt import with_tilt
 
-                phi = tilted(phi, state.learned["phi_tilt"].values, self.encoder.vocabulary)
+                phi = with_tilt(phi, state, self.encoder.vocabulary)
             phi = zero_banned(phi, state.width, self.encoder.vocabulary, self.roster.banned)
             self.read_out = state.with_phi(phi)
         return self.read_out
@@ -125,6 +125,13 @@ class Fitted:
             kept.clear()
             kept[key] = self._infer(corpus, workers)
         return kept[key]
+
+    def infer_bags(self, corpus: Corpus, workers: Workers) -> Inference:
+        """For counts that have lost the order of their words: a model that needs it goes by Φ alone."""
+        if not (regularization := self.inference_regularization).needs_order:
+            return self.infer(corpus, workers)
+        n_passes = self.settings.inference_passes
+        return infer(self.delivered, regularization.for_bags(), corpus, n_passes, workers)
 
     def _infer(self, corpus: Corpus, workers: Workers) -> Inference:
         n_passes = self.settings.inference_passes

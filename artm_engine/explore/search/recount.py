@@ -10,6 +10,7 @@ import numpy as np
 from artm_engine.corpus.batch import Batch, take_rows
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.em.workers import Workers
 from artm_engine.explore.collection import Collection, main_lengths
 from artm_engine.explore.search.kernels import Places
 from artm_engine.explore.search.segment import Segment
@@ -40,10 +41,9 @@ def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice | Places) -> Par
     """Some of a lot's documents under another model."""
     places, texts = lot.live[rows], lot.segment.texts
     corpus = _corpus(model, lot.segment, places)
-    inference, counts = (
-        model.infer(corpus),
-        analyser.count(corpus, lambda: [_chunk(model.encoder_, lot.segment, places)]),
-    )
+    with Workers(model.n_jobs) as workers:
+        inference = (model.fitted_.infer if texts else model.fitted_.infer_bags)(corpus, workers)
+    counts = analyser.count(corpus, lambda: [_chunk(model.encoder_, lot.segment, places)])
     # The order of the words takes most of the memory, and is not stored.
     batches = [Batch(batch.indptr, batch.words, batch.counts) for batch in counts.batches]
     return Part(
