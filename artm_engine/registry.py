@@ -14,11 +14,13 @@ class Registered(Settings):
     """A direct subclass founds a family: it sets `kinds`, `hook_names` and `example`.
 
     A member is a class below it that defines a hook. Its name in snake case is its `kind`.
+    A base of several members sets `abstract`.
     """
 
     kinds: ClassVar[dict[str, type[Any]]]
     hook_names: ClassVar[tuple[str, ...]]
     example: ClassVar[str]
+    abstract: ClassVar[bool] = False
     family: ClassVar[str]
     kind: ClassVar[str]
 
@@ -27,7 +29,7 @@ class Registered(Settings):
         cls.kind = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
         if Registered in cls.__bases__:
             cls.family = cls.kind
-        elif cls.hooks():
+        elif cls.hooks() and not vars(cls).get("abstract"):
             known = cls.kinds.get(cls.kind, cls)
             if known is not cls and known.__module__.startswith(f"{__package__}."):
                 raise SettingsError(f"{cls.__name__} is the name of a built-in {cls.family}; choose another")

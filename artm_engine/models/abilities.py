@@ -8,7 +8,6 @@ from artm_engine.models.hierarchy.methods import HierarchyMethods
 from artm_engine.models.languages.methods import LanguageMethods
 from artm_engine.models.links.methods import LinkMethods
 from artm_engine.models.sequences.methods import SequenceMethods
-from artm_engine.models.short_texts.methods import ShortTextMethods
 from artm_engine.models.supervision.methods import SupervisionMethods
 from artm_engine.models.timeline.methods import TimeMethods
 from artm_engine.models.vectors.methods import VectorMethods
@@ -24,7 +23,6 @@ class Abilities(
     EffectMethods,
     LinkMethods,
     HierarchyMethods,
-    ShortTextMethods,
     VectorMethods,
     SequenceMethods,
 ):

@@ -32,7 +32,7 @@ def concept_words(concepts: WordLists, encoder: Encoder, notes: list[str]) -> di
         entries = re.split(_SEPARATORS, given) if isinstance(given, str) else list(given)
         if not all(isinstance(entry, str) for entry in entries):
             raise InputError(f"the words of the concept {name!r} must be strings")
-        ids = {word: _ids(word, encoder) for entry in entries for word in _split(entry.strip(), encoder)}
+        ids = word_ids(entries, encoder)
         if unknown := [word for word, known in ids.items() if not known]:
             notes.append(
                 f"The model does not know these words of {name!r}: {listing(unknown, len(unknown))}."
@@ -43,9 +43,14 @@ def concept_words(concepts: WordLists, encoder: Encoder, notes: list[str]) -> di
     return found
 
 
+def word_ids(entries: Iterable[str], encoder: Encoder) -> dict[str, list[int]]:
+    """What each written word is counted as; nothing, if the vocabulary lacks it."""
+    return {word: _ids(word, encoder) for entry in entries for word in _split(entry.strip(), encoder)}
+
+
 def _split(entry: str, encoder: Encoder) -> list[str]:
-    """A ready-made token may hold a space."""
-    return [entry] if entry in encoder.vocabulary.ids[encoder.vocabulary.main] else entry.split()
+    """A phrase or a ready-made token may hold a space."""
+    return [entry] if " " in entry and encoder.word_id(entry) is not None else entry.split()
 
 
 def _ids(word: str, encoder: Encoder) -> list[int]:

@@ -43,6 +43,10 @@ class Extension:
         """The columns that shape the topics."""
         return []
 
+    def fewest_topics(self) -> int:
+        """The lowest number that auto and a sweep may try."""
+        return 1
+
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
         """Change `asked`, the recipe under the user's `given` settings, before the rest is filled in."""
 
@@ -57,6 +61,14 @@ class Extension:
     def hidden(self, corpus: Corpus) -> list[str]:
         """The modalities that only training may see."""
         return []
+
+    def start_corpus(self, fitted: Fitted, corpus: Corpus) -> Corpus:
+        """The same documents as the start should see them. The state is still blank."""
+        return corpus
+
+    def makes_start(self) -> bool:
+        """Whether `start` fills a blank state, in place of the usual start."""
+        return False
 
     def start(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> None:
         """Change the state before its first pass. `corpus` lacks any held-out documents."""
@@ -83,7 +95,7 @@ class Extension:
         return {}
 
     def search_space(self, corpus: Corpus) -> dict[str, Any]:
-        """Ranges that a sweep searches by default, by setting."""
+        """Ranges that a sweep searches by default, by setting. None takes one of the usual settings out."""
         return {}
 
     def objective(self) -> str | None:
@@ -98,6 +110,10 @@ def extensions_of(settings: ModelSettings) -> list[Extension]:
         [own] = (each for each in Extension.__subclasses__() if each.__module__ == module.__name__)
         found.append(own(settings))
     return found
+
+
+def fewest_topics(settings: ModelSettings) -> int:
+    return max((each.fewest_topics() for each in extensions_of(settings)), default=1)
 
 
 def prepared(settings: ModelSettings, corpus: Corpus) -> Corpus:

@@ -20,7 +20,7 @@ from artm_engine.models.timeline import settings as timeline
 from artm_engine.models.vectors import settings as vectors
 from artm_engine.schema import STRICT
 
-MAX_TOPICS = 100_000
+USUAL_TOPICS, MAX_TOPICS = 20, 100_000
 DECLARATIONS = tuple(
     each.DECLARATION
     for each in (
@@ -99,11 +99,13 @@ class ModelSettings(
 
     __pydantic_config__ = STRICT
 
-    n_topics: Annotated[TopicCount | Auto, BeforeValidator(_no_other_word)] = 20
-    """Number of subject topics, or auto to choose it from the documents."""
+    n_topics: Annotated[TopicCount | Auto, BeforeValidator(_no_other_word)] | None = None
+    """Number of subject topics, or auto to choose it. Default: 20, unless labels or guides need more."""
     n_background: Annotated[int, Field(ge=0, le=MAX_TOPICS)] | None = None
     """Number of background topics, which take the common words. They come after the subject topics."""
-    recipe: Literal["default", "fast", "plsa", "lda", "sparse", "thetaless", "robust"] = "default"
+    recipe: Literal[
+        "default", "fast", "plsa", "lda", "sparse", "thetaless", "robust", "short-texts", "ngrams"
+    ] = "default"
     """Named settings to start from."""
     regularizers: list[AnyRegularizer] | None = None
     """Regularizers, in place of the recipe's."""

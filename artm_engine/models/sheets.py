@@ -23,9 +23,9 @@ def write_sheet(table: pl.DataFrame, path: Path) -> None:
 
 
 def read_sheet(
-    path: Path, first: str, second: str, encoding: str | None, notes: list[str]
+    path: Path, first: str, second: str | None, encoding: str | None, notes: list[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """The line and the cells of each row under a header that has the columns `first` and `second`.
+    """The line and the cells of each row under a header that has the column `first`, and any `second`.
 
     The columns' names come in lower case, with `_` for spaces.
     """
@@ -43,8 +43,7 @@ class _Required(Columns):
 
     def require_text(self, names: Sequence[str]) -> None:
         roles = self.roles(names)
-        if roles.text is None or roles.id is None:
-            raise InputError(
-                f"{self.path} needs the columns '{self.settings.text}' and '{self.settings.id}', "
-                f"and has {listing(names) or 'none'}"
-            )
+        first, second = self.settings.text, self.settings.id
+        if roles.text is None or (second and roles.id is None):
+            needed = f"columns '{first}' and '{second}'" if second else f"column '{first}'"
+            raise InputError(f"{self.path} needs the {needed}, and has {listing(names) or 'none'}")

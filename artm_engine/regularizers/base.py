@@ -26,6 +26,8 @@ class Regularizer(Trajectory, Registered):
     example = "{kind: decorrelate, tau: 0.02}"
     search_range: ClassVar[tuple[float, float] | None] = None
     """The values of τ that a sweep tries by default; with none, it tries this one only when asked."""
+    needs_order: ClassVar[bool] = False
+    """Whether it reads the order of the words, and so is left out where only bags are at hand."""
 
     relative: bool = True
     """Whether τ is the addend's size as a share of the counts that it is added to, or a plain factor."""

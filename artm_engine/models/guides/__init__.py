@@ -1,0 +1,1 @@
+"""Guided topics: what the user wants some topics to be about."""
