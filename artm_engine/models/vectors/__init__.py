@@ -1,0 +1,1 @@
+"""Sparse word vectors, whose coordinates are topics."""

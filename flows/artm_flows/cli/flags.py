@@ -12,6 +12,7 @@ from artm_flows.experiment import SHORT_NAMES, Option, options
 _SPELLINGS = {name: short for short, name in SHORT_NAMES.items()} | {
     "constraints": "constraint",
     "objectives": "objective",
+    "guides": "guide",
     "modalities": "modality",
     "modality_weights": "modality_weight",
     "plugins": "plugin",

@@ -1,0 +1,97 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import spearmanr
+
+from artm_engine import ARTM, Corpus
+from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.vectors.space import sparse_vectors
+from artm_engine.models.vectors.word2vec import write_word2vec
+from tests.models.themes import LABELS, TEXTS, THEMES
+
+PAIRS = [
+    ("boats", "harbour", 9),
+    ("piano", "violin", 8),
+    ("boat", "piano", 1),
+    ("soil", "opera", 2),
+    ("x", "y", 5),
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    """Every document has two themes, so only the words' neighbours tell them apart."""
+    texts = [f"{TEXTS[d]} {TEXTS[d + 1 + d % 2]}" for d in range(100)] + TEXTS[:20]
+    frame = pl.DataFrame({"text": texts, "By": [None] * 100 + [f"{name} writer" for name in LABELS[:20]]})
+    corpus = Corpus.from_texts(frame, modalities=["by"], max_df=1)
+    return ARTM(for_vectors=True, n_jobs=1).fit(corpus)
+
+
+@pytest.mark.parametrize("width", [1, 7, 10, 50])
+def test_vectors_are_the_largest_log_lifts_at_unit_length(width):
+    rng = np.random.default_rng(width)
+    phi, shares = rng.dirichlet(np.ones(30), width).T, rng.dirichlet(np.ones(width) * 5)
+    lifts = np.log1p(phi * shares / (phi @ shares)[:, None] / shares)
+    kept = max(1, width // 10)
+    expected = np.maximum(lifts - (np.sort(lifts)[:, [-kept - 1]] if width > 1 else 0), 0)
+    vectors = sparse_vectors(phi.astype(np.float32), shares, 0.9)
+    np.testing.assert_allclose(vectors, expected / np.linalg.norm(expected, axis=1, keepdims=True), atol=1e-3)
+    assert (np.count_nonzero(vectors, axis=1) == kept).all()
+
+
+def test_neighbours_are_the_words_used_alike(model):
+    vectors = model.word_vectors(zeros=0.6)
+    near = vectors.neighbours("Boats", 3)
+    assert set(near["word"]) < set(THEMES["sea"].split()) - {"boat"}
+    assert near["similarity"][0] == pytest.approx(vectors.similarity("boat", near["word"][0]), abs=1e-5)
+    assert (
+        near["similarity"].is_sorted(descending=True) and near["topics"][0][0] in vectors.topics("boat")["id"]
+    )
+    assert vectors.similarity("boat", "piano") < 0.3 and "boat" in vectors and "harp" not in vectors
+
+
+def test_tokens_of_all_modalities_share_one_space(model):
+    assert model.word_vectors("BY", zeros=0.6).neighbours("piano", 1, of="text")["word"][0] == "music writer"
+    assert model.word_vectors(zeros=0.6).neighbours("Farm Writer", 1, of="by")["word"][0] in THEMES["farm"]
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin"])
+def test_the_export_is_word2vecs_format(model, tmp_path, name):
+    vectors = model.word_vectors()
+    vectors.save(tmp_path / name)
+    header, _, rest = (tmp_path / name).read_bytes().partition(b"\n")
+    n, width = map(int, header.split())
+    for word, expected in zip(vectors.words, vectors.vectors.toarray(), strict=True):
+        written, _, rest = rest.partition(b" ")
+        if name.endswith(".bin"):
+            row, rest = np.frombuffer(rest[: 4 * width], "<f4"), rest[4 * width + 1 :]
+        else:
+            line, _, rest = rest.partition(b"\n")
+            row = np.array(line.split(b" "), np.float32)
+        assert written.decode() == word and (row == expected).all()
+    assert n == 32 and not rest and vectors.vectors.nnz <= 0.1 * n * width
+
+
+def test_exported_names_have_no_spaces_and_differ(model, tmp_path):
+    write_word2vec(tmp_path / "v", ["new york", "new_york", '"a"'], model.word_vectors().vectors[:3])
+    names = [line.split(" ")[0] for line in (tmp_path / "v").read_text().splitlines()[1:]]
+    assert names == ["new_york", "new_york_", '"a"']
+
+
+@pytest.mark.parametrize(("header", "sign"), [("", "\t"), ("Word 1;Word 2;Human (mean)\n", ";"), ("", ",")])
+def test_word_similarity_is_spearmans_correlation_over_the_known_pairs(model, tmp_path, header, sign):
+    (tmp_path / "pairs.csv").write_text(header + "\n".join(sign.join(map(str, row)) for row in PAIRS))
+    vectors = model.word_vectors(zeros=0)
+    expected = spearmanr([vectors.similarity(a, b) for a, b, _ in PAIRS[:4]], [9, 8, 1, 2]).statistic
+    assert (
+        model.word_similarity(tmp_path / "pairs.csv", zeros=0) == pytest.approx(expected) and expected > 0.5
+    )
+
+
+def test_what_has_no_vector_is_named(model):
+    with pytest.raises(InputError, match="no vector for 'harp'"):
+        model.word_vectors().neighbours("harp")
+    with pytest.raises(SettingsError, match="no modality 'tags'"):
+        model.word_vectors("tags")
+    with pytest.raises(SettingsError, match="zeros=1"):
+        model.word_vectors(zeros=1)
