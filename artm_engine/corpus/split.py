@@ -118,14 +118,14 @@ def _numbered(column: pl.Series) -> Rows:
 
 def _moments(column: pl.Series) -> NDArray[np.float64]:
     """Numbers, such as years, are in their own order. A missing date is −∞."""
-    from artm_engine.text.dates import read_dates
+    from artm_engine.text.dates import dates_of
 
     cells = _cells(column)
     numbers = cells.cast(float, strict=False)
     if numbers.null_count() == cells.null_count():
         return numbers.fill_nan(None).fill_null(-np.inf).to_numpy()
-    dates = read_dates(cells.drop_nulls(), column.name)
-    return np.array([-np.inf if cell is None else dates[cell].timestamp() for cell in cells])
+    times = dates_of(column).utc
+    return np.where(np.isnat(times), -np.inf, times.astype(np.int64) / 1e6)
 
 
 def fingerprints(batch: Batch) -> NDArray[np.uint64]:

@@ -3,6 +3,19 @@
 from artm_engine.scores.base import Score
 from artm_engine.scores.builtin import CV, NPMI, PMI, Cohesion, Diversity, UMass
 from artm_engine.scores.catalogue import direction
+from artm_engine.scores.segmentation import pk, window_diff
 from artm_engine.scores.view import TopicView
 
-__all__ = ["CV", "NPMI", "PMI", "Cohesion", "Diversity", "Score", "TopicView", "UMass", "direction"]
+__all__ = [
+    "CV",
+    "NPMI",
+    "PMI",
+    "Cohesion",
+    "Diversity",
+    "Score",
+    "TopicView",
+    "UMass",
+    "direction",
+    "pk",
+    "window_diff",
+]

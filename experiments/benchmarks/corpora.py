@@ -27,6 +27,7 @@ FILES = {
     "ru_rt": "ru_rt/ru_rt.jsonl.xz",
     "searchsnippets": "short_texts/searchsnippets.jsonl.xz",
     "stackoverflow": "short_texts/stackoverflow.jsonl.xz",
+    "ru_lenta_titles": "ru_lenta_titles/ru_lenta_titles.jsonl.xz",
     "reuters": "reuters21578/reuters21578.jsonl.xz",
 }
 FUNCTION_WORD_TAGS = {"PREP", "CONJ", "PRCL", "INTJ", "NPRO"}

@@ -25,6 +25,9 @@ PYPI = {
     "pyldavis": ["pyldavis==3.4.*"],
     "bm25s": ["bm25s", "numba"],
     "topicnet": ["topicnet==0.9.0", "bigartm10==0.10.1", "setuptools<80"],
+    "bitermplus": ["bitermplus==1.0.*"],
+    "minilm": ["onnxruntime", "tokenizers", "huggingface_hub"],
+    "nltk": ["nltk==3.*", "numpy"],
     "gensim": ["gensim==4.4.*"],
     # pymorphy3 as it comes, without the `fast` extra that the product installs.
     "sklearn": ["scikit-learn", "pystemmer", "pymorphy3"],

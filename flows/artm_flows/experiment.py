@@ -15,6 +15,7 @@ from artm_engine.errors import SettingsError
 from artm_engine.explore.settings import ExploreSettings
 from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
+from artm_engine.models.sequences.settings import preprocessing_for
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
@@ -55,7 +56,7 @@ class Experiment(schema.Settings):
     plugins: tuple[str, ...] = ()
     """Modules or .py files to import, for your own regularizers and scores."""
     name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
-    """The run's name in Prefect and MLflow; by default the input, the number of topics and the seed."""
+    """The run's name in Prefect and MLflow; by default the input, any number of topics and the seed."""
     project: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     """The MLflow experiment that holds the run; by default the input's name."""
     register_as: Annotated[str, Field(pattern=r"^\w[\w. -]*$", max_length=200)] | None = None
@@ -76,7 +77,10 @@ class Experiment(schema.Settings):
             return values
         nested: dict[str, Any] = {}
         ranges: dict[str, Any] = {}
-        for name, value in (flat := _flatten(values)).items():
+        flat = _flatten(values)
+        if not flat.get("ngrams"):
+            flat |= preprocessing_for(flat.get("recipe"))
+        for name, value in flat.items():
             section = options()[name].section if name in options() else None
             if section == "model" and has_ranges(value, name):
                 ranges[name] = value
@@ -92,7 +96,7 @@ class Experiment(schema.Settings):
             # Trials are stored as JSON, and Python may give regularizers or NumPy's numbers among the ranges.
             sweep["space"] = to_jsonable_python(space, fallback=_plain)
         if sweep.get("search_topics") is None:
-            sweep["search_topics"] = "n_topics" not in flat.keys() - ranges.keys()
+            sweep["search_topics"] = flat.get("n_topics") is None or "n_topics" in ranges
         return nested
 
     @model_validator(mode="after")
@@ -154,7 +158,8 @@ class Experiment(schema.Settings):
     @property
     def title(self) -> str:
         seed = f"{self.seeds} seeds from" if self.seeds > 1 else "seed"
-        return self.name or f"{self.dataset}, {self.model.n_topics} topics, {seed} {self.model.random_state}"
+        topics = f"{self.model.n_topics} topics, " if self.model.n_topics else ""
+        return self.name or f"{self.dataset}, {topics}{seed} {self.model.random_state}"
 
 
 class _Plugins(schema.Settings):

@@ -63,13 +63,14 @@ class Lexis:
 
 
 def modalities(collection: Collection) -> list[Lexis]:
-    """The main modality first."""
+    """The main modality first, and none that training left out."""
     model = collection.model
     vocabulary, state = model.encoder_.vocabulary, model.fitted_.delivered
     shares = state.shares.astype(np.float32)
     return [
         Lexis(name, ids.start, vocabulary.labels, model.phi_[ids], state.n_w[ids], shares)
         for name, ids in vocabulary.modalities.items()
+        if model.fitted_.state.weighting.modalities.get(name, 1)
     ]
 
 

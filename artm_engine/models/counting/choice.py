@@ -10,6 +10,7 @@ from artm_engine.errors import SettingsError
 from artm_engine.models.counting.folds import Fold, make_folds
 from artm_engine.models.counting.ladder import Ladder, rungs
 from artm_engine.models.counting.rule import SPAN, Reading, Verdict, read_curve
+from artm_engine.models.extensions import fewest_topics
 from artm_engine.models.settings import ModelSettings
 
 LOWEST, HIGHEST = 2, 200
@@ -41,6 +42,7 @@ def bounds(given: ModelSettings) -> tuple[int, int]:
     """The fewest and the most topics to choose. A topic that a regularizer names has to exist."""
     lists = [each.topics for each in given.regularizers or () if not isinstance(each.topics, str)]
     named = max((max(topics) + 1 for topics in lists), default=1)
+    named = max(named, fewest_topics(given))
     lowest = given.min_topics or min(LOWEST, given.max_topics or LOWEST)
     if given.max_topics and lowest > given.max_topics:
         raise SettingsError(f"min_topics={lowest} is above max_topics={given.max_topics}")

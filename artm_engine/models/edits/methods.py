@@ -161,10 +161,10 @@ def _train_on(model: ARTM, corpus: Corpus, passes: int, notes: list[str]) -> Non
 
 def _story(fitted: Fitted, asked: EditSettings) -> list[str]:
     roster = fitted.roster
-    names = dict(zip(roster.ids, topic_names(fitted), strict=True))
+    names = roster.names | dict(zip(roster.ids, topic_names(fitted), strict=True))
 
     def shown(topics: Iterable[int]) -> str:
-        return " and ".join(f"{topic} ({names[topic]})" for topic in topics)
+        return " and ".join(f"{topic} ({names.get(topic, 'automatic name')})" for topic in topics)
 
     lines = [
         f"Merged topics {', '.join(map(str, group))} into {shown(roster.heirs.get(group[0], group[:1]))}."

@@ -29,7 +29,7 @@ Texts = Callable[[NDArray[np.int64]], list[str] | None]
 def renamed(fitted: Fitted, names: Mapping[int, str]) -> Fitted:
     roster = fitted.roster
     for topic in names:
-        roster.column(topic)
+        roster.require(topic)
     tidy = {topic: " ".join(name.split()) for topic, name in names.items()}
     given = {topic: name for topic, name in (roster.names | tidy).items() if name}
     owners: dict[str, int] = {}

@@ -13,7 +13,7 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.models.columns import follow_columns
 from artm_engine.models.fitted import Fitted, Scores
-from artm_engine.models.inputs import as_corpus
+from artm_engine.models.inputs import as_corpus, with_answers
 from artm_engine.models.updates.changes import Changes
 from artm_engine.models.updates.online import update
 from artm_engine.models.updates.settings import SuccessionSettings, UpdateSettings
@@ -36,16 +36,17 @@ class Refreshing:
         """
         model, settings = cast("ARTM", self), validate(UpdateSettings, options)
         if "fitted_" not in vars(self):
-            model.fit(X, on_pass=on_pass)
+            model.fit(X, y, on_pass=on_pass)
             return self
         # A corpus is left as it is: encoding one that has no unfiltered tokens would lose its new words.
         documents = X if isinstance(X, Corpus) else as_corpus(X, model.encoder_)
+        documents = with_answers(documents, y, model)
         with Workers(model.n_jobs) as workers:
             return self._become(update(model.fitted_, model, documents, settings, workers, on_pass))
 
     def partial_fit(self, X: Any, y: object = None, **options: Any) -> Self:
         """scikit-learn's name for `update`."""
-        return self.update(X, **options)
+        return self.update(X, y, **options)
 
     def inherit(self, previous: ARTM, **options: Any) -> Self:
         """After a refit, take the ids, names and edits of `previous` for the topics that match its own.

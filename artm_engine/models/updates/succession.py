@@ -48,6 +48,10 @@ def succeed(model: ARTM, previous: ARTM, threshold: float) -> Fitted:
     result = with_columns(fitted, columns)
     own = _with_edits(result.roster.succeeding(roster), fitted.roster)
     result, moved = with_steady_names(replace(result, roster=own, read_out=None))
+    if own.upper:
+        from artm_engine.models.hierarchy.succession import inherit_levels
+
+        result = inherit_levels(result, earlier)
     result.progress.changes = asdict(replace(_changes(result, earlier), moved=moved))
     return result
 
@@ -69,7 +73,7 @@ def shares_ids(model: ARTM, other: ARTM, threshold: float) -> bool:
 
 def _with_edits(roster: Roster, own: Roster) -> Roster:
     """Add the edits that the same columns had under their `own` ids."""
-    ids = dict(zip(own.ids, roster.ids, strict=True))
+    ids = dict(zip([*own.ids, *own.upper_ids], [*roster.ids, *roster.upper_ids], strict=True))
     banned = {
         name: sorted({*roster.banned.get(name, ()), *own.banned.get(name, ())})
         for name in roster.banned | own.banned

@@ -115,7 +115,7 @@ def _without_documents(model: ARTM, asked: EditSettings, reference: str, results
         empty_documents=empty,
         wiped_documents=int(model.scores_.get("wiped_documents", 0)),
         scores=dict(model.scores_),
-        topics=model.topics().with_columns(model.health()["status"]).to_dicts(),
+        topics=steps.reported_topics(model).to_dicts(),
         passes=model.n_passes_,
         converged=model.converged_,
         data_hash="",

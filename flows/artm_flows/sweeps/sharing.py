@@ -74,6 +74,9 @@ class Forks:
 
 def fork_pass(resolved: ModelSettings) -> int:
     """The passes before the first late regularizer; with none, those before a fit can converge."""
+    if resolved.levels:
+        # The upper levels have had the late regularizers before the first pass.
+        return 0
     starts = [each.start for each in resolved.regularizers or () if each.start]
     return int(min(min(starts, default=2 * WINDOW), (resolved.max_passes or 1) - 1))
 

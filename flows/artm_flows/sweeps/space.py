@@ -15,7 +15,8 @@ from optuna.distributions import (
 
 from artm_engine import Corpus
 from artm_engine.errors import SettingsError
-from artm_engine.models.recipes import RECIPES
+from artm_engine.models.extensions import fewest_topics
+from artm_engine.models.recipes import RECIPES, resolve
 from artm_engine.models.saving import describe
 from artm_engine.models.settings import DECLARATIONS, ModelSettings
 from artm_engine.schema import validate
@@ -43,8 +44,11 @@ class Space:
         if unknown := sweep.space.keys() - set(allowed):
             raise SettingsError(f"{min(unknown)} cannot be searched; these can: {', '.join(allowed)}")
         usual = usual_settings(experiment.model, sweep.space, corpus) if sweep.default_space else {}
-        if sweep.default_space and sweep.search_topics:
-            usual[TOPICS] = usual_topics(len(corpus))
+        topics = usual.pop(TOPICS, usual_topics(len(corpus), fewest_topics(experiment.model)))
+        if sweep.default_space and sweep.search_topics and not (base["levels"] or "levels" in sweep.space):
+            usual[TOPICS] = topics
+        usual = {name: own for name, own in usual.items() if own is not None}
+        base[TOPICS] = base[TOPICS] or resolve(experiment.model, corpus).n_topics
         space = cls(base, usual | sweep.space)
         space._check()
         return space
@@ -96,6 +100,7 @@ class Space:
 
     def _coherent(self, settings: Params) -> Params:
         """Where the search leaves out the background topics, it leaves out their regularizers too."""
+        settings = self._levelled(settings)
         n_background, regularizers = settings["n_background"], settings["regularizers"]
         if n_background is None:
             n_background = RECIPES.get(str(settings["recipe"]), {}).get("n_background")
@@ -105,6 +110,13 @@ class Space:
             each for each in regularizers if not isinstance(each, dict) or each.get("topics") != "background"
         ]
         return settings | {"regularizers": kept}
+
+    def _levelled(self, settings: Params) -> Params:
+        """A range of the number of topics is one of a hierarchy's last level."""
+        if not (levels := validate(ModelSettings, {"levels": settings["levels"]}).levels):
+            return settings
+        last = settings[TOPICS] if TOPICS in self.ranges else levels[-1]
+        return settings | {TOPICS: last, "levels": [*levels[:-1], last]}
 
     def encoded(self, value: Any) -> Any:
         """A value as Optuna holds it, which for a choice is a plain one or its text."""
@@ -137,9 +149,8 @@ class Space:
         def pick(path: str, each: Range) -> Any:
             return value if path == name else each.extremes[0]
 
-        return validate(
-            ModelSettings, self.base | {key: fill(part, key, pick) for key, part in self.searched.items()}
-        )
+        drawn = {key: fill(part, key, pick) for key, part in self.searched.items()}
+        return validate(ModelSettings, self._levelled(self.base | drawn))
 
     def _takes(self, name: str, value: Any) -> bool:
         try:

@@ -21,10 +21,12 @@ def round_step(span: int) -> int:
     return next((size for size in ROUND_STEPS if span <= MOST_STEPS * size), ROUND_STEPS[-1])
 
 
-def usual_topics(n_documents: int) -> Params:
+def usual_topics(n_documents: int, fewest: int) -> Params:
     most = min(MOST_USUAL_TOPICS, max(4, n_documents // DOCUMENTS_PER_TOPIC))
     step = round_step(most)
-    return Interval(low=max(2, step), high=most - most % step, step=step).model_dump()
+    low, high = max(2, step), most - most % step
+    more = max(0, fewest + 1 - low)
+    return Interval(low=low + more, high=high + more, step=step).model_dump()
 
 
 def usual_settings(settings: ModelSettings, asked: Params, corpus: Corpus) -> Params:
