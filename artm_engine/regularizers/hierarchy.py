@@ -63,9 +63,9 @@ class ParentTopics(Regularizer):
         """n_ts + ψ ∂R/∂ψ, clipped at zero. A child's main parent has p(t|s) ≥ 1/T, so it always stays."""
         kept = backbone(ratio(n_ts, n_ts.sum(axis=0)))
         if self.single_parent:
-            return n_ts * kept
+            return np.asarray(n_ts * kept)
         moved = np.maximum(n_ts + self.sparsity * (n_ts - n_ts.mean(axis=0)), 0)
-        return np.where(kept & (moved == 0), n_ts, moved)
+        return np.asarray(np.where(kept & (moved == 0), n_ts, moved))
 
 
 def backbone(p_ts: NDArray[Any]) -> NDArray[np.bool_]:
