@@ -93,6 +93,9 @@ def _rows(encoder: Encoder, words: Iterable[str]) -> tuple[dict[str, set[int]], 
         keys = {word, word.casefold()}
         if vocabulary.named and (row := encoder.word_id(word)) is not None:
             keys |= {vocabulary.tokens[row], vocabulary.labels[row].casefold()}
+        for other in map(encoder.of_language, list(encoder.languages)[1:]):
+            if (row := other.word_id(word)) is not None:
+                keys.add(other.vocabulary.tokens[row])
         if encoder.from_text and settings.needs_order:
             keys.add(token_of(Keys(settings).grams([word])[0]))
         found[word] = set[int]().union(*(spelled.get(key, ()) for key in keys))
