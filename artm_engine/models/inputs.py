@@ -12,7 +12,7 @@ from artm_engine.text.readers.memory import read_texts
 
 
 def as_corpus(X: Any, encoder: Encoder | None, recipe: str = "default") -> Corpus:
-    """`X` as a corpus: over the encoder's vocabulary if there is one, else over its own, read for `recipe`."""
+    """`X` as a corpus: over the encoder's vocabulary, or else read for `recipe` over its own."""
     if not isinstance(X, Corpus) and not _is_documents(X):
         X = Corpus.from_matrix(X)
     if isinstance(X, Corpus):

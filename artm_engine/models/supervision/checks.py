@@ -49,7 +49,7 @@ def _check_labels(name: str, negative: str | None, corpus: Corpus) -> None:
     pairs = values_of(corpus, name)
     n_labels = pairs["value"].n_unique()
     if n_labels < 2:
-        has = f"has the one value {pairs['value'][0]!r:.60}" if n_labels else "is empty"
+        has = f"has the one value {pairs['value'][0]!r:.60}" if n_labels else "is missing or empty"
         raise InputError(f"the column '{name}', given as label, {has}; it takes two classes to tell apart")
     if n_labels > MAX_LABELS or MANY_LABELS < n_labels == len(pairs):
         why = f"past the limit of {MAX_LABELS:,}" if n_labels > MAX_LABELS else "none of them twice"

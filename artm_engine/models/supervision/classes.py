@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit, softmax
 
@@ -16,7 +15,7 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.learned import Learned
 from artm_engine.em.simd import Floats
 from artm_engine.models.supervision.calibration import choose_thresholds, fit_logistic, fit_softmax
-from artm_engine.models.supervision.tasks import Matrix, Stored, Task, weights_of
+from artm_engine.models.supervision.tasks import Matrix, Stored, Sums, Task, weights_of
 
 if TYPE_CHECKING:
     from artm_engine.models.fitted import Scores
@@ -49,14 +48,15 @@ class Labels(Task):
     def stored(self, gram: Matrix, moments: Matrix) -> Stored:
         return super().stored(gram, moments) | {NAMES: Learned(np.array(self.names, np.str_), ".")}
 
-    def errors(self, outputs: Floats) -> NDArray[Any]:
+    def direction(self, theta: Floats, earlier: Sums | None) -> Floats:
         """An output beyond 0 or 1 on the right side is no error."""
-        cells = self.answers.nonzero()
+        weights = weights_of(*self.sums(theta, earlier)).astype(np.float32)
+        outputs, cells = theta @ weights, self.answers.nonzero()
         errors = np.minimum(-outputs, 0)
         errors[cells] = np.maximum(1 - outputs[cells], 0)
-        return errors
+        return np.asarray((errors * self.known[:, None]) @ weights.T)
 
-    def calibrate(self, theta: Floats, sums: tuple[Matrix, Matrix]) -> tuple[float, Stored]:
+    def calibrate(self, theta: Floats, sums: Sums) -> tuple[float, Stored]:
         outputs, truth = theta @ weights_of(*sums).astype(np.float32), self.answers.toarray() > 0
         if not self.several:
             loss, slope = fit_softmax(outputs, truth)

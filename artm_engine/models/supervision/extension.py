@@ -9,13 +9,12 @@ import numpy as np
 from artm_engine.corpus.answers import modality_named
 from artm_engine.corpus.columns.values import Values
 from artm_engine.em.blocks import mean_length
-from artm_engine.em.learned import Learned
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.extensions import Extension
 from artm_engine.models.settings import USUAL_TOPICS
 from artm_engine.models.supervision.checks import check_answers, check_names
-from artm_engine.models.supervision.classes import NAMES, THRESHOLDS, Labels
+from artm_engine.models.supervision.classes import NAMES, Labels
 from artm_engine.models.supervision.predictions import TYPE, learned_by, predicted, type_of, weights_table
 from artm_engine.models.supervision.rehearsal import Answered, Rehearsal
 from artm_engine.models.supervision.settings import TABLE
@@ -50,7 +49,12 @@ class Supervision(Extension):
         check_names(self.settings, corpus)
         separator = corpus.encoder.read_settings.list_separator
         named = {"label": self.settings.label, "suggest": self.settings.suggest}
-        return {key: [Values(column=name, separator=separator)] for key, name in named.items() if name}
+        found = {key: find(corpus.documents, name) for key, name in named.items() if name}
+        return {
+            key: [Values(column=own.name, separator=separator)]
+            for key, own in found.items()
+            if own is not None
+        }
 
     def trained_on(self) -> list[str]:
         return [*self._answers(), *filter(None, [self.settings.suggest])]
@@ -122,25 +126,21 @@ class Supervision(Extension):
         return scores
 
     def updated(self, fitted: Fitted, earlier: Fitted, corpus: Corpus, workers: Workers) -> None:
-        """The new documents' sums join the stored ones, which fade as the counts did."""
-        learned = fitted.state.learned
-        kept = min(1.0, (fitted.state.n_w.sum() - corpus.word_counts.sum()) / earlier.state.n_w.sum())
-        for task in (task for task in self._tasks(corpus, learned) if task.known.any()):
-            (gram, moments), new = task.sums_in(learned), task.sums(fitted.infer(corpus, workers).theta)
-            more = 0, new[1].shape[1] - moments.shape[1]
-            learned |= task.stored(kept * gram + new[0], kept * np.pad(moments, ((0, 0), more)) + new[1])
-            if isinstance(task, Labels) and THRESHOLDS in learned:
-                learned[THRESHOLDS] = Learned(np.pad(learned[THRESHOLDS].values, more, "median"), ".")
+        if tasks := [task for task in self._tasks(corpus, fitted.state.learned) if task.known.any()]:
+            # The stored sums fade as the counts did.
+            kept = (fitted.state.n_w.sum() - corpus.word_counts.sum()) / earlier.state.n_w.sum()
+            Rehearsal(fitted, workers).add(Answered(corpus, tasks), float(np.clip(kept, 0, 1)))
 
     def notes(self, fitted: Fitted) -> list[str]:
+        notes = []
+        if fitted.state.width < fitted.progress.facts.get("predicting_topics", 0):
+            notes.append("Topics were merged without the documents, so the predictions are approximate.")
         if not self.settings.label or NAMES not in fitted.state.learned:
-            return []
-        names, notes = set(fitted.state.learned[NAMES].values.tolist()), []
+            return notes
+        names = set(fitted.state.learned[NAMES].values.tolist())
         for sign in ";|,":
             if joined := [n for n in names if sign in n and {p.strip() for p in n.split(sign)} <= names]:
-                notes.append(
-                    f"Took {min(joined)!r:.60} for one label; if it is several, set list_separator to '{sign}'."
-                )
+                notes.append(f"Took {min(joined)!r:.60} for one label; list_separator '{sign}' splits it.")
         if len(names) > fitted.state.n_topics:
             notes.append(
                 f"There are {len(names):,} labels and {fitted.state.n_topics:,} topics; "

@@ -16,7 +16,7 @@ from artm_engine.text.readers.frames import plain
 
 
 def with_y(corpus: Corpus, y: Any, settings: SupervisionSettings) -> Corpus:
-    """`y` takes the place of a column of that name. Of a label and a target, it is the one that is missing."""
+    """`y` takes the place of a column of that name. Of a label and a target, it is the missing one."""
     names = [name for name in (settings.label, settings.target) if name]
     if len(names) > 1:
         names = [name for name in names if find(corpus.documents, name) is None]

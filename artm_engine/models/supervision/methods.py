@@ -31,7 +31,7 @@ def _classifies(model: ARTM) -> bool:
 class SupervisionMethods:
     """A base class of `ARTM`. Without `label` or `target`, scikit-learn sees a plain transformer."""
 
-    @available_if(_predicts)
+    @available_if(_predicts)  # type: ignore[untyped-decorator]
     def predict(self, X: Any) -> NDArray[Any]:
         """Each document's label, or its list of labels; or its target, if the model has no label."""
         predicted = self.predictions(X)["predicted"]
@@ -49,7 +49,7 @@ class SupervisionMethods:
         learned_by(model._fitted)
         return pl.DataFrame(predicted(model.fitted_, model.transform(X)))
 
-    @available_if(_classifies)
+    @available_if(_classifies)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Documents × `classes_`. Rows sum to 1, unless a document may have several labels."""
         from artm_engine.models.supervision.classes import Labels
@@ -71,7 +71,7 @@ class SupervisionMethods:
         return dict(sorted(zip(labels, own.values.tolist(), strict=True))) if own else {}
 
     def prediction_weights(self) -> pl.DataFrame:
-        """A row for each topic with each label, and with the target: its `weight`, and its documents' `mean`."""
+        """A row for each topic with each label, and with the target: its `weight` and its `mean`."""
         from artm_engine.models.supervision.predictions import weights_table
 
         return weights_table(cast("ARTM", self)._fitted)

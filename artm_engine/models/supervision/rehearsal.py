@@ -7,7 +7,7 @@ probabilities. Then that many steps are taken with all the documents.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +24,9 @@ from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.supervision.classes import THRESHOLDS
-from artm_engine.models.supervision.tasks import Rows, Stored, Task
-from artm_engine.models.supervision.tilt import TILT, Slopes, floor_tilt, rescaled, tilted
+from artm_engine.models.supervision.classes import NAMES, THRESHOLDS
+from artm_engine.models.supervision.tasks import Rows, Stored, Sums, Task
+from artm_engine.models.supervision.tilt import FLOOR, TILT, Slopes, floored, rescaled, tilted
 
 SET_ASIDE = 0.2
 # With fewer answers than this set aside, the training documents themselves are the better guide.
@@ -40,6 +40,13 @@ COUNTING_PASSES = 2
 class Answered(NamedTuple):
     corpus: Corpus
     tasks: Sequence[Task]
+
+    @property
+    def floor(self) -> float:
+        return max(task.floor for task in self.tasks)
+
+    def with_answers(self) -> "Answered":
+        return self.take(np.flatnonzero(np.any([task.known for task in self.tasks], axis=0)))
 
     def take(self, rows: Rows) -> "Answered":
         if len(rows) == len(self.corpus):
@@ -60,21 +67,40 @@ class Rehearsal:
 
     def conclude(self, everything: Answered) -> None:
         fitted, learned = self.fitted, self.fitted.state.learned
-        for name in learned.keys() & {TILT, THRESHOLDS}:
+        for name in learned.keys() & {TILT, FLOOR, THRESHOLDS}:
             del learned[name]
             fitted.read_out = None
-        answered = everything.take(np.flatnonzero(np.any([task.known for task in everything.tasks], axis=0)))
+        answered = everything.with_answers()
         sample = answered.take(self._sample(answered))
         n_steps, calibration = self._rehearse(sample)
         stage = next(islice(self._stages(sample, fitted.delivered.phi), n_steps, None))
         if n_steps:
-            learned[TILT], fitted.read_out = Learned(stage.tilt, "wm"), None
+            learned |= {TILT: Learned(stage.tilt, "wm"), FLOOR: Learned(np.array([sample.floor]), ".")}
+            fitted.read_out = None
         theta = stage.theta if sample is answered else self._theta(stage.phi, answered.corpus)
         for task, own in zip(answered.tasks, calibration, strict=True):
             sums = task.sums(theta)
             rows = np.flatnonzero(task.known)[:MAX_DOCUMENTS]
             learned |= task.stored(*sums) | (own or task.take(rows).calibrate(theta[rows], sums)[1])
-        fitted.progress.facts["prediction_steps"] = n_steps
+        fitted.progress.facts |= {"prediction_steps": n_steps, "predicting_topics": fitted.state.width}
+
+    def add(self, new: Answered, kept: float) -> None:
+        """After an update: new documents tilt Φ for their share, and join the share `kept` of the sums."""
+        fitted, learned, answered = self.fitted, self.fitted.state.learned, new.with_answers()
+        stored = [task.carried(learned, kept) for task in answered.tasks]
+        if TILT in learned:
+            sample = answered.take(self._sample(answered))
+            share = len(answered.corpus) / (len(answered.corpus) + max(gram.sum() for gram, _ in stored))
+            stages = self._stages(sample, fitted.delivered.phi, stored, share)
+            tilt = next(islice(stages, fitted.progress.facts["prediction_steps"], None)).tilt
+            learned[TILT], fitted.read_out = Learned(learned[TILT].values + tilt, "wm"), None
+        theta = fitted.infer(answered.corpus, self.workers).theta
+        for task, own in zip(answered.tasks, stored, strict=True):
+            learned |= task.stored(*task.sums(theta, own))
+        if THRESHOLDS in learned:
+            thresholds = learned[THRESHOLDS].values
+            more = len(learned[NAMES].values) - len(thresholds)
+            learned[THRESHOLDS] = Learned(np.pad(thresholds, (0, more), "median"), ".")
 
     def _sample(self, answered: Answered) -> Rows:
         sizes = np.concatenate([np.diff(batch.indptr) for batch in answered.corpus.batches])
@@ -110,24 +136,26 @@ class Rehearsal:
                 break
         return best, calibrations[best]
 
-    def _stages(self, answered: Answered, start: Floats) -> Iterator[Stage]:
-        """After no step, after one, and so on."""
+    def _stages(
+        self, answered: Answered, start: Floats, stored: Sequence[Sums] = (), share: float = 1.0
+    ) -> Iterator[Stage]:
+        """After no step, after one, and so on. In an update, these documents join the `stored` sums."""
         state, (corpus, tasks) = self.fitted.state, answered
         phi, tilt = start, np.zeros((len(start), state.width), np.float32)
         yield Stage(phi, tilt, theta := self._theta(phi, corpus))
         slopes, scales = Slopes(corpus, state, self.workers), list[float]()
-        if floor := max(task.floor for task in tasks):
-            tilt = floor_tilt(start, state, corpus.vocabulary.modalities[corpus.vocabulary.main], floor)
+        if not stored and answered.floor:
+            start = floored(start, state, corpus.vocabulary, answered.floor)
             theta = self._theta(phi := tilted(start, tilt, corpus.vocabulary), corpus)
         while True:
-            directions = [task.direction(theta) for task in tasks]
+            directions = [task.direction(theta, own) for task, own in zip_longest(tasks, stored)]
             # Fixed by the first errors, so that the steps shrink as the errors do.
             scales = scales or [
                 float(ratio(task.step, _size(u[task.known], theta[task.known])))
                 for task, u in zip(tasks, directions, strict=True)
             ]
             u = np.sum([scale * u for scale, u in zip(scales, directions, strict=True)], axis=0)
-            tilt = tilt + slopes.step(phi, theta, u)
+            tilt = tilt + slopes.step(phi, theta, u, share)
             phi = tilted(start, tilt, corpus.vocabulary)
             yield Stage(phi, tilt, theta := self._theta(phi, corpus))
 

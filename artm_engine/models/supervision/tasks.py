@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from artm_engine.models.fitted import Scores
 
 Matrix = NDArray[np.float64]
+Sums = tuple[Matrix, Matrix]
 Stored = dict[str, Learned]
 Rows = NDArray[np.intp]
 LARGEST_SLOPE = 1.5
@@ -52,26 +53,28 @@ class Task:
     def take(self, rows: Rows) -> Self:
         return replace(self, answers=self.answers[rows], known=self.known[rows])
 
-    def sums(self, theta: Floats) -> tuple[Matrix, Matrix]:
-        counted = theta * self.known[:, None].astype(np.float64)
-        return counted.T @ counted, np.asarray(self.answers.T @ counted).T
+    def sums(self, theta: Floats, earlier: Sums | None = None) -> Sums:
+        counted: Matrix = theta * self.known[:, None].astype(np.float64)
+        gram, moments = counted.T @ counted, np.asarray(self.answers.T @ counted).T
+        return (gram + earlier[0], moments + earlier[1]) if earlier else (gram, moments)
+
+    def carried(self, learned: Stored, kept: float) -> Sums:
+        """The share `kept` of the stored sums, with room for any new outputs."""
+        gram, moments = self.sums_in(learned)
+        return kept * gram, kept * np.pad(moments, ((0, 0), (0, self.answers.shape[1] - moments.shape[1])))
 
     def stored(self, gram: Matrix, moments: Matrix) -> Stored:
         return {f"{self.name}_gram": Learned(gram, "tt"), f"{self.name}_moments": Learned(moments, "t.")}
 
     @classmethod
-    def sums_in(cls, learned: Stored) -> tuple[Matrix, Matrix]:
+    def sums_in(cls, learned: Stored) -> Sums:
         return learned[f"{cls.name}_gram"].values, learned[f"{cls.name}_moments"].values
 
-    def direction(self, theta: Floats) -> Floats:
-        """The way for each θ_d to move so that the errors fall."""
-        weights = weights_of(*self.sums(theta)).astype(np.float32)
-        return np.asarray((self.errors(theta @ weights) * self.known[:, None]) @ weights.T, np.float32)
-
-    def errors(self, outputs: Floats) -> NDArray[Any]:
+    def direction(self, theta: Floats, earlier: Sums | None) -> Floats:
+        """The way for each θ_d to move so that the errors fall, on any scale."""
         raise NotImplementedError
 
-    def calibrate(self, theta: Floats, sums: tuple[Matrix, Matrix]) -> tuple[float, Stored]:
+    def calibrate(self, theta: Floats, sums: Sums) -> tuple[float, Stored]:
         """From documents that the sums lack, all with answers: the loss, and how outputs are to be read."""
         raise NotImplementedError
 
@@ -87,16 +90,14 @@ class Target(Task):
         y = numbers_of(corpus, column)
         return cls(np.nan_to_num(y)[:, None], np.isfinite(y))
 
-    def direction(self, theta: Floats) -> Floats:
-        # Years or prices would lose their differences in float32.
-        y = self.answers[self.known]
-        standard = ratio(self.answers - y.mean(), y.std()) * self.known[:, None]
-        return Task.direction(replace(self, answers=standard), theta)
+    def direction(self, theta: Floats, earlier: Sums | None) -> Floats:
+        sums = self.sums(theta, earlier)
+        mean = mean_of(*sums)
+        v = (weights_of(*sums) - mean)[:, 0]
+        errors = (self.answers[:, 0] - mean - theta @ v) * self.known
+        return np.outer(ratio(errors, abs(errors).max()), ratio(v, abs(v).max())).astype(np.float32)
 
-    def errors(self, outputs: Floats) -> NDArray[Any]:
-        return np.asarray(self.answers - outputs)
-
-    def calibrate(self, theta: Floats, sums: tuple[Matrix, Matrix]) -> tuple[float, Stored]:
+    def calibrate(self, theta: Floats, sums: Sums) -> tuple[float, Stored]:
         mean = mean_of(*sums)
         y, outputs = (self.answers - mean)[:, 0], (theta @ (weights_of(*sums) - mean))[:, 0]
         slope = np.clip(y @ outputs / (outputs @ outputs or 1), 0, LARGEST_SLOPE)

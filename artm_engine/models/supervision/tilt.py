@@ -19,24 +19,32 @@ from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.models.supervision.kernels import add_pulls
 
-TILT = "phi_tilt"
+TILT, FLOOR = "phi_tilt", "phi_floor"
 # A word with this many tokens takes half a step, since the errors of a few documents are mostly noise.
 HALF_TRUSTED = 30
 SMALL_COUNT = 0.1
+
+
+def with_tilt(phi: Floats, state: State, vocabulary: Vocabulary) -> Floats:
+    [floor], tilt = state.learned[FLOOR].values, state.learned[TILT].values
+    return tilted(floored(phi, state, vocabulary, floor), tilt, vocabulary)
 
 
 def tilted(phi: Floats, tilt: Floats, vocabulary: Vocabulary) -> Floats:
     return rescaled(phi, np.exp(tilt), vocabulary)
 
 
-def floor_tilt(phi: Floats, state: State, words: slice, floor: float) -> Floats:
-    """Raises each φ_wt of these words to `floor` times p(w), since a word that only one topic holds cannot be
-    moved between topics. The top words keep their order, and what is zero stays so.
+def floored(phi: Floats, state: State, vocabulary: Vocabulary, floor: float) -> Floats:
+    """Each word's φ_wt raised to `floor` times p(w), as a word that one topic holds cannot move to another.
+
+    The top words keep their order, and what is zero stays so. The columns are not normalised.
     """
-    tilt, n_w = np.zeros((len(phi), state.width), np.float32), state.n_w[words]
-    least = ratio(floor * n_w, n_w.sum())[:, None]
-    tilt[words] = np.log(np.maximum(ratio(least, phi[words, : state.width]), 1))
-    return tilt
+    if not floor:
+        return phi
+    words, result = vocabulary.modalities[vocabulary.main], pad(phi[:, : state.width])
+    least = ratio(floor * state.n_w[words], state.n_w[words].sum()).astype(np.float32)
+    np.maximum(result[words], least[:, None], out=result[words], where=result[words] > 0)
+    return result
 
 
 def rescaled(phi: Floats, factors: Floats, vocabulary: Vocabulary) -> Floats:
@@ -68,10 +76,13 @@ class Slopes:
             self._workers.run(add_pulls, part.word_cuts, part.by_word, phi, *own, *sums)
         return [each[:, :width] for each in sums]
 
-    def step(self, phi: Floats, theta: Floats, u: Floats) -> Floats:
-        """A change in ln φ_wt that moves each θ_d along u_d: the mean pull on the tokens of w in t."""
+    def step(self, phi: Floats, theta: Floats, u: Floats, share: float) -> Floats:
+        """A change in ln φ_wt that moves each θ_d along u_d: the mean pull on the tokens of w in t.
+
+        These documents are that `share` of all, and the others do not pull.
+        """
         n_wt, pulls = self.pulls(phi, theta, u)
         n_w = n_wt.sum(axis=1, keepdims=True)
         pulls /= n_wt + np.float32(SMALL_COUNT)
-        pulls *= n_w / (n_w + np.float32(HALF_TRUSTED))
+        pulls *= np.float32(share) * n_w / (n_w + np.float32(share * HALF_TRUSTED))
         return np.clip(pulls, -1, 1)

@@ -22,6 +22,9 @@ def write_topic_tables(model: ARTM, folder: Path) -> None:
     write_sheet(tables.health_table(model), folder / HEALTH)
     tables.writer(folder / PHI)(tables.phi_table(model), folder / PHI)
     if model.settings_.levels:
+        from artm_engine.models.hierarchy.tables import phi_table
+
+        tables.write_parquet(phi_table(model), folder / "phi-levels.parquet", tables.provenance(model))
         write_sheet(model.hierarchy(), folder / "hierarchy.csv")
         write_sheet(model.parent_links(), folder / "psi.csv")
     if model.settings_.label or model.settings_.target:
@@ -49,9 +52,11 @@ def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]
     inference = Inference(theta.drop("id").to_numpy(), empty, np.zeros_like(empty))
     corpus = Corpus([], model.encoder_, lambda: documents.drop(predicted))
     if model.settings_.levels:
-        from artm_engine.models.hierarchy.tables import top_topics
+        from artm_engine.models.hierarchy.tables import theta_table, top_topics
 
         predicted |= top_topics(model.fitted_, inference)
+        levels = theta_table(model.fitted_, Corpus([], model.encoder_, lambda: theta), inference)
+        tables.write_parquet(levels, folder / "theta-levels.parquet", tables.provenance(model))
     write_sheet(tables.documents_table(model, corpus, inference, predicted), folder / DOCUMENTS)
     shutil.copyfile(earlier / THETA, folder / THETA)
     return len(empty), int(empty.sum())

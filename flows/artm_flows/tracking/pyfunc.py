@@ -38,20 +38,24 @@ class TopicModel:
         A model with a label or a target adds `predicted`, and one that suggests adds `suggested`.
         """
         table = pd.DataFrame([data] if isinstance(data, str) else data)
-        named = [column for column in table.columns if str(column).lower() == "text"]
-        columns = named or list(table.columns)
-        if len(columns) > 1:
-            raise InputError(f"the table needs one column called 'text'; it has {columns}")
-        texts = table[columns[0]].fillna("").astype(str).tolist() if columns else []
-        # With no texts, one empty document still gives the columns and their types.
-        corpus = as_corpus(texts or [""], self.model.encoder_)
-        inference, rows = self.model.infer(corpus), slice(len(texts))
+        # With no rows, one empty document still gives the columns and their types.
+        corpus = as_corpus(self._documents(table) if len(table) else [""], self.model.encoder_)
+        inference, rows = self.model.infer(corpus), slice(len(table))
         result = pd.DataFrame(inference.theta[rows], index=table.index, columns=topic_columns(self.model))
         for name, values in predictions(self.model, corpus, inference).items():
             cells = values.to_list() if values.dtype.is_nested() else values.to_numpy()
             result[name] = pd.Series(cells[rows], table.index)
         result.attrs.update(self.about.items())
         return result
+
+    def _documents(self, table: pd.DataFrame) -> Any:
+        if self.model.encoder_.languages and len(table.columns) > 1:
+            return table.reset_index(drop=True)
+        named = [column for column in table.columns if str(column).lower() == "text"]
+        columns = named or list(table.columns)
+        if len(columns) > 1:
+            raise InputError(f"the table needs one column called 'text'; it has {columns}")
+        return table[columns[0]].fillna("").astype(str).tolist() if columns else [""] * len(table)
 
 
 def _load_pyfunc(path: str) -> TopicModel:
