@@ -12,6 +12,7 @@ from artm_engine.explore.collection import Collection
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.store import INDEX, Store
 from tests.explore.library import FRAME, fitted, found
+from tests.models import themes
 
 
 def scores(index, query):
@@ -135,3 +136,13 @@ def test_a_corpus_takes_only_its_own_texts(tmp_path):
         changed.write_csv(path)
         with pytest.raises(ArtmError, match="text"):
             collection.texts([0])
+
+
+@pytest.mark.parametrize("options", [{"phrase_list": "piano violin"}, {"ngrams": 2}], ids=str)
+def test_an_index_without_texts_is_rebuilt_for_a_model_with_phrases(options, tmp_path):
+    corpus = Corpus.from_texts(themes.TEXTS, **options)
+    first, second = (ARTM(n_topics=4, random_state=seed, n_jobs=1).fit(corpus) for seed in (0, 1))
+    Index.build(first, themes.TEXTS, tmp_path / "index", keep_texts=False)
+    rebuilt = Index.rebuild(tmp_path / "index", second).collection()
+    assert (rebuilt.theta.argmax(axis=1) == second.transform(corpus).argmax(axis=1)).all()
+    assert rebuilt.corpus([0]).word_counts.sum() == 30

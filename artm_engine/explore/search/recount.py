@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,8 @@ from artm_engine.text.metadata import DocumentTable
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
+
+NO_PHRASES = {"phrases": False, "phrase_list": (), "phrase_file": None, "ngrams": None}
 
 
 def collection(model: ARTM, shelf: Shelf) -> Collection:
@@ -61,6 +64,10 @@ def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice | Places) -> Par
 
 def _corpus(model: ARTM, segment: Segment, places: Places) -> Corpus:
     encoder = model.encoder_
+    if segment.texts is None and encoder.text_settings.needs_order:
+        # Phrases cannot be found again in stored counts, so these documents go by their single words.
+        encoder = copy(encoder)
+        encoder.text_settings = encoder.text_settings.model_copy(update=NO_PHRASES)
     if encoder.vocabulary.named:
         chunks: Any = [_chunk(encoder, segment, places)]
         return without_banned(encoder.encode(chunks), model.fitted_.roster.banned)
