@@ -135,7 +135,7 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
             f"(max_df): {examples}."
         )
 
-    kept, languages = kept | ~(is_main | is_added), {}
+    kept, languages = kept | ~(is_main | is_added), dict[str, Language]()
     if terms.languages:
         from artm_engine.corpus.languages.limits import limit_languages
 

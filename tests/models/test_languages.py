@@ -91,6 +91,17 @@ def test_frequency_limits_go_by_a_languages_own_documents_in_updates_too():
     assert "сегодня" not in fit(corpus).update(documents(24, 1)).encoder_.vocabulary.ids["russian"]
 
 
+def test_a_language_without_rules_does_not_get_its_neighbours():
+    rows = [{"text": "cats", "lang": "en"}, {"text": "Роки", "lang": "uk"}]
+    assert tokens(Corpus.from_texts(rows, language_column="lang"), "uk") == {"роки"}
+
+
+def test_an_update_in_a_language_of_no_weight_changes_no_topic(parallel):
+    model = fit(parallel, modality_weights={"ru": 0})
+    before = model.components_
+    np.testing.assert_allclose(model.update([row["ru"] for row in NEW]).components_, before, atol=1e-6)
+
+
 def test_new_documents_may_be_in_any_language(model, tmp_path):
     model.save(tmp_path / "model")
     loaded = ARTM.load(tmp_path / "model")

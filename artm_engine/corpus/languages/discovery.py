@@ -56,6 +56,8 @@ class NewLanguages(LanguageCounting):
     def terms(self, main: str | None) -> Terms:
         terms = super().terms(main)
         languages = self._detected() if self.from_text else self._among_modalities(terms)
+        if len(languages) < 2 and self._read.parallel:
+            raise InputError("parallel needs a table with a text column for each of two or more languages")
         if len(languages) < 2:
             self.notes.append("The documents are all in one language.")
             return terms
@@ -74,8 +76,14 @@ class NewLanguages(LanguageCounting):
         usual = given if given == NONE or (self._read.parallel and not self._languages) else AUTO
         if self._read.parallel:
             language = Language(name=key or name, rules=self._rules.get(key) or usual, column=key or None)
+        elif key in LANGUAGES:
+            language = Language(name=key, rules=NONE if given == NONE else key)
+        elif len(key) == 2 and key.isascii() and key.isalpha():
+            # A code says what the language is; detection would take Ukrainian for Russian.
+            language = Language(name=key, rules=NONE)
+            self.notes.append(f"There are no rules for {key!r}: list its function words in stop_words.")
         else:
-            language = Language(name=key, rules=key if key in LANGUAGES and usual != NONE else usual)
+            language = Language(name=key, rules=usual)
         if self._languages:
             self.others[name] = Lexicon(language.settings(self._settings))
         else:

@@ -71,8 +71,7 @@ def _dictionary(path: Path, digest: str, encoder: Encoder) -> Dictionary:
     if len(columns) < 2:
         raise InputError(
             f"{path} needs a column of words in each of two of the languages "
-            f"{listing(each.name for each in encoder.languages.values())}; "
-            f"its first row is {listing(table.columns, 5)}"
+            f"{listing(each.name for each in encoder.languages.values())}, with words of the vocabulary"
         )
     sides = [_words(table[columns[name]], name, encoder) for name in encoder.languages if name in columns]
     sizes = [np.bincount(side["row"], minlength=len(table)) for side in sides]

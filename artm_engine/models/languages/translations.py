@@ -47,31 +47,33 @@ class Translations:
         starts, stops = (self.pairs.u.searchsorted(words, side) for side in ("left", "right"))
         return self.pairs.reverse.take(np.concatenate([words[:0], *map(np.arange, starts, stops)]))
 
-    def shares(self, words: NDArray[np.intp]) -> NDArray[np.float64]:
+    def shares(self, words: NDArray[np.intp]) -> NDArray[np.float32]:
         """p(t|w)."""
         state = self._fitted.state
         n_wt = np.maximum(state.n_wt[words, : state.width], 0)
-        return ratio(n_wt, n_wt.sum(axis=1, keepdims=True))
+        n_wt *= ratio(1, n_wt.sum(axis=1, keepdims=True)).astype(np.float32)
+        return n_wt
 
     def likely(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
         """Words w, their translations u, and p(u|w) = Σ_t p(t|w) π_uwt."""
-        overall = (self.shares(self.pairs.w) * self.by_topic).sum(axis=1)
+        overall = np.einsum("jt,jt->j", self.shares(self.pairs.w), self.by_topic).astype(np.float64)
         kept = overall >= LEAST_PROBABILITY
         return self.pairs.w[kept], self.pairs.u[kept], overall[kept]
 
     def table(self, words: NDArray[np.intp] | None = None, column: int | None = None) -> pl.DataFrame:
         """For these words or all, the likely translations in one topic or in each word's main ones."""
         fitted, chosen = self._fitted, np.arange(len(self.pairs)) if words is None else self.of(words)
-        ids, shares = np.array(fitted.roster.ids), self.shares(self.pairs.w[chosen])
+        distinct, owners = np.unique(self.pairs.w[chosen], return_inverse=True)
+        ids, shares = np.array(fitted.roster.ids), self.shares(distinct)
         if column is None:
             shown = shares * ~np.isin(ids, fitted.roster.hidden)
             ranked = np.sort(shown, axis=1)[:, -TOPICS_A_WORD:]
             least = np.maximum(ranked[:, :1], np.minimum(LEAST_SHARE, ranked[:, -1:]))
-            wanted = (shown >= least) & (shown > 0)
+            wanted = ((shown >= least) & (shown > 0))[owners]
         else:
             wanted = np.arange(len(ids)) == column
-        rows, columns = np.nonzero(wanted & (self.by_topic[chosen] >= LEAST_PROBABILITY))
-        pairs, share = chosen[rows], shares[rows, columns]
+        rows, columns = np.nonzero(wanted & (self.by_topic >= LEAST_PROBABILITY)[chosen])
+        pairs, share = chosen[rows], shares[owners[rows], columns].astype(np.float64)
         w, u, probability = self.pairs.w[pairs], self.pairs.u[pairs], self.by_topic[pairs, columns]
         vocabulary, languages = fitted.encoder.vocabulary, fitted.encoder.languages
         labels, place = pl.Series(vocabulary.labels), modality_numbers(vocabulary)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.growth import Growth, grow
 from artm_engine.corpus.identity import CONTENT
-from artm_engine.em.blocks import mean_length
+from artm_engine.em.blocks import mean_length, weighted_counts
 from artm_engine.em.initialisation import admit_words
 from artm_engine.em.loop import Plan
 from artm_engine.em.m_step import MStep
@@ -67,7 +67,7 @@ def update(
     )
     corpus = without_banned(growth.corpus, earlier.roster.banned)
     fitted = _widened(with_kept_names(earlier), growth, 1 - settings.forgetting)
-    if corpus.word_counts[corpus.encoder.is_word].any():
+    if weighted_counts(corpus, fitted.state.weighting.modalities)[corpus.encoder.is_word].any():
         fitted, changes = _learn(fitted, given, corpus, growth, settings, changes, workers, on_pass)
     for extension in extensions_of(fitted.settings):
         extension.updated(fitted, earlier, corpus, workers)

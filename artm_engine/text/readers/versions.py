@@ -11,6 +11,7 @@ Version = tuple[str, str]
 UNTAGGED = ""
 # Stands between the versions wherever a document is kept or shown whole.
 DIVIDER = "\n\n⁂\n\n"
+_ALSO_WRITTEN = {"nb": "no", "nn": "no", "cn": "zh", "cz": "cs", "dk": "da", "gr": "el"}
 _NO_LANGUAGE = {"-", "?", "n/a", "na", "nan", "none", "null", "auto", "und", "unknown"}
 
 
@@ -31,6 +32,6 @@ def language_name(tag: str) -> str:
         return UNTAGGED
     bare = re.sub(r"^([a-z]{2,3})[-_]\w+(?:[-_]\w+)?$|\s*\(.*\)$", r"\1", written)
     try:
-        return languages.canonical({"nb": "no", "nn": "no"}.get(bare, bare))
+        return languages.canonical(_ALSO_WRITTEN.get(bare, bare))
     except ValueError:
         return bare

@@ -22,7 +22,8 @@
     const living = data.topics.filter((topic) => !topic.dead);
     const about = "Each topic's first words, and its share of each language's tokens.";
     const list = atFirst(living, 100, (some) => h("ul.language-topics", some.map(row)));
-    return { title: "Languages", content: [heading("Languages"), card("Topics", about, list)] };
+    const masthead = h("div.masthead", h("div.titled", heading("Languages")));
+    return { title: "Languages", content: [masthead, card("Topics", about, list)] };
   });
 
   moreCards.push((topic) => {
