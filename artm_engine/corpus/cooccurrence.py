@@ -119,7 +119,7 @@ def _sampling_step(corpus: Corpus, window: int | None) -> int:
     for batch in corpus.batches:
         lengths = np.diff(batch.order.indptr if window and batch.order else batch.indptr).astype(np.float64)
         n_tokens += lengths.sum()
-        n_steps += lengths @ (np.minimum(lengths, 2 * window) if window else lengths)
+        n_steps += float(lengths @ (np.minimum(lengths, 2 * window) if window else lengths))
     return int(max(n_tokens / MOST_TOKENS, n_steps / MOST_STEPS)) + 1
 
 

@@ -1,12 +1,16 @@
 """A short text is about one thing."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.e_kernels import SMALLEST
 from artm_engine.em.hooks import PhiTerms, PhiView, ratio
 from artm_engine.em.learned import Learned
+from artm_engine.em.mixture.kernel import Mixture, count_mixture
 from artm_engine.em.row_sums import Rows
 from artm_engine.em.simd import Floats
+from artm_engine.em.state import State
 from artm_engine.jit import read_only
 from artm_engine.regularizers.base import Regularizer, Topics
 from artm_engine.regularizers.trajectory import Strength
@@ -26,32 +30,33 @@ class OneTopic(Regularizer):
     """Whether a document is assigned by the counts that are left without it."""
 
     def phi(self, view: PhiView) -> Floats | PhiTerms:
-        from artm_engine.em.mixture.kernel import Mixture, count_mixture
-
-        state, corpus = view.state, view.corpus
-        pi = ratio(view.n_t * view.topics, view.n_t.sum())
-        if view.modality != corpus.vocabulary.main or not pi.any():
+        n_t = view.n_t * view.topics
+        if view.modality != view.corpus.vocabulary.main or not n_t.any():
             return PhiTerms()
-        phi, by_mass = view.phi.copy(), ratio(1, state.masses[0]).astype(np.float32)
+        return self.count(view.state, view.corpus, n_t, 1 + self.tau_at(view.state.passes))
+
+    def count(self, state: State, corpus: Corpus, n_t: NDArray[np.float64], weight: float) -> Floats:
+        """Σ_d n_dw p(t|d) for the main modality. A token has this `weight` in the counts behind Φ."""
+        main = corpus.vocabulary.main
+        phi = state.phi[corpus.vocabulary.modalities[main], : state.width].copy()
+        by_mass, smallest = ratio(1, state.masses[0]).astype(np.float32), np.float32(SMALLEST)
         mixture = Mixture(
             phi,
-            np.log(np.maximum(phi, np.float32(SMALLEST))),
-            np.log(pi, out=np.full(len(pi), -np.inf), where=pi > 0).astype(np.float32),
-            by_mass * np.float32(self.collapsed * (1 + self.tau_at(state.passes))),
-            np.maximum(by_mass * np.float32(state.beta.get(view.modality, 0)), np.float32(SMALLEST)),
+            np.log(np.maximum(phi, smallest)),
+            np.log(n_t, out=np.full(state.width, -np.inf), where=n_t > 0).astype(np.float32),
+            by_mass * np.float32(self.collapsed * weight),
+            np.maximum(by_mass * np.float32(state.beta.get(main, 0)), smallest),
         )
-        topics, shares = (
-            np.zeros((len(corpus), N_KEPT), np.int32),
-            np.zeros((len(corpus), N_KEPT), np.float32),
-        )
+        shape = len(corpus), N_KEPT
+        topics, shares = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
         # There are no losses after an edit, or on other documents: then what was kept no longer holds.
-        if state.losses and TOPICS in state.learned and state.learned[TOPICS].values.shape == topics.shape:
-            topics[:], shares[:] = state.learned[TOPICS].values % len(pi), state.learned[SHARES].values
-        addend, buffer, first = np.zeros_like(phi), np.empty(len(pi), np.float32), 0
+        if state.losses and TOPICS in state.learned and state.learned[TOPICS].values.shape == shape:
+            topics[:], shares[:] = state.learned[TOPICS].values % state.width, state.learned[SHARES].values
+        n_wt, buffer, first = np.zeros_like(phi), np.empty(state.width, np.float32), 0
         for batch in corpus.batches:
             rows = slice(first, first := first + batch.n_documents)
             documents = Rows(*read_only(batch.indptr, batch.words, batch.counts))
-            count_mixture(documents, mixture, topics[rows], shares[rows], addend, buffer)
+            count_mixture(documents, mixture, topics[rows], shares[rows], n_wt, buffer)
         state.learned |= {TOPICS: Learned(topics, ".."), SHARES: Learned(shares, "..")}
-        addend *= phi > 0
-        return addend
+        n_wt *= phi > 0
+        return n_wt

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from artm_engine.corpus.batch import Batch
@@ -95,7 +96,7 @@ def free_documents(batch: Batch, name: str, view: FitView) -> PseudoDocuments:
     return PseudoDocuments(batch, name, None if view.topics.all() else partial(weigh_topics, view.topics))
 
 
-def weigh_topics(weights: Floats, theta: Floats, _lengths: object = None) -> None:
+def weigh_topics(weights: NDArray[Any], theta: Floats, _lengths: object = None) -> None:
     theta *= weights.astype(np.float32)
     theta *= ratio(1, theta.sum(axis=1, keepdims=True)).astype(np.float32)
 

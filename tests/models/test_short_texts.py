@@ -158,9 +158,17 @@ def test_the_default_takes_the_recipe_only_for_many_short_texts():
     )
     long_among_short, small_weights = np.vstack([short, np.full((2, 60), 20)]), np.full((1200, 60), 0.01)
     assert (
-        chosen(short[:500]) == chosen(short * 10) == chosen(long_among_short) == chosen(small_weights) == []
+        chosen(short[:150]) == chosen(short * 10) == chosen(long_among_short) == chosen(small_weights) == []
     )
     assert ARTM(**QUICK).fit(short).resume(short[:100], 1).settings_.recipe == "short-texts"
+
+
+def test_an_update_counts_each_new_token_once(corpus):
+    model = ARTM(**QUICK).fit(corpus)
+    assert "one_topic" in kinds(model.settings_)
+    state = model.update(messages(200, 4, 3)).fitted_.state
+    np.testing.assert_allclose(state.n_wt.sum(axis=1), state.n_w, rtol=1e-3)
+    assert "one_topic" in kinds(model.settings_)
 
 
 def test_the_default_clusters_real_titles_better_with_it(corpora):

@@ -20,7 +20,8 @@ PRIOR_SHARE = 0.5
 # Topics are as good after 30 passes as after 200, while the perplexity creeps on.
 TOL = 4e-4
 LONGEST = 30
-FEWEST_TEXTS = 1000
+AGREEABLE = SharpTheta.kind, "correlate_topics"
+FEWEST_TEXTS = 200
 
 
 def are_short(corpus: Corpus) -> bool:
@@ -74,9 +75,7 @@ def _is_plain(chosen: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> 
         chosen["algorithm"] == "collapsed"
         and len(corpus.vocabulary.modalities) == 1
         and all(
-            _adds_counts(each)
-            or isinstance(each, SharpTheta)
-            or (each in own and "e_step" not in each.hooks())
+            _adds_counts(each) or each.kind in AGREEABLE or (each in own and "e_step" not in each.hooks())
             for each in chosen["regularizers"]
         )
     )

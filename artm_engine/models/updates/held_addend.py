@@ -11,6 +11,8 @@ from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.short_texts.updating import Blend, blends
+from artm_engine.models.updates.unscaled import Unscaled
 from artm_engine.regularizers import FixedSparsity, SparsePhi
 from artm_engine.regularizers.coherence import Coherence
 from artm_engine.regularizers.one_topic import OneTopic
@@ -30,6 +32,8 @@ def update_regularization(
     # The new documents have other pools.
     state.learned.pop(POOLS, None)
     gentle = [each for each in regularizers if not isinstance(each, FixedSparsity | SparsePhi)]
+    # It goes first, or `sharp_theta` would choose the E-step.
+    gentle = [Blend(), *gentle] if blends(fitted) else gentle
     shape = state.n_topics, state.n_background
     return Regularization(gentle, *shape), Regularization(regularizers, *shape)
 
@@ -60,10 +64,10 @@ def _with_pairs_held(fitted: Fitted, corpus: Corpus, workers: Workers) -> Sequen
     return [*others, *networks, _Held(addend)]
 
 
-class _Held:
+class _Held(Unscaled):
     """An addend that keeps its size against each topic's tokens."""
 
-    name, relative, modalities, last_change = "cohere", False, None, 0
+    name = "cohere"
 
     def __init__(self, per_token: Floats) -> None:
         self._per_token = per_token
@@ -71,9 +75,3 @@ class _Held:
     def phi(self, view: PhiView) -> Floats | float:
         is_main = view.modality == view.corpus.vocabulary.main
         return self._per_token * view.n_t.astype(np.float32) if is_main else 0.0
-
-    def tau_at(self, passes_done: int) -> float:
-        return 1.0
-
-    def topic_mask(self, n_topics: int, n_background: int) -> Floats:
-        return np.ones(n_topics + n_background, np.float32)

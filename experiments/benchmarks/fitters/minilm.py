@@ -16,22 +16,20 @@ AT_ONCE = 64
 def main() -> None:
     texts = json.loads(Path("texts.json").read_text())
     tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-    tokenizer.enable_padding()
-    tokenizer.enable_truncation(256)
+    tokenizer.padding = None
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options)
     start, vectors = time.process_time(), np.zeros((len(texts), 384), np.float32)
-    # Texts of like length need little padding.
-    order = np.argsort([len(tokenizer.encode(text).ids) for text in texts])
-    for rows in np.array_split(order, len(texts) // AT_ONCE):
-        encoded = tokenizer.encode_batch([texts[row] for row in rows])
-        ids, mask = (
-            np.array([each.ids for each in encoded]),
-            np.array([each.attention_mask for each in encoded]),
-        )
-        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        vectors[rows] = (session.run(None, inputs)[0] * mask[:, :, None]).sum(axis=1)
+    tokens = [each.ids for each in tokenizer.compile().encode_batch(texts)]
+    lengths = np.array([len(each) for each in tokens])
+    # Texts of one length need no padding.
+    for length in np.unique(lengths):
+        alike = np.flatnonzero(lengths == length)
+        for rows in np.array_split(alike, 1 + len(alike) // AT_ONCE):
+            ids = np.array([tokens[row] for row in rows], np.int64)
+            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+            vectors[rows] = session.run(None, inputs)[0].mean(axis=1)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     np.savez("embeddings.npz", vectors=vectors, seconds=time.process_time() - start)
 

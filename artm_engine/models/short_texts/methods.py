@@ -1,2 +1,0 @@
-class ShortTextMethods:
-    """A base class of `ARTM`."""
