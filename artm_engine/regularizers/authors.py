@@ -64,7 +64,7 @@ class AuthorRegularizer(Regularizer):
     A relative τ is a share of each author's tokens for Ψ, and of each document's for Π.
     """
 
-    hook_names = (*Regularizer.hook_names, "psi", "pi")
+    hook_names = (*Regularizer.hook_names, "psi", "pi")  # type: ignore[assignment]
 
 
 class SmoothPsi(AuthorRegularizer):

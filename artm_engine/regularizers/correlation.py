@@ -2,21 +2,24 @@
 
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field, NonNegativeInt
 
 from artm_engine.em.blocks import weighted_counts
-from artm_engine.em.hooks import FitView, ThetaTerms, ThetaView
+from artm_engine.em.hooks import FitView, ThetaTerms, ThetaView, ratio
 from artm_engine.em.log_normal.moments import Moments, Prior
+from artm_engine.em.priors import SHORT_LENGTH
 from artm_engine.em.simd import Floats
 from artm_engine.regularizers.base import Regularizer, Topics
 from artm_engine.regularizers.trajectory import Strength
 
 
 class CorrelateTopics(Regularizer):
-    """R = −½ Σ_d (η_d − μ)ᵀ Σ⁻¹ (η_d − μ), with μ and Σ estimated again before each pass.
+    """R = −½ Σ_d w_d (η_d − μ)ᵀ Σ⁻¹ (η_d − μ), with μ and Σ estimated again before each pass.
 
     η_td is ln(θ_td + offset/n_d) less its mean over the topics. The offset keeps it finite at θ = 0, and
     without the mean a document's length would make all topics rise and fall together.
+    w_d is n_d/(n_d + half_length).
     """
 
     tau: Strength = 0.3
@@ -26,6 +29,8 @@ class CorrelateTopics(Regularizer):
 
     offset: Annotated[float, Field(ge=1e-3, le=1e6)] = 0.3
     """Tokens added to each topic of a document before the logarithm."""
+    half_length: Annotated[float, Field(ge=0, le=1e9)] = SHORT_LENGTH
+    """The length of a document that it acts on by half. In full, it would outweigh the words of a title."""
     ridge: Annotated[float, Field(ge=1e-3, le=1e6)] = 0.1
     """Added to Σ's diagonal. Σ itself is singular, and would shrink with every pass that follows it."""
     sparsity: Annotated[float, Field(ge=0, le=1)] = 0.0
@@ -47,6 +52,7 @@ class CorrelateTopics(Regularizer):
         if view.memo.get("covariance") is not moments.covariance:
             prior = Prior.of(moments, view.topics * (view.n_t > 0), self.sparsity, self.ridge)
             view.memo.update(covariance=moments.covariance, prior=prior)
-        prior = view.memo["prior"]
         tau = 0.0 if self.relative else self.tau_at(view.state.passes - (not view.training))
-        return prior.addend(view.theta, view.n_d, self.offset, view.state.alpha, tau)
+        own: Prior = view.memo["prior"]
+        weights = ratio(view.n_d, view.n_d + self.half_length).astype(np.float32)
+        return own.addend(view.theta, view.n_d, weights, self.offset, view.state.alpha, tau)

@@ -59,7 +59,7 @@ def scorer(name: str) -> Scorer:
 
 
 def author_perplexity(name: str, phi: NDArray[Any], psi: NDArray[Any]) -> float:
-    """Of held-out documents from their known authors alone, in equal shares, under each model's best mixing."""
+    """Of held-out documents from their known authors alone, in equal shares, at the best mixing."""
     training, held_out = corpora.split(corpora.load(f"{name}-authors"))
     names = sorted({author for label in training.labels for author in label.split("|")})
     signed = csr_array(np.array([np.isin(names, label.split("|")) for label in held_out.labels], float))

@@ -26,9 +26,9 @@ def test_a_run_its_tables_and_its_views(artm, opened):  # noqa: F811
     own = pl.read_csv("out/authors.csv").filter(pl.col("author").is_in(list(pair)))["top1_topic"]
     assert set(pl.read_csv("out/topic_correlations.csv").select("topic", "other_topic").row(0)) == set(own)
 
-    Path("new.csv").write_text("text\nwheat and barley\n")
+    Path("new.csv").write_text("text,by\nwheat and barley,\ncomet,Ann\n")
     artm("transform", "out/model", "new.csv", "--out", "new.parquet")
-    assert pl.read_parquet("new.parquet")["likely_author"].to_list() == ["Вера"]
+    assert pl.read_parquet("new.parquet")["likely_author"].to_list() == ["Вера", None]
 
     with opened(Path("out/explorer.html").read_text("utf-8"), viewport=NARROW) as page:
         page.get_by_role("link", name="Authors", exact=True).click()

@@ -47,6 +47,13 @@ def by_author(state: State, name: str, n_authors: int) -> Floats:
     return kept if len(kept) == n_authors else np.pad(kept, ((0, n_authors - len(kept)), (0, 0)))
 
 
+def living_psi(state: State, n_authors: int) -> tuple[Floats, NDArray[np.bool_]]:
+    """Ψ over the topics that are not dead, and the authors who have any."""
+    psi = by_author(state, PSI, n_authors) * (state.n_t > 0)
+    sums = psi.sum(axis=1)
+    return (psi * ratio(1, sums)[:, None]).astype(np.float32), sums > 0
+
+
 def share_counts(pi: Shares, psi: Floats, r_td: Floats) -> Floats:
     """n_cd = π_cd Σ_t ψ_tc r_td for each entry of Π, where r_td = n_td / Σ_c ψ_tc π_cd."""
     documents, counts = entry_documents(pi), np.array(pi.data, np.float32)

@@ -11,14 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.em.authors.bylines import (
-    PSI,
-    Shares,
-    by_author,
-    even_shares,
-    normalised,
-    share_counts,
-)
+from artm_engine.em.authors.bylines import Shares, even_shares, living_psi, normalised, share_counts
 from artm_engine.em.authors.hooks import next_pi
 from artm_engine.em.authors.training import Authorship
 from artm_engine.em.blocks import Block
@@ -62,7 +55,7 @@ class AuthorStep(EStep):
             n_td, counts, lost = self._counts(plain, block, cuts, theta)
             learning = authorship if passes_left == 1 else None
             if shared or learning:
-                scale = 1 / np.maximum(mixture, np.float32(SMALLEST))
+                scale: Floats = np.reciprocal(np.maximum(mixture, np.float32(SMALLEST)))
                 if learning:
                     learning.count(pi, n_td * scale, None if counts is n_td else (counts - n_td) * scale)
                 if shared:
@@ -106,8 +99,8 @@ class AuthorStep(EStep):
     def _known(self) -> tuple[Floats, Shares]:
         """Ψ as learned, and a first Π over the authors that it has."""
         span = self.corpus.vocabulary.modalities[self.modality]
-        psi = by_author(self.state, PSI, span.stop - span.start) * (self.state.n_t > 0)
-        return psi, even_shares(self.whole or self.corpus, self.modality, psi.any(axis=1))
+        psi, known = living_psi(self.state, span.stop - span.start)
+        return psi, even_shares(self.whole or self.corpus, self.modality, known)
 
     def _shares(self, block: Block) -> tuple[Floats, Floats, Floats]:
         """A tied θ rests on all its authors' tokens, of which one token is a far smaller share."""

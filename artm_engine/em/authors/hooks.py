@@ -42,7 +42,8 @@ def next_psi(psi: Floats, n_tc: Floats, moved: Floats, prior: Floats, hooks: Ite
         r = answer * (active.topics * n_tc.any(axis=0))
         size = ratio(n_c, np.abs(r).sum(axis=1, keepdims=True)) if active.regularizer.relative else 1
         counts += np.asarray(active.tau * size, np.float32) * r
-    return normalised(counts, prior, n_tc)[0] * (n_c > 0)
+    # An author who is given no token, as by sparsing of Π, keeps the topics of before.
+    return np.where(n_c > 0, normalised(counts, prior, n_tc)[0], psi)
 
 
 def next_pi(pi: Shares, n_cd: Floats, rows: NDArray[np.int64], hooks: Iterable[Active]) -> Floats:

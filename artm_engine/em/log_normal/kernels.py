@@ -33,6 +33,7 @@ def centred_logs(theta: Floats, lengths: Floats, offset: float, topics: Floats, 
 def pull(
     theta: Floats,
     lengths: Floats,
+    weights: Floats,
     offset: float,
     alpha: float,
     limit: float,
@@ -41,7 +42,7 @@ def pull(
     eta: Floats,
     buffer: Floats,
 ) -> None:
-    """Replace η by θ ∂R/∂θ = θ/(θ + offset/n_d) · (centre − precision·η). `limit` is 1/τ, or 0 for none."""
+    """Replace η by θ ∂R/∂θ = weight_d · θ/(θ + offset/n_d) · (centre − precision·η). `limit` is 1/τ or 0."""
     width = theta.shape[1]
     for d in range(len(theta)):
         for t in range(width):
@@ -55,7 +56,7 @@ def pull(
                 odd += load(row(precision, s + 1), t) * buffer[0, s + 1]
             share = load(row(buffer, 1), t)
             n = share * lengths[d]
-            addend = (load(row(centre, 0), t) - even - odd) * n / (n + offset)
+            addend = (load(row(centre, 0), t) - even - odd) * n / (n + offset) * weights[d]
             if limit:
                 addend = maximum(addend, minimum(alpha - share * with_alpha, 0) * (MOST_TAKEN * limit))
             store(row(eta, d), t, addend)

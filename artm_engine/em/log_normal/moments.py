@@ -35,7 +35,7 @@ class Moments(NamedTuple):
     @classmethod
     def of(cls, theta: Floats, n_d: Floats, topics: NDArray[Any], offset: float) -> "Moments":
         """Of the documents that are not empty, and the `topics` that are not zero."""
-        width, n = theta.shape[1], max(1, np.count_nonzero(n_d))
+        width, n = theta.shape[1], max(1, int(np.count_nonzero(n_d)))
         sums, products = np.zeros(width), np.zeros((width, width))
         for first in range(0, len(theta), DOCUMENTS_AT_ONCE):
             rows = slice(first, first + DOCUMENTS_AT_ONCE)
@@ -107,9 +107,11 @@ class Prior(NamedTuple):
         centre = pad((precision[: len(topics), : len(topics)] @ moments.mean)[None])
         return cls(precision[: len(topics) + len(topics) % 2], centre, mask[0, : len(topics)])
 
-    def addend(self, theta: Floats, n_d: Floats, offset: float, alpha: float, tau: float) -> Floats:
+    def addend(
+        self, theta: Floats, n_d: Floats, weights: Floats, offset: float, alpha: float, tau: float
+    ) -> Floats:
         """θ ∂R/∂θ, cut where `tau` times it would empty a topic. A `tau` of 0 cuts nothing."""
         eta, buffer = log_ratios(theta, n_d, self.topics, offset), zeros(2, theta.shape[1])
         limit = 1 / tau if tau > 0 else 0.0
-        pull(theta, n_d, offset, float(alpha), limit, self.precision, self.centre, eta, buffer)
+        pull(theta, n_d, weights, offset, float(alpha), limit, self.precision, self.centre, eta, buffer)
         return eta[:, : theta.shape[1]]

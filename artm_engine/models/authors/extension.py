@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import polars as pl
@@ -64,7 +64,7 @@ class Authors(Extension):
         if (exact := settings.exact_authors) is None:
             # Fewer authors than topics are too few mixtures to tell the topics apart.
             n_authors = np.count_nonzero(corpus.word_counts[corpus.vocabulary.modalities[modality]])
-            exact = bool(n_authors >= int(settings.n_topics))
+            exact = bool(n_authors >= cast(int, settings.n_topics))
         return [AuthorTopics(tau=settings.author_strength or STRENGTH, modality=modality, exact=exact)]
 
     def weights(self, corpus: Corpus) -> dict[str, float]:
@@ -99,8 +99,9 @@ class Authors(Extension):
 
     def document_columns(self, model: ARTM, corpus: Corpus, inference: Inference) -> dict[str, pl.Series]:
         profiles = Profiles(model.fitted_)
-        best, _ = profiles.likeliest(corpus, 1)
-        return {"likely_author": tables.names_at(profiles, best[:, 0])}
+        best, unsigned = np.full(len(corpus), -1), np.flatnonzero(~profiles.signed(corpus))
+        best[unsigned] = profiles.likeliest(corpus.subset(unsigned), 1)[0][:, 0]
+        return {"likely_author": tables.names_at(profiles, best)}
 
     def tables(self, model: ARTM, corpus: Corpus, inference: Inference) -> dict[str, pl.DataFrame]:
         made = tables.summary(model), model.author_topics(), model.document_authors(corpus)

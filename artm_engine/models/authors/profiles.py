@@ -12,11 +12,10 @@ from scipy.special import softmax
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.vocabulary import Vocabulary
-from artm_engine.em.authors.bylines import COUNTS, PSI, Shares, by_author, even_shares
+from artm_engine.em.authors.bylines import COUNTS, Shares, by_author, even_shares, living_psi
 from artm_engine.em.authors.e_step import AuthorStep
 from artm_engine.em.blocks import cut, make_blocks
 from artm_engine.em.e_step import EStep
-from artm_engine.em.hooks import ratio
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.workers import Workers
@@ -29,6 +28,8 @@ if TYPE_CHECKING:
 
 # An author may write on anything: this share of a text's words is put down to the collection at large.
 STRAY = 0.2
+# Comparing every text with every author would grow as the square of a collection.
+MOST_CANDIDATES, MOST_SCORED = 10_000, 5000
 CELLS_AT_ONCE = 2**24
 
 
@@ -49,11 +50,13 @@ class Profiles:
         self.regularizer = AuthorTopics.build(own)
         span = vocabulary.modalities[self.regularizer.modality]
         self.names = list(vocabulary.labels[span])
-        psi = by_author(state, PSI, len(self.names)) * (state.n_t > 0)
-        self.psi: Floats = (psi * ratio(1, psi.sum(axis=1, keepdims=True))).astype(np.float32)
-        self.known: NDArray[np.bool_] = np.asarray(self.psi.any(axis=1))
+        self.psi, self.known = living_psi(state, len(self.names))
         self.n_tc = by_author(state, COUNTS, len(self.names))
         self.n_documents = state.n_w[span]
+
+    def signed(self, corpus: Corpus) -> NDArray[np.bool_]:
+        """Whether each document has a known author."""
+        return np.diff(even_shares(corpus, self.regularizer.modality, self.known).indptr) > 0
 
     def shares(self, corpus: Corpus, workers: Workers) -> Shares:
         """Π over the known authors, as inference finds it."""
@@ -71,6 +74,7 @@ class Profiles:
     def likeliest(self, corpus: Corpus, n: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """Documents × n: authors and p(c|d), from the words alone; −1 where there is no word to go by."""
         authors = np.flatnonzero(self.known)
+        authors = np.sort(authors[np.argsort(-self.n_documents[authors], kind="stable")[:MOST_CANDIDATES]])
         n = min(n, len(authors))
         best, chances = np.full((len(corpus), max(n, 1)), -1), np.zeros((len(corpus), max(n, 1)))
         prior = np.log(np.maximum(self.n_documents[authors], 1e-9))
@@ -88,10 +92,11 @@ class Profiles:
         return best, chances
 
     def scores(self, corpus: Corpus) -> Scores:
-        """On the documents that have a word and a known author."""
+        """On the documents that have a word and a known author, or an even sample of them."""
         state, pi = self._fitted.state, even_shares(corpus, self.regularizer.modality, self.known)
         scores = {"sparsity_psi": float((self.psi[self.known, : state.n_topics] == 0).mean())}
         rows = np.flatnonzero(np.diff(pi.indptr))
+        rows = rows[:: 1 + len(rows) // MOST_SCORED]
         signed, pi = corpus.subset(rows), pi[rows]
         best = self.likeliest(signed, 1)[0][:, 0]
         if not len(filled := np.flatnonzero(best >= 0)):
@@ -117,7 +122,7 @@ class Profiles:
         state, vocabulary, first = self._fitted.delivered, corpus.vocabulary, 0
         usable = state.phi.any(axis=1) & (state.n_w > 0)
         usable[vocabulary.modalities[vocabulary.main].stop :] = False
-        step = max(1, CELLS_AT_ONCE // max(1, len(self.names)))
+        step = max(1, CELLS_AT_ONCE // min(len(self.names), MOST_CANDIDATES))
         for batch in corpus.batches:
             for start in range(0, batch.n_documents, step):
                 part = batch.take(slice(start, min(start + step, batch.n_documents)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from artm_engine.em.blocks import mean_length
 from artm_engine.em.priors import choose_alpha
 from artm_engine.errors import SettingsError
 from artm_engine.models.correlations import graph
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
     from artm_engine.models.fitted import Fitted
 
-# The log-normal prior does most of α's smoothing; with both in full, θ comes out too flat.
-ALPHA_LEFT = 0.2
+# Where it acts in full, the prior does most of α's smoothing; with both, θ comes out too flat.
+ALPHA_REPLACED = 0.8
 
 
 class Correlations(Extension):
@@ -30,7 +31,9 @@ class Correlations(Extension):
         if asked["algorithm"] == "gibbs":
             raise SettingsError("correlated topics do not combine with algorithm='gibbs'")
         if asked["algorithm"] == "collapsed":
-            asked.setdefault("alpha", ALPHA_LEFT * choose_alpha(corpus, {}, width))
+            length = mean_length(corpus, {})
+            left = 1 - ALPHA_REPLACED * length / (length + CorrelateTopics().half_length)
+            asked.setdefault("alpha", left * choose_alpha(corpus, {}, width))
         if (sparsity := self.settings.correlation_sparsity) is not None and "regularizers" in asked:
             asked["regularizers"] = [
                 each.model_copy(update={"sparsity": sparsity}) if isinstance(each, CorrelateTopics) else each

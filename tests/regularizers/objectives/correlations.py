@@ -16,7 +16,8 @@ def log_normal(topics=slice(None), offset=0.3, ridge=0.1, sparsity=0.0):
         sigma = r * np.outer(before.std(axis=0), before.std(axis=0))
         sigma += (ridge - min(0, np.linalg.eigvalsh(sigma)[0])) * np.eye(len(r))
         deviations = centred(theta, held) - before.mean(axis=0)
-        return -0.5 * np.sum(deviations @ np.linalg.inv(sigma) * deviations)
+        n_d = held.counts.sum(axis=1, keepdims=True)
+        return -0.5 * np.sum(n_d / (n_d + 30) * deviations @ np.linalg.inv(sigma) * deviations)
 
     return objective
 
