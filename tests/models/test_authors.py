@@ -150,6 +150,14 @@ def test_regularizers_do_what_they_are_for(model):
         assert fit(regularizers=[sparsing]).evaluate(TEXTS)["sparsity_psi"] == 0.75
 
 
+def test_labels_and_targets_combine_with_it():
+    boats = pl.col("text").str.count_matches(THEMES["Ann"].replace(" ", "|"))
+    texts = TEXTS.with_columns(nautical=boats > 20, boats=boats)
+    for option, score in (({"label": "nautical"}, "heldout_accuracy"), ({"target": "boats"}, "heldout_r2")):
+        model = ARTM(4, authors="by", n_jobs=1, **option).fit(texts, holdout=0.2)
+        assert model.scores_[score] > 0.9
+
+
 def test_few_authors_leave_documents_their_own_topics():
     texts = TEXTS.with_columns(by=pl.lit(NAMES[0]))
     few = fit(texts)
@@ -164,6 +172,7 @@ def test_few_authors_leave_documents_their_own_topics():
         ({"authors": "text"}, "documents' words"),
         ({"authors": None, "regularizers": ["sparse_psi"]}, "need `authors`"),
         ({"authors": None, "author_strength": 3}, "need `authors`"),
+        ({"label": "by"}, "both the authors"),
         ({"algorithm": "gibbs"}, "gibbs"),
         ({"recipe": "thetaless"}, "thetaless"),
     ],

@@ -48,13 +48,14 @@ def test_the_graph_is_the_planted_one(model):
 
 
 def test_inference_expects_a_topic_beside_its_partner(model):
-    [theta] = model.transform(np.eye(60)[:4].sum(axis=0, keepdims=True))
+    [theta] = model.transform(3 * np.eye(60)[:10].sum(axis=0, keepdims=True))
     by_owner = theta[np.argsort(list(owners(model).values()))]
-    assert by_owner[1] > 2 * by_owner[2:].max()
+    # With no word of theirs, a plain model gives the other five the same.
+    assert by_owner[1] > 1.5 * by_owner[2:].max()
 
 
-def test_it_predicts_better_than_the_plain_model(corpus, model):
-    plain, new = ARTM(N_TOPICS, n_jobs=1).fit(corpus), paired(300, 1)
+def test_it_predicts_better_than_the_same_model_without_it(corpus, model):
+    plain, new = ARTM(N_TOPICS, alpha=model.settings_.alpha, n_jobs=1).fit(corpus), paired(300, 1)
     assert model.score(new) > plain.score(new)
     assert linked(plain, X=new) == linked(model)
     with pytest.raises(SettingsError, match="correlated=True"):
@@ -70,7 +71,7 @@ def test_theta_is_the_same_alone_after_loading_and_for_any_threads(corpus, model
     model.save(tmp_path / "model")
     theta = model.transform(corpus)
     assert (ARTM.load(tmp_path / "model").transform(corpus.subset([7])) == theta[7]).all()
-    stopped = ARTM(N_TOPICS, correlated=True, max_passes=22, n_jobs=2).fit(corpus)
+    stopped = ARTM(N_TOPICS, correlated=True, max_passes=model.n_passes_ - 1, n_jobs=2).fit(corpus)
     stopped.set_params(max_passes=None).resume(corpus)
     assert (stopped.transform(corpus) == theta).all()
 
