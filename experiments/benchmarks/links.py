@@ -106,7 +106,7 @@ def measures() -> None:
     print_header("Corpus", "Regularizer", "Measure", "Without", "With", "Perplexity without", "With")
     for name, kind, strength, options in rows:
         corpus = corpus_of(name)
-        models = [ARTM(20, n_jobs=1, **options | off).fit(corpus) for off in ({strength: 0}, {})]
+        models = [ARTM(20, n_jobs=1, **own).fit(corpus) for own in (options | {strength: 0}, options)]
         what = "θ·θ, higher" if kind == "links" else "KL, lower" if "itopic" in kind else "distance², lower"
         own = (f"{own_measure(model, corpus):.3f}" for model in models)
         print_row(name, f"`{kind}`", what, *own, *(f"{model.scores_['perplexity']:.0f}" for model in models))
@@ -136,8 +136,8 @@ def peer() -> None:
 
 
 def scale() -> None:
-    sizes, rng = (25_000, 100_000, 400_000), np.random.default_rng(0)
-    print_header("Seconds / MB", *(f"{n:,} documents" for n in sizes))
+    sizes, rng = (50_000, 200_000), np.random.default_rng(0)
+    print_header("CPU seconds / MB", *(f"{n:,} documents" for n in sizes))
     for title, settings, points in (
         ("Words alone", {}, 0),
         ("5 links each", {"links": "cites"}, 0),

@@ -97,10 +97,13 @@ class Linking:
     def _resolved(self, edges: pl.DataFrame, documents: pl.DataFrame, ends: list[str]) -> pl.DataFrame:
         if self.vertices:
             return edges
-        return edges.with_columns(
-            pl.coalesce(documents["key"].gather(places_in(edges[end], documents["id"])), end).alias(end)
-            for end in ends
-        )
+        for end in ends:
+            rows = places_in(edges[end], documents["id"])
+            # A column of numbers with gaps is saved as 22.0.
+            if edges[end].filter(rows.is_null()).str.ends_with(".0").any():
+                rows = rows.fill_null(places_in(edges[end].str.strip_suffix(".0"), documents["id"]))
+            edges = edges.with_columns(documents["key"].gather(rows).fill_null(edges[end]).alias(end))
+        return edges
 
     def vertices_of(self, records: Records) -> tuple[pl.Series, Sparse | None]:
         """Their names, and vertices × documents unless each is a document."""

@@ -61,10 +61,16 @@ def read_side_table(path: Path, headings: Headings, required: int) -> pl.DataFra
     except (pl.exceptions.PolarsError, csv.Error, OSError) as error:
         raise InputError(f"{path} cannot be read as a table: {str(error).splitlines()[0]:.200}") from None
     found = _named(names, headings, required) or dict(zip(headings, range(table.width), strict=False))
-    if len(found) < required:
+    # A header that names only some of the columns is not a first row to be read by position.
+    half_named = not _named(names, headings, required) and _named(names or _first_row(table), headings, 0)
+    if len(found) < required or half_named:
         raise InputError(f"{path} needs the columns {listing(list(headings)[:required])}")
     table = pl.DataFrame([table.to_series(place).alias(name) for name, place in found.items()])
     return table.filter(~pl.all_horizontal(pl.all().is_null()))
+
+
+def _first_row(table: pl.DataFrame) -> list[str]:
+    return [str(cell) for row in table.head(1).rows() for cell in row]
 
 
 def _named(cells: list[str], headings: Headings, required: int) -> dict[str, int]:

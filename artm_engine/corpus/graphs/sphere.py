@@ -105,8 +105,8 @@ def directions(points: Points) -> NDArray[np.float64]:
     return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
 
 
-def kilometres(chords: NDArray[np.float64]) -> NDArray[np.float64]:
-    return 2 * EARTH_KM * np.arcsin(np.minimum(chords / 2, 1))
+def kilometres(chords: NDArray[np.float64] | float) -> NDArray[np.float64]:
+    return np.asarray(2 * EARTH_KM * np.arcsin(np.minimum(chords / 2, 1)))
 
 
 def distinct(points: Points) -> tuple[Points, csr_array[Any, Any]]:

@@ -5,24 +5,50 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.graphs.names import places_in, spelled
+from artm_engine.corpus.identity import CONTENT
+from artm_engine.explore.collection import Collection
 from artm_engine.explore.views.atlas import Atlas, View
 from artm_engine.explore.views.columns import clipped, title_column
 from artm_engine.explore.views.numbers import short
+from artm_engine.models.links.extension import LinkExtension
 from artm_engine.models.links.influence import Influence
 from artm_engine.models.links.places import Places
+from artm_engine.models.links.sources import used_graphs
+from artm_engine.regularizers.graphs.links import Linked
+from artm_engine.regularizers.graphs.neighbours import stored_records
+from artm_engine.text.cells import find
 
 MOST_CITED, MOST_MARKS, MOST_NAMED, MOST_SHARES = 8, 1200, 60, 12
 
 
 def values(atlas: Atlas) -> View | None:
     collection = atlas.collection
-    corpus: Corpus = collection.corpus(np.arange(len(collection)))
-    theta = collection.rows(slice(None))
+    corpus, theta = _known_by_id(collection), collection.rows(slice(None))
     influence = Influence.of(atlas.model, corpus, theta)
     places = Places.of(atlas.model, corpus, theta, collection.empty)
     view = {"graph": influence and _graph(atlas, influence), "places": places and _places(atlas, places)}
     return view if any(view.values()) else None
+
+
+def _known_by_id(collection: Collection) -> Corpus:
+    """An index gives its corpus no hashes, and would count every word again, which links do not need."""
+    model, table, n = collection.model, collection.documents, len(collection)
+    identities = np.ones((n, 2), np.uint64)
+    graph = next((each for each in used_graphs(model.fitted_) if isinstance(each, Linked)), None)
+    if earlier := graph and stored_records(model.fitted_.state, graph.slot):
+        # Row numbers are ids only in the collection that was trained on.
+        known = earlier.documents.filter(pl.col("named") | (len(earlier.documents) == n))
+        content = known["key"].str.split("\n").list.get(1).cast(pl.UInt64)
+        identities[:, CONTENT] = content.gather(places_in(spelled(table["id"]), known["id"])).fill_null(1)
+    columns = LinkExtension(model.settings_).trained_on()
+    if all(find(table, column) is not None for column in columns):
+        batches = [Batch(np.zeros(n + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))]
+    else:
+        batches = list(collection.corpus(np.arange(n)).batches)
+    return Corpus(batches, model.encoder_, lambda: table, identities=lambda: identities)
 
 
 def _graph(atlas: Atlas, influence: Influence) -> View:

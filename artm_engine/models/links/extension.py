@@ -101,8 +101,11 @@ class LinkExtension(Extension):
 
     def hidden(self, corpus: Corpus) -> list[str]:
         """A new document's id may be an old one's by chance, and links should not count twice."""
-        drawn = (each for each in self.graphs if isinstance(each, Linked) and isinstance(each, OnTheta))
-        twice = {"id", *(each.column.casefold() for each in drawn if each.column)}
+        linked = (each for each in self.graphs if isinstance(each, Linked))
+        drawn = (each.column for each in linked if "theta" in each.hooks())
+            each.column for each in self.graphs if isinstance(each, Linked) and isinstance(each, OnTheta)
+        )
+        twice = {"id", *(column.casefold() for column in drawn if column)}
         names = (modality_named(corpus, column) for column in self._modalities if column.casefold() in twice)
         return list(filter(None, names))
 
@@ -149,7 +152,7 @@ class LinkExtension(Extension):
         from artm_engine.models.links.influence import Influence
         from artm_engine.models.links.places import Places
 
-        tables = {}
+        tables: dict[str, pl.DataFrame] = {}
         if influence := Influence.of(model, corpus, inference.theta):
             tables |= {"influence.csv": influence.by_topic(), "links.csv": influence.by_link()}
         if places := Places.of(model, corpus, inference.theta, inference.empty):

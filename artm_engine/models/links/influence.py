@@ -109,7 +109,7 @@ class Influence:
 
     def _counts(self) -> tuple[Floats, Floats]:
         if self.modality is None:
-            return self.weights.T @ self.p, self.weights.sum(axis=0)
+            return self.weights.T @ self.p, self.weights.sum(axis=0).astype(np.float32)
         state, words = self.model.fitted_.state, self.model.encoder_.vocabulary.modalities[self.modality]
         return np.maximum(state.n_wt[words, : state.width], 0), state.n_w[words].astype(np.float32)
 

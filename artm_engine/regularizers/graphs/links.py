@@ -64,7 +64,8 @@ class Linked(OnGraph):
         return Neighbours(self._both_ways(weights), groups=groups, unit=unit)
 
     def _both_ways(self, weights: Sparse) -> Sparse:
-        return (weights + weights.T).tocsr()
+        both: Sparse = (weights + weights.T).tocsr()
+        return both
 
 
 class _OnTokens(Linked):
@@ -99,7 +100,7 @@ class _Divergence(Linked):
     """R = ½ Σ_(u,v) w_uv Σ_t p(t|v) ln p(t|u), with p(t|v) held constant."""
 
     def addend(self, p: Floats, total: Floats, degree: Floats) -> Floats:
-        return total / 2
+        return total / np.float32(2)
 
     def compiled(self, total: Floats) -> ThetaTerms:
         return ThetaTerms(constant=total / 2)

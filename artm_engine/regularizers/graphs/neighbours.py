@@ -62,7 +62,9 @@ class Neighbours:
     def of_documents(self, by_vertex: Floats, mean: bool) -> Floats:
         """The sum over each document's groups, or the mean."""
         total: Floats = self._groups.T @ by_vertex
-        return total / np.maximum(self._groups.sum(axis=0), 1)[:, None] if mean else total
+        if mean:
+            total /= np.maximum(self._groups.sum(axis=0), 1)[:, None]
+        return total
 
     @property
     def _groups(self) -> Sparse:

@@ -1,5 +1,6 @@
-"""Ten passes and an inference over generated links or points, for their time and memory."""
+"""Ten passes and an inference over generated links or points, for their CPU time and memory."""
 
+import time
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,11 @@ def main() -> None:
     corpus = Corpus(counts.batches, counts.encoder, lambda: table)
     options: dict[str, Any] = {"init": "random", "max_passes": 10, "tol": 0, "n_jobs": 1}
     options |= job.options["settings"]
-    ARTM(20, **options | {"max_passes": 1}).fit_transform(corpus.subset(np.arange(n // 20)))
+    ARTM(20, **options).set_params(max_passes=1).fit_transform(corpus.subset(np.arange(n // 20)))
+    start = time.process_time()
     with job.measure():
         ARTM(20, **options).fit_transform(corpus)
+    job.result.seconds = time.process_time() - start
     job.result.save(Path("result.npz"))
 
 

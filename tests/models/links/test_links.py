@@ -4,6 +4,8 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import ArtmError
+from artm_engine.explore.page import Explorer
+from artm_engine.explore.search.index import Index
 from tests.models.links.papers import CORPUS, EDGES, FIELDS, OPTIONS, TABLE, N, agreement
 
 
@@ -115,6 +117,15 @@ def test_the_score_of_held_out_links_sees_only_words():
     assert true["link_auc"] > 0.7
     assert abs(shuffled["link_auc"] - 0.5) < 0.1
     assert "heldout_perplexity/cites" not in true
+
+
+def test_numbers_saved_with_a_point_are_ids():
+    table = TABLE.select("text", id=pl.int_range(N), parent=pl.format("{}.0", (pl.int_range(N) + 3) % N))
+    assert len(ARTM(**OPTIONS, links="parent").fit(table).link_influence(table)) == N
+
+
+def test_an_index_shows_each_link_once(linked):
+    assert f'"graph":{{"links":{len(EDGES)},' in Explorer(Index.build(linked, TABLE).collection()).html
 
 
 def test_odd_links_are_reported():

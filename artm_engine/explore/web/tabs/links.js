@@ -32,15 +32,14 @@
           citedRows(topic, 5),
           graph.links > 0 && [h("h3.minor", "Links to"), topicRows(pairs(graph.flows[topic.id]).slice(0, 3))],
         );
+      const summary = facts(
+        ["Links", whole(graph.links)],
+        ["Within one topic", percent(graph.inside)],
+        ["By chance", percent(graph.chance)],
+      );
       const cited = data.topics.filter((topic) => graph.cited[topic.id]);
       const content = [
-        heading("Links"),
-        graph.links > 0 &&
-          facts(
-            ["Links", whole(graph.links)],
-            ["Within one topic", percent(graph.inside)],
-            ["By chance", percent(graph.chance)],
-          ),
+        h("div.masthead", heading("Links"), graph.links > 0 && summary),
         note("A document's influence is its share of the citations that a topic makes."),
         atFirst(cited, 30, (some) => h("div.link-cards", some.map(one))),
       ];
@@ -66,7 +65,7 @@
     const all = marks.reduce((sum, mark) => sum + mark.count, 0);
     const end = (list, seen = 0) => list.find((mark) => (seen += mark.count) > trim * all)[key];
     const [low, high] = [end(sorted), end(sorted.toReversed())];
-    return [(low + high) / 2, 1.15 * Math.max(high - low, 0.02)];
+    return [(low + high) / 2, 1.3 * Math.max(high - low, 0.02)];
   };
 
   const markTip = (mark) => [
@@ -91,7 +90,7 @@
     ];
     const parallel = (value) => [
       svg("line.grid", { x1: 0, x2: width, y1: y(value), y2: y(value) }),
-      svg("text.tick", { x: 24, y: y(value) - 3 }, degrees(value, "NS")),
+      y(value) < height - 20 && svg("text.tick", { x: 24, y: y(value) - 3 }, degrees(value, "NS")),
     ];
     const radius = (count) => Math.sqrt(count / marks[0].count) * 13 + 2.5;
     const circle = (mark) => {
@@ -121,7 +120,7 @@
 
   const zoomed = (topic, tallest) => {
     const box = h("div");
-    const show = (i) => fill(box, sized(drawMap(topic, i ? 0 : 0.12, tallest)));
+    const show = (i) => fill(box, sized(drawMap(topic, i ? 0 : 0.15, tallest)));
     const first = marks.length > 30 ? 0 : 1;
     return [!first && choices("Extent", ["Most documents", "Everywhere"], first, show), show(first)];
   };
@@ -146,7 +145,7 @@
       const one = ([name, count, flat]) =>
         card(h("bdi", name), counted(count, "document"), topicRows(pairs(flat).slice(0, 3)));
       const content = [
-        heading("Places"),
+        h("div.masthead", heading("Places")),
         marks.length > 0 && [
           card("Map", "A circle's size shows its documents, and its colour their main topic.", zoomed(null, 520)),
           card("Local topics first", "The radius that holds half of each topic.", atFirst(located, 12, radii)),
