@@ -103,8 +103,6 @@ class LinkExtension(Extension):
         """A new document's id may be an old one's by chance, and links should not count twice."""
         linked = (each for each in self.graphs if isinstance(each, Linked))
         drawn = (each.column for each in linked if "theta" in each.hooks())
-            each.column for each in self.graphs if isinstance(each, Linked) and isinstance(each, OnTheta)
-        )
         twice = {"id", *(column.casefold() for column in drawn if column)}
         names = (modality_named(corpus, column) for column in self._modalities if column.casefold() in twice)
         return list(filter(None, names))
