@@ -30,6 +30,7 @@ from artm_engine.models.names.steady import with_steady_names
 from artm_engine.models.recipes import RECIPES
 from artm_engine.models.scoring import carry_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
+from artm_engine.models.short_texts.updating import FIRMNESS, blends
 from artm_engine.models.updates.changes import Changes, commonest, fading
 from artm_engine.models.updates.emergence import emerging_counts
 from artm_engine.models.updates.held_addend import update_regularization
@@ -145,7 +146,8 @@ def _learn(
     n_passes = settings.update_passes or round(LEAST_PASSES + (MOST_PASSES - LEAST_PASSES) * new_share)
     history: list[Scores] = []
     # After forgetting, the counts understate how long the documents were.
-    power = firmness(max(mean_length(corpus, {}), state.n_w.sum() / len(fitted.memory.documents)))
+    length = max(mean_length(corpus, {}), state.n_w.sum() / len(fitted.memory.documents))
+    power = FIRMNESS if blends(fitted) else firmness(length)
     for seen in fit_on_top(state, stored, regularization, everything, plan, n_passes, power, workers):
         history.append(
             {"pass": state.passes, **by_modality("perplexity", seen.perplexity, corpus.vocabulary)}
