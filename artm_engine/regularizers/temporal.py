@@ -11,6 +11,9 @@ from artm_engine.errors import SettingsError
 from artm_engine.regularizers.base import Regularizer, Topics
 from artm_engine.text.days import Order
 
+# Projected gradient steps that find the signs of the new Φ's rises.
+SETTLING_ROUNDS = 12
+
 
 class _Calendar(NamedTuple):
     rows: NDArray[np.int64]
@@ -73,9 +76,26 @@ class SparseTime(Temporal):
 
 
 class SmoothTime(Temporal):
-    """R = −Σ_t Σ_i |p(i|t) − p(i−1|t)|, over the whole calendar."""
+    """R = −Σ_t n_t Σ_i |p(i|t) − p(i−1|t)|, over the whole calendar.
+
+    The gradient has the signs of the rises. Taken from the old Φ, they would push close neighbours past each
+    other on every pass, and make a flat topic jagged. So they are taken from the new Φ, and where that is
+    level, a value between −1 and 1 keeps it so.
+    """
+
+    relative: bool = False
+    """A topic that is level needs no addend, so n_t makes τ carry over between corpora instead."""
+    per_token: bool = True
+    """Whether R has the factor n_t."""
 
     def phi(self, view: PhiView) -> NDArray[np.float64]:
         calendar = self._calendar(view)
-        rises = np.sign(np.diff(calendar.gathered(view.phi), axis=0))
-        return np.asarray(view.phi * np.diff(rises, axis=0, prepend=0, append=0)[calendar.rows])
+        factor = view.n_t if self.per_token else 1.0
+        p_it, n_it = calendar.gathered(view.phi), calendar.gathered(view.n_wt)
+        reach = abs(self.tau_at(view.state.passes)) * factor * p_it
+        steps = ratio(1, 2 * (reach[1:] + reach[:-1]))
+        signs = np.zeros((len(p_it) + 1, p_it.shape[1]))
+        for _ in range(SETTLING_ROUNDS):
+            rises = np.diff(n_it + reach * np.diff(signs, axis=0), axis=0)
+            signs[1:-1] = np.clip(signs[1:-1] + steps * rises, -1, 1)
+        return np.asarray(factor * view.phi * np.diff(signs, axis=0)[calendar.rows])

@@ -39,7 +39,7 @@ ZONES |= {
 _CLOCK = (
     r"(?:t|(?-u:\b))(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}(?:[.,][0-9]+)?))?"
     r"(?:\s?(?<half>[ap])\.?m\.?)?"
-    rf"(?: ?(?<zone>{'|'.join(sorted(ZONES, key=len, reverse=True))}))?"
+    rf"(?: ?(?<zone>{'|'.join(sorted(ZONES, key=len, reverse=True))}|[a-z]{{1,2}}[sd]t|hkt|sgt|wet))?"
     r"(?: ?(?<hours>[+-][0-9]{2}):?(?<minutes>[0-9]{2})?(?: \(.*\))?)?"
 )
 # Finding a match is several times faster than finding its groups.
@@ -61,7 +61,7 @@ class Dates:
 
     @property
     def utc(self) -> Moments:
-        return self.times - self.offsets.astype("m8[us]")
+        return np.asarray(self.times - self.offsets.astype("m8[us]"))
 
 
 def dates_of(values: pl.Series, order: Order | None = None, *, strict: bool = True) -> Dates:

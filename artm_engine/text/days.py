@@ -60,6 +60,9 @@ def read_day(spelling: str) -> Day | Numbers | str | None:
             return Day(date.fromisocalendar(int(week[1]), int(week[2]), 1), WEEK)
         except ValueError:
             return None
+    # This may be half a year, or an October that a spreadsheet has shortened.
+    if re.fullmatch(r"[0-9]{4}[.,][0-9]", text):
+        return None
     quarter = _QUARTER.search(text)
     pieces = [
         each for each in _PIECE.findall(_QUARTER.sub(" ", text) if quarter else text) if each not in _FILLERS

@@ -1,6 +1,9 @@
 """The lengths of calendar intervals, as a setting names them. Light to import."""
 
 import re
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 # NumPy's unit, and how many of it.
 UNITS = {
@@ -25,3 +28,11 @@ def read_step(name: str) -> tuple[int, str]:
             f"{name!r:.40} is not a step; give one of {', '.join(UNITS)}, or several, as in '5 years'"
         )
     return int(found[1] or 1), found[2]
+
+
+def _checked(name: str) -> str:
+    read_step(name)
+    return name
+
+
+StepName = Annotated[str, AfterValidator(_checked)]

@@ -73,6 +73,7 @@ def test_a_longer_period_keeps_its_length(values, step, label):
         (["2 March"], "no year"),
         ([1709337600, 1711324800, 0], "'0', which is not a date"),
         ([2019.5], "'2019.5', which is not a date"),
+        (["2019.5"], "'2019.5', which is not a date"),
         ([True], "Boolean"),
     ],
 )

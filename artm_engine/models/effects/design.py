@@ -101,15 +101,14 @@ def _among(whole: Variable, covariate: Covariate, rows: NDArray[np.intp]) -> Var
         if covariate.transform in ("center", "scale"):
             values = (values - values.mean()) / (values.std(ddof=1) if covariate.transform == "scale" else 1)
         if covariate.argument and int(covariate.argument) >= len(np.unique(values)):
-            raise InputError(
-                f"the column '{covariate.column}' is too coarse for {covariate.argument} degrees"
-            )
+            raise InputError(f"the column '{covariate.column}' has too few values for {covariate.transform}")
         return Variable(values)
     present, codes = np.unique(values.astype(np.intp), return_inverse=True)
     levels = [whole.levels[code] for code in present]
     if (reference := find_column([covariate.argument or levels[0]], levels)) is None:
         raise InputError(
-            f"the column '{covariate.column}' has no value {covariate.argument!r:.60}; it has {listing(levels)}"
+            f"the column '{covariate.column}' has no value {covariate.argument!r:.60}; "
+            f"it has {listing(levels)}"
         )
     first = levels.index(reference)
     codes = np.where(codes == first, 0, codes + (codes < first))

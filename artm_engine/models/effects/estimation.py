@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.effects.design import INTERCEPT, Design, design, refuse_circular
 from artm_engine.models.effects.formula import Formula
-from artm_engine.models.effects.prevalence import prevalences
+from artm_engine.models.effects.prevalence import SCALE_ERROR, prevalences
 from artm_engine.models.effects.regression import Estimates, independent, regress
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.documents import listing
@@ -59,7 +60,8 @@ def estimate(
     """`corpus` is over the model's vocabulary."""
     if not 0 < level < 1:
         raise SettingsError(f"level={level}: give a share between 0 and 1, such as 0.95")
-    theta, known = prevalences(model.fitted_, corpus)
+    with Workers(model.n_jobs) as workers:
+        theta, known = prevalences(model.fitted_, corpus, workers)
     made = checked_design(formula, cluster, model.settings_, corpus, known)
     topics = model.topics()
     living = np.flatnonzero(~topics["dead"].to_numpy())
@@ -79,7 +81,8 @@ def estimate(
 def _columns(found: Estimates, level: float) -> dict[str, NDArray[np.float64]]:
     from statsmodels.stats.multitest import fdrcorrection
 
-    values, errors, degrees = found.values, found.errors, found.degrees[:, None]
+    values, degrees = found.values, found.degrees[:, None]
+    errors = np.hypot(found.errors, SCALE_ERROR * values)
     margins = errors * stdtrit(degrees, (1 + level) / 2)
     with np.errstate(all="ignore"):
         # A lone topic is all of every document, and its errors are those of rounding.

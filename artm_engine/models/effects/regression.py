@@ -95,10 +95,10 @@ def _adjusted(basis: Matrix, groups: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
 
 def _degrees(basis: Matrix, members: "csr_array[np.float64]", inflated: Matrix, seen: Matrix) -> Matrix:
     """Satterthwaite's (tr Ω)² / tr Ω², where Ω is the covariance of clusters' terms under equal errors."""
-    diagonal, unprojected = members @ seen**2, members @ inflated**2
+    diagonal, unprojected = np.asarray(members @ seen**2), np.asarray(members @ inflated**2)
     squares = (diagonal * unprojected).sum(axis=0)
     for j in np.flatnonzero(diagonal.sum(axis=0) ** 2 < MANY_DEGREES * squares):
-        projected = _weighted(members, inflated[:, j]) @ basis
+        projected = np.asarray(_weighted(members, inflated[:, j]) @ basis)
         across = ((projected.T @ projected) ** 2).sum() - ((projected**2).sum(axis=1) ** 2).sum()
         squares[j] = (diagonal[:, j] ** 2).sum() + max(across, 0)
     with np.errstate(invalid="ignore"):

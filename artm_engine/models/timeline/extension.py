@@ -43,32 +43,35 @@ class Timeline(Extension):
         return [self.settings.time] if self.settings.time else []
 
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
-        intervals = Clock.for_training(self.settings, corpus).intervals
-        asked |= {"time_step": intervals.step, "date_order": intervals.order}
-        self._gibbs = asked["algorithm"] == "gibbs"
-        self._bound = {"modalities": (intervals.column,), "step": intervals.step, "order": intervals.order}
+        bound = self._bound(corpus)
+        asked |= {"time_step": bound["step"], "date_order": bound["order"]}
         if "regularizers" in asked:
             asked["regularizers"] = [
-                each.model_copy(update=self._bound) if isinstance(each, Temporal) else each
+                each.model_copy(update=bound) if isinstance(each, Temporal) else each
                 for each in asked["regularizers"]
             ]
 
     def regularizers(self, corpus: Corpus) -> list[Any]:
         strengths = (SparseTime, self.settings.time_sparsing), (SmoothTime, self.settings.time_smoothing)
-        return [kind(tau=tau).model_copy(update=self._bound) for kind, tau in strengths if tau]
+        return [kind(tau=tau).model_copy(update=self._bound(corpus)) for kind, tau in strengths if tau]
 
     def weights(self, corpus: Corpus) -> dict[str, float]:
         words = corpus.vocabulary
         length = corpus.word_counts[words.modalities[words.main]].sum() / len(corpus)
         share = USUAL_WEIGHT if self.settings.time_weight is None else self.settings.time_weight
         weight = float(f"{share * length:.3g}")
-        return {self._modality(corpus): float(np.ceil(weight)) if self._gibbs else weight}
+        # The sampler counts whole tokens.
+        return {
+            self._modality(corpus): float(np.ceil(weight)) if self.settings.algorithm == "gibbs" else weight
+        }
 
     def hidden(self, corpus: Corpus) -> list[str]:
         return [self._modality(corpus)]
 
     def conclude(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> None:
-        self._trends(fitted, corpus, workers).store(fitted)
+        # A fit may go on over the same texts without their dates.
+        if len((trends := self._trends(fitted, corpus, workers)).places):
+            trends.store(fitted)
         self._score_shapes(fitted)
 
     def scores(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> Scores:
@@ -86,6 +89,7 @@ class Timeline(Extension):
 
     def updated(self, fitted: Fitted, earlier: Fitted, corpus: Corpus, workers: Workers) -> None:
         Trends.stored(fitted).joined(self._trends(fitted, corpus, workers), Clock.of(fitted)).store(fitted)
+        fitted.progress.facts["undated"] += earlier.progress.facts.get("undated", 0)
         self._score_shapes(fitted)
 
     def notes(self, fitted: Fitted) -> list[str]:
@@ -103,6 +107,11 @@ class Timeline(Extension):
 
     def search_space(self, corpus: Corpus) -> dict[str, Any]:
         return {"time_weight": {"choices": [None, 0.005, 0.06]}}
+
+    def _bound(self, corpus: Corpus) -> dict[str, Any]:
+        """What a temporal regularizer must know."""
+        intervals = Clock.for_training(self.settings, corpus).intervals
+        return {"modalities": (intervals.column,), "step": intervals.step, "order": intervals.order}
 
     def _modality(self, corpus: Corpus) -> str:
         return Clock.for_training(self.settings, corpus).modality

@@ -1,20 +1,15 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from artm_engine.models.declaration import Declaration
 from artm_engine.text.days import Order
-from artm_engine.text.steps import read_step
+from artm_engine.text.steps import StepName
 
 TRENDS, EVENTS = "trends.csv", "events.csv"
 USUAL_WEIGHT = 0.02
 Share = Annotated[float, Field(ge=0, le=10)]
-
-
-def _is_a_step(name: str) -> str:
-    read_step(name)
-    return name
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -23,7 +18,7 @@ class TimeSettings:
         str | None, Field(min_length=1, description="The column of dates or years, to follow topics in time.")
     ] = None
     time_step: Annotated[
-        Annotated[str, AfterValidator(_is_a_step)] | None,
+        StepName | None,
         Field(
             description="Length of an interval, such as day, week, month or '5 years'; by default, chosen."
         ),
@@ -32,7 +27,7 @@ class TimeSettings:
         Order | None, Field(description="Order of day, month and year, where the dates do not show it.")
     ] = None
     time_weight: Annotated[
-        Share | None,
+        Annotated[float, Field(gt=0, le=10)] | None,
         Field(description=f"A date's weight, as a share of an average document; {USUAL_WEIGHT} by default."),
     ] = None
     time_sparsing: Annotated[

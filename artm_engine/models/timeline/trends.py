@@ -87,8 +87,8 @@ class Trends:
             weights = np.minimum(self.documents[filled], np.median(self.documents[filled]))
             masses = self.shares[filled] * weights[:, None]
             for t in np.flatnonzero(masses.any(axis=0) & ~topics["dead"].to_numpy()):
-                span, *ends = shortest_half(masses[:, t], weights)
-                where = (labels[filled[i]] for i in (masses[:, t].argmax(), *ends))
+                span, first, last = shortest_half(masses[:, t], weights)
+                where = (labels[filled[i]] for i in (int(masses[:, t].argmax()), first, last))
                 rows[t] = "event" if span <= EVENT_SPAN else "permanent", span, *where
         schema = {"kind": str, "span": float, "peak": str, "first": str, "last": str}
         return topics.select("id", "name").hstack(pl.DataFrame(rows, schema, orient="row"))

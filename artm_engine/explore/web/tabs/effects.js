@@ -52,7 +52,7 @@
     return {
       title: "Effects",
       content: [
-        heading("Effects"),
+        h("div.masthead", heading("Effects")),
         h(
           "p.lead",
           h("bdi", effects.formula),

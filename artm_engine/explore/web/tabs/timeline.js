@@ -45,7 +45,7 @@
   views.set("time", () => ({
     title: "Time",
     content: [
-      heading("Time"),
+      h("div.masthead", heading("Time")),
       h(
         "p.lead",
         "Each topic's mean share of a document, by ",

@@ -1,0 +1,59 @@
+"""Time and effects through the command line, an experiment file and the explorer."""
+
+import json
+
+import polars as pl
+from playwright.sync_api import expect
+
+from artm_engine import ARTM
+from artm_engine.explore.page import Explorer
+from artm_flows.cli import main
+from tests.flows.test_explorer_page import NARROW, opened, sound  # noqa: F401
+from tests.models.dated import news, topic_of
+
+MARKUP = "<img src=x onerror=hit=1>"
+
+
+def test_run_update_and_effects(home, tmp_path, capsys):
+    def artm(*arguments):
+        assert main(list(map(str, arguments))) == 0
+        return capsys.readouterr().out
+
+    source, later, out = tmp_path / "news.csv", tmp_path / "later.csv", tmp_path / "out"
+    news().write_csv(source)
+    news(range(50, 57), seed=1).drop("desk").write_csv(later)
+    (tmp_path / "job.yaml").write_text(
+        "input: news.csv\ntopics: 3\neffects: ~ desk\neffects_cluster: author\n"
+    )
+    artm("run", tmp_path / "job.yaml", "--time", "date", "--time-step", "week", "--no-track", "--out", out)
+    assert pl.read_csv(out / "trends.csv").shape == (21, 6)
+    assert sorted(pl.read_csv(out / "events.csv")["kind"]) == ["event", "permanent", "permanent"]
+
+    printed = json.loads(artm("effects", out, source, "--json"))
+    assert (printed["documents"], printed["clusters"]) == (456, 12)
+    assert [row["low"] for row in printed["effects"]] == pl.read_csv(out / "effects.csv")["low"].to_list()
+    assert "log(page)" in artm("effects", out, source, "~ log(page)")
+    assert main(["effects", str(out), str(source), "--formula", "~ date"]) == 2
+    assert "circular" in capsys.readouterr().err
+
+    artm("update", out, later, "--no-track", "--out", tmp_path / "updated")
+    assert pl.read_csv(tmp_path / "updated" / "trends.csv")["interval"][-1] == "2024-04-22"
+
+
+def test_the_views(opened):  # noqa: F811
+    frame = news().with_columns(pl.col("desk").replace("Sport", f"S{MARKUP}"))
+    model = ARTM(n_topics=3, time="date", effects="~ desk + page", n_jobs=1).fit(frame)
+    model.hide_topics(topic_of(model, "market"))
+    with opened(Explorer.of(model, frame).html, viewport=NARROW) as page:
+        page.get_by_role("link", name="Effects", exact=True).click()
+        expect(page.locator(".effects li")).to_have_count(2)
+        expect(page.locator(".effects li:not(.unsure)")).to_have_count(1)
+        expect(page.get_by_role("button", name=MARKUP)).to_be_visible()
+        sound(page)
+        page.get_by_role("link", name="Time", exact=True).click()
+        expect(page.locator("figure svg")).to_have_count(2)
+        sound(page)
+        page.locator(".card", has_text="Events").get_by_role("link").click()
+        expect(page.locator(".card", has_text="An event")).to_contain_text("It peaks in 2024-03-18")
+        expect(page.locator(".effects li")).to_have_count(2)
+        sound(page)
