@@ -98,7 +98,9 @@ def notes(fitted: Fitted) -> list[str]:
         lines.append(
             f"Regularization wiped out {wiped:,} documents; each keeps its largest topic, if it has one."
         )
-    if "heldout_unknown_share" in progress.scores and "heldout_perplexity" not in progress.scores:
+    if "heldout_unknown_share" in progress.scores and not any(
+        name.startswith("heldout_perplexity") for name in progress.scores
+    ):
         lines.append("There is no held-out perplexity: the held-out documents have too few known words.")
     if settings.tol and not progress.converged:
         lines.append("The fit ran out of passes before it converged; a higher max_passes may improve it.")

@@ -5,6 +5,8 @@ const views = new Map();
 // Extensions add to these: views with their tabs' labels, and functions that give a topic's page a card.
 const moreTabs = new Map();
 const moreCards = [];
+// The topics of a hierarchy's upper levels, by id.
+const upperTopics = new Map();
 let address = "#/";
 let depth = 0;
 let deepest = 0;

@@ -173,7 +173,7 @@ function conditions(query, change) {
     like: `Like ${counted(query.like.length, "document")}`,
     relevant: `${query.relevant.length} marked relevant`,
     irrelevant: `${query.irrelevant.length} marked not relevant`,
-    topics: `Only ${query.topics.map((id) => topics.get(id)?.name ?? id).join("; ")}`,
+    topics: `Only ${query.topics.map((id) => (topics.get(id) ?? upperTopics.get(id))?.name ?? id).join("; ")}`,
   };
   const chip = ([name, label]) =>
     h("button.chip", { title: "Remove", onclick: () => change({ [name]: [] }) }, label, " ✕");

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine import ARTM, Corpus
-from artm_engine.em.inference import infer
 from artm_engine.em.workers import Workers
 from artm_engine.scores.perplexity import HeldOut
 from artm_flows.refresh.sample import Reading
@@ -61,14 +60,9 @@ def topics_gate(champion: ARTM, candidate: ARTM) -> Gate:
 def _losses(model: ARTM, reading: Reading, halves: HeldOut, floor: float) -> Vector:
     """Each document's negative log-likelihood."""
     encoder, phi = model.encoder_, model.phi_
-    fitted = model.fitted_
     bags = halves.given.recoded(encoder.renumbered(halves.given.batches, reading.ids), encoder)
-    if (regularization := fitted.inference_regularization).needs_order:
-        with Workers(model.n_jobs) as workers:
-            n_passes = fitted.settings.inference_passes
-            theta = infer(fitted.delivered, regularization.for_bags(), bags, n_passes, workers).theta
-    else:
-        theta = model.transform(bags)
+    with Workers(model.n_jobs) as workers:
+        theta = model.fitted_.infer_bags(bags, workers).theta
     scored = halves.scored.matrix().tocoo()
     words, p = reading.ids[scored.col], np.zeros(scored.nnz)
     step = max(1, CELLS_AT_ONCE // phi.shape[1])

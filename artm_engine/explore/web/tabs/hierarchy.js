@@ -1,7 +1,8 @@
 // The hierarchy: a tree to open, a page for each upper topic, and the parents on a subtopic's page.
 {
   const own = data.tabs.hierarchy;
-  const upper = new Map(own.topics.map((topic) => [topic.id, topic]));
+  const upper = upperTopics;
+  for (const topic of own.topics) upper.set(topic.id, topic);
   const any = (id) => upper.get(id) ?? topics.get(id);
   const [above, below] = [new Map(), new Map()];
   for (const [parent, child, ofParent, ofChild] of own.links) {
