@@ -21,7 +21,7 @@ views.set("find", (rest) => {
   const foundDocuments = matches(findable.documents).slice(0, 50);
   const ids = new Set(foundWords.map(([word]) => word.id));
   const foundTopics = new Set([
-    ...data.topics.filter(
+    ...[...upperTopics.values(), ...data.topics].filter(
       (topic) => text && (String(topic.id) === text || folded(topic.name).includes(text)),
     ),
     ...pairs(foundWords[0]?.[0].topics ?? [])

@@ -1,6 +1,6 @@
 // The pieces that several views share.
 
-const topicAddress = (topic) => `#/topic/${topic.id}`;
+const topicAddress = (topic) => `#/${upperTopics.has(topic.id) ? "tree" : "topic"}/${topic.id}`;
 const topicSearch = (topic) => `#/search?topics=${topic.id}`;
 const heading = (...text) => h("h1", { tabindex: -1 }, text);
 const note = (...text) => h("p.note", text);

@@ -16,18 +16,13 @@
   const roots = own.topics.filter((topic) => topic.level === 1).sort((a, b) => b.share - a.share);
   const opened = new Set(own.topics.length <= 12 ? roots.map((topic) => topic.id) : []);
 
-  const link = (topic) =>
-    upper.has(topic.id)
-      ? h("a.named", { href: `#/tree/${topic.id}` }, dot(topic), h("bdi", topic.name))
-      : topicLink(topic);
-
   function line(topic, from) {
     const share = topic.share * (from?.ofChild ?? 1);
     const shared = from?.ofChild < 1 && h("small.shared", `${percent(from.ofChild)} of it`);
     return h(
       "span.limb",
       { tint: topic },
-      h("span.label", link(topic), shared),
+      h("span.label", topicLink(topic), shared),
       h("bdi.leading", topic.words.slice(0, 8).join(", ")),
       bar(share, roots[0].share),
       h("span.value", percent(share)),
