@@ -19,7 +19,8 @@ from artm_engine.regularizers.graphs.links import Linked
 
 STRENGTHS = {
     "itopic": 1.0,
-    "links": 1.0,
+    # From about 0.6, links that say nothing of subjects draw every document into one topic.
+    "links": 0.4,
     "net_plsa": 1.0,
     "itopic_phi": 2.0,
     "net_plsa_phi": 0.5,
