@@ -1,6 +1,6 @@
 """Giving each word, or each sentence, of a document to few topics."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from artm_engine.em.hooks import AssignmentView, PhiView, ThetaTerms, ThetaView
 from artm_engine.em.order.needs import check_order
 from artm_engine.em.simd import Floats
 from artm_engine.regularizers.base import Regularizer, Topics
+from artm_engine.regularizers.trajectory import Strength
 
 # A topic with less of a sentence is gone from it, and its logarithm is left out.
 LEAST_COUNT = 1e-12
@@ -33,10 +34,16 @@ class SparseAssignments(Regularizer):
 
 
 class SparseSegments(Regularizer):
-    """R = −Σ_d Σ_s Σ_t ln Σ_w n_sw p(t|d,w), over the sentences s: each keeps few topics."""
+    """R = −Σ_d Σ_s Σ_t ln Σ_w n_sw p(t|d,w), over the sentences s: each keeps few topics.
 
-    needs_order: ClassVar[bool] = True
+    Each sentence takes τ tokens from every topic, so an absolute τ carries over between corpora. A relative
+    one would go on removing topics for as long as a document had two.
+    """
 
+    needs_order = True
+
+    tau: Strength = 0.03
+    relative: Literal[False] = False
     topics: Topics = "subject"
 
     def check(self, corpus: Corpus) -> None:

@@ -1,6 +1,6 @@
 """Models in which the order of the words matters. Each replaces the E-step, so τ plays no part."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
@@ -18,12 +18,12 @@ class BigramTopics(Regularizer):
     `min_count` times keeps all but `discount` of its count. With no discount or backoff it is n_vwt / n_vt.
     """
 
-    needs_order: ClassVar[bool] = True
+    needs_order = True
 
     topics: Literal["all"] = "all"
     min_count: PositiveInt = 2
-    discount: Annotated[float, Field(ge=0, le=1e6)] = 1.0
-    backoff: Annotated[float, Field(ge=1e-9, le=1e9)] = 30.0
+    discount: Annotated[float, Field(ge=0, le=1e6)] = 0.75
+    backoff: Annotated[float, Field(ge=1e-9, le=1e9)] = 10.0
 
     def check(self, corpus: Corpus) -> None:
         super().check(corpus)
@@ -40,7 +40,7 @@ class BigramTopics(Regularizer):
 class SentenceTopics(Regularizer):
     """L = Σ_d Σ_s ln Σ_t θ_td Π_w φ_wt^n_sw, over the sentences s of each document."""
 
-    needs_order: ClassVar[bool] = True
+    needs_order = True
 
     topics: Literal["all"] = "all"
     shared: bool = False

@@ -23,19 +23,22 @@ class HeldOut:
     """Documents cut at random into two halves: one gives θ, and the other is scored.
 
     Words that training never saw are in neither half; `unknown_share` is their share of the tokens.
+    Phrases, n-grams and the like that are counted beside the words never give θ: they spell out scored words.
     """
 
     def __init__(self, corpus: Corpus, known: NDArray[np.bool_], seed: int = 0) -> None:
         self.whole, rng = corpus, np.random.default_rng(seed)
         self._seed, self._dealt = seed, dict[int, NDArray[np.int8]]()
-        first, second = [], []
+        first, second, telling = [], [], np.ones(len(known), np.bool_)
+        for name, words in list(corpus.vocabulary.modalities.items())[1:]:
+            telling[words] = not corpus.encoder.text_settings.adds_modality(name)
         for batch in corpus.batches:
             counts = batch.counts * known[batch.words]
             whole = np.floor(counts)
             half = rng.binomial(whole.astype(np.int64), 0.5) + (counts - whole) * rng.integers(
                 0, 2, len(counts)
             )
-            first.append(_with_counts(batch, half.astype(np.float32)))
+            first.append(_with_counts(batch, half.astype(np.float32) * telling[batch.words]))
             second.append(_with_counts(batch, (counts - half).astype(np.float32)))
         self.given, self.scored = (corpus.recoded(half, corpus.encoder) for half in (first, second))
         self.unknown_share = float(corpus.word_counts[~known].sum() / (corpus.word_counts.sum() or 1))

@@ -26,7 +26,7 @@ TOPICS, FOLDS = 100, 10
 TEST_DOCUMENTS, VALIDATION_DOCUMENTS = 50, 8
 WAYS = [(method, number) for method in ("optimal", "tiling", "dominant") for number in (None, SEGMENTS)]
 # The words in a pseudo-sentence and the size of a block; the first is NLTK's default.
-TEXTTILING = [(20, 10), (20, 5), (30, 4), (40, 3)]
+TEXTTILING = [(20, 10), (20, 5), (20, 3), (10, 10), (10, 6), (30, 4)]
 # TextTiling drops every other letter.
 LATIN = {ord("а") + i: "q" * (i // 26) + chr(ord("a") + i % 26) for i in range(34)}
 
@@ -42,10 +42,12 @@ def ours(model: ARTM, documents: list[Joined], method: str, number: int | None) 
 
 
 def texttiling(documents: list[Joined], settings: list[tuple[int, int]]) -> list[tuple[Found, float]]:
-    def stem(word: re.Match[str]) -> str:
-        return _normal(word[0]).translate(LATIN) or "the"
+    def stems(line: str) -> str:
+        # Any token that is not a word would shift its cuts, since it counts the words in two ways.
+        words = re.findall("[a-zа-яё]+", line.lower()) or ["the"]
+        return " ".join(_normal(word).translate(LATIN) or "the" for word in words)
 
-    texts = [re.sub("[a-zа-яё]+", stem, each.text.lower()) for each in documents]
+    texts = ["\n".join(map(stems, each.text.strip("\n").split("\n"))) for each in documents]
     with tempfile.TemporaryDirectory() as folder:
         job = {"texts": texts, "settings": settings, "stop_words": ["the"]}
         Path(folder, "job.json").write_text(json.dumps(job), "utf-8")

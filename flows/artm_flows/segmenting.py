@@ -45,7 +45,7 @@ def write(
 def segment(reference: str, source: Path, out: Path | None, **options: Any) -> tuple[pl.DataFrame, list[str]]:
     """The segments of the documents in `source`, also written to any `out`, and what to tell the user.
 
-    `options` are `SegmentSettings` and `ReadSettings`.
+    `options` are `SegmentSettings`, `ReadSettings` and `entities`.
     """
     from artm_engine.models.sequences.segments import segment_table
     from artm_flows.inference import load_model
@@ -54,6 +54,8 @@ def segment(reference: str, source: Path, out: Path | None, **options: Any) -> t
         write_table, destination = tables.writer(out), Destination.of_file(out)
         destination.check()
     model = load_model(reference)
+    if entities := options.pop("entities", None):
+        model.encoder_.use_entities(entities)
     own = {field.name: options.pop(field.name, None) for field in fields(SegmentSettings)}
     settings = segment_settings(model.settings_, own)
     reading = read(model, source.expanduser(), **options)

@@ -47,14 +47,28 @@ def test_a_run_writes_the_segments_that_the_command_finds(artm, source, tmp_path
     assert "was not written by artm" in artm("segment", out, source, "--out", source, status=1).err
 
 
-def test_a_run_without_excerpts_writes_no_text(artm, source, tmp_path):
+def test_a_run_without_excerpts_writes_no_text_and_can_be_updated(artm, source, tmp_path):
     out = tmp_path / "run"
     artm(
-        "run", source, *READING, "--segments", "dominant", "--recipe", "ngrams", "--no-excerpts", "--out", out
+        "run",
+        source,
+        *READING,
+        "--segments",
+        "dominant",
+        "--recipe",
+        "ngrams",
+        "--no-excerpts",
+        "--sentence-model",
+        "senlda",
+        "--out",
+        out,
     )
     assert "text" not in pl.read_csv(out / "segments.csv").columns
     assert "So the" not in (out / "explorer.html").read_text("utf-8")
     assert ARTM.load(out / "model").encoder_.text_settings.phrase_modalities
+    pl.DataFrame({"text": [passages(seed)[0] for seed in range(100, 110)]}).write_csv(tmp_path / "new.csv")
+    artm("update", out, tmp_path / "new.csv", "--no-track", "--no-excerpts", "--out", tmp_path / "next")
+    assert pl.read_csv(tmp_path / "next" / "segments.csv")["id"].n_unique() == 10
 
 
 def test_the_explorer_shows_segments_and_word_pairs(opened):  # noqa: F811

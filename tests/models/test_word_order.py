@@ -2,7 +2,6 @@
 
 import random
 from itertools import pairwise
-from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -134,6 +133,12 @@ def test_no_model_predicts_words_that_were_drawn_at_random(options):
     assert model.scores_["heldout_perplexity"] > len(words) * 0.99
 
 
+def test_ngrams_tell_nothing_of_the_scored_words():
+    given = corpus(ngrams=2)
+    held_out, pairs = HeldOut(given, given.word_counts > 0), given.vocabulary.modalities["ngrams_2"]
+    assert held_out.scored.word_counts[pairs].any() and not held_out.given.word_counts[pairs].any()
+
+
 def test_order_predicts_better_where_it_matters():
     pick = random.Random(0)
     chains = [
@@ -142,6 +147,15 @@ def test_order_predicts_better_where_it_matters():
     for texts, options in ((chains, MODELS[0]), (TEXTS, MODELS[1]), (TEXTS, MODELS[2])):
         plain, ordered = (ARTM(4, **own).fit(corpus(texts), holdout=0.2).scores_ for own in ({}, options))
         assert ordered["heldout_perplexity"] < 0.85 * plain["heldout_perplexity"]
+
+
+def test_sparse_segments_removes_topics_for_good():
+    def zeros(passes, regularizers):
+        model = ARTM(4, regularizers=regularizers, max_passes=20, inference_passes=passes).fit(corpus())
+        return model.transform(TEXTS) == 0
+
+    even, odd = (zeros(passes, [SparseSegments()]) for passes in (30, 31))
+    assert np.array_equal(even, odd) and even.mean() > 0.5 and not zeros(30, []).any()
 
 
 def test_word_pairs_are_listed_by_topic():
@@ -265,7 +279,7 @@ def test_a_hook_sees_each_words_place(monkeypatch):
     given, seen = jumbled(), []
 
     class Onlooker(Regularizer):
-        needs_order: ClassVar[bool] = True
+        needs_order = True
 
         def assignments(self, view):
             places = view.places

@@ -119,7 +119,7 @@ class BigramStep(OwnStep):
         pairs = self._memo["pairs"].rows(keys_of(before, order.words))
         weights = self._token_weights(block, np.bincount(owners(order.indptr), order.words >= 0, len(block)))
         arrays = read_only(order.indptr, order.words, self._scratch.keep(before), self._scratch.keep(pairs))
-        return _Linked(Chain(*arrays, weights), self._others(block))
+        return _Linked(Chain._make([*arrays, weights]), self._others(block))
 
     def _repeated(self) -> Ints:
         orders = (require_order(batch.order, NAME, sentences=False) for batch in self.corpus.batches)

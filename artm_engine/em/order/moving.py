@@ -16,6 +16,7 @@ from artm_engine.jit import kernel, read_only
 
 # Values of p_tdw that a hook sees at once. They stay in the processor's cache.
 ASSIGNMENTS_AT_ONCE = 2**18
+BARELY = np.float32(1e-10)
 
 
 def move(
@@ -56,6 +57,10 @@ def move(
         lengths = block.lengths[rows] if active.regularizer.relative else block.lengths[:0]
         counts = state.phi[:0] if n_wt is None else n_wt
         _move(own, words, p, gradient, active.topics, lengths, active.tau, n_td[rows], counts, scale)
+    # A hook cannot see a topic that it has removed. The priors would bring that back on every other pass.
+    n_td -= BARELY
+    if n_wt is not None:
+        n_wt -= BARELY * (state.phi == 0)
     return n_td
 
 
@@ -95,7 +100,7 @@ def _move(
             for t in range(len(p_j)):
                 p_j[t] *= g_j[t] * topics[t] - mean
                 own += abs(p_j[t])
-            size += own
+            size += float(own)
         factor = tau
         if len(lengths):
             factor = tau * lengths[d] / size if size > 1e-30 else 0.0

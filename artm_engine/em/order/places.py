@@ -56,9 +56,8 @@ class Places:
     def of(cls, order: TokenOrder, indptr: Ints, words: NDArray[np.int32], n_words: int) -> "Places":
         """Document d has the entries `indptr[d]:indptr[d + 1]` of `words`."""
         entries = np.empty(len(order.words), np.int64)
-        _find_entries(
-            *read_only(order.indptr, order.words, indptr, words), np.empty(n_words, np.int64), entries
-        )
+        starts, tokens, indptr, words = read_only(order.indptr, order.words, indptr, words)
+        _find_entries(starts, tokens, indptr, words, np.empty(n_words, np.int64), entries)
         positions = np.arange(len(entries)) - order.indptr[:-1].repeat(np.diff(order.indptr))
         here = order.words >= 0
         return cls(entries[here], positions[here], owners(Sentences.of(order).bounds)[here], len(words))
@@ -80,7 +79,8 @@ def deal(order: TokenOrder, first: Batch, second: Batch, n_words: int, seed: lis
         np.random.default_rng(seed).random(len(order.words)),
     )
     bags = (tuple(read_only(half.indptr, half.words, half.counts)) for half in (first, second))
-    _deal(*read_only(order.indptr, order.words), tuple(bags), chances, np.zeros((2, n_words)), halves)
+    starts, tokens = read_only(order.indptr, order.words)
+    _deal(starts, tokens, tuple(bags), chances, np.zeros((2, n_words)), halves)
     return halves
 
 

@@ -113,6 +113,7 @@ class SentenceStep(OwnStep):
 
     def _draw(self, block: Block, units: _Units, theta: Floats) -> _Drawn:
         state, n = self.state, len(units.documents)
+        sizes: NDArray[Any]
         if self.shared:
             rows, priors, sizes = self._priors.of(block.rows)
             sources = rows[units.documents]
@@ -144,7 +145,7 @@ class SentenceStep(OwnStep):
             order = require_order(block.order(), "a sentence model", sentences=True)
             indptr, bounds = Sentences.of(order)
             ones = np.ones(len(order.words), np.float32)
-            bags = merge_repeats(bounds, np.array(order.words), ones, len(self.state.phi))
+            bags: Any = merge_repeats(bounds, np.array(order.words), ones, len(self.state.phi))
             words = Rows(*read_only(*map(self._scratch.keep, bags)))
         documents = owners(indptr)
         sizes = np.bincount(owners(words.indptr), words.counts, len(documents))

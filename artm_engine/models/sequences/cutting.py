@@ -54,7 +54,7 @@ def cut_up(
             order = whole.take(slice(low, high))
             sentences = indptr, bounds = Sentences.of(order)
             counts, own = zeros(len(bounds) - 1, state.width), pad(theta[first + low : first + high])
-            cut_kernels.sentence_topics(sentences, *read_only(order.words), state.phi, own, wanted, counts)
+            cut_kernels.sentence_topics(sentences, read_only(order.words)[0], state.phi, own, wanted, counts)
             opens = openings(counts, indptr, n_topics, settings, workers)
             starts, ends = (order.words if each is None else each for each in (order.starts, order.ends))
             places = starts[bounds[:-1]], ends[bounds[1:] - 1]

@@ -8,6 +8,7 @@ from artm_engine.em.order.needs import check_order
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.extensions import Extension
 from artm_engine.models.sequences.settings import NGRAM_RECIPE, PAIRS_FILE, method_of, wants_segments
+from artm_engine.regularizers.assignments import SparseSegments
 from artm_engine.regularizers.word_order import BigramTopics, SentenceTopics
 from artm_engine.text.cells import column_of, find
 
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
     from artm_engine.models.fitted import Fitted, Scores
 
 # Momentum overshoots counts that move a whole sentence at a time, or that have the pairs' counts beside them.
-USUAL = {"momentum": 0, "max_passes": 100, "tol": 1e-3}
+USUAL = {"momentum": 0, "max_passes": 100}
+# The pairs' counts go on fitting the training text long after they have stopped predicting any better.
+SENTENCE_TOL, BIGRAM_TOL = 1e-3, 5e-3
 
 
 class Sequences(Extension):
@@ -35,17 +38,17 @@ class Sequences(Extension):
             *self.regularizers(corpus),
             *(r for r in theirs if isinstance(r, BigramTopics | SentenceTopics)),
         ]
+        bigrams = any(isinstance(each, BigramTopics) for each in own)
+        if asked["algorithm"] == "collapsed" and (own or any(isinstance(r, SparseSegments) for r in theirs)):
+            asked |= USUAL | {"tol": BIGRAM_TOL if bigrams else SENTENCE_TOL} | asked
         if not own:
             return
-        bigrams = isinstance(own[0], BigramTopics)
         name = "the bigram model" if bigrams else "a sentence model"
         if asked["algorithm"] == "gibbs" or (bigrams and asked["algorithm"] == "online"):
             raise SettingsError(f"{name} cannot be fitted with algorithm={asked['algorithm']!r}")
         for each in theirs:
             if "assignments" in each.hooks() or each.kind == "thetaless":
                 raise SettingsError(f"{each.name} works through the plain E-step, which {name} replaces")
-        if asked["algorithm"] == "collapsed":
-            asked |= USUAL | asked
 
     def regularizers(self, corpus: Corpus) -> list[Any]:
         settings = self.settings

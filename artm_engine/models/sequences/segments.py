@@ -67,7 +67,7 @@ def _described(cut: Cut, ids: NDArray[Any]) -> pl.DataFrame:
     values = cut.first + owners(cut.indptr)[firsts], *places, sizes, tokens, ids[counts.argmax(axis=1)]
     share = pl.Series((counts.max(axis=1) / tokens).round(4))
     table = pl.DataFrame(dict(zip(_FOUND, values, strict=True)), _FOUND).with_columns(share=share)
-    return table.with_columns(pl.when(pl.Series(counts.any(axis=1))).then(pl.col("topic", "share")))
+    return table.with_columns(pl.when(pl.Series(counts.max(axis=1)) > 0).then(pl.col("topic", "share")))
 
 
 def _in_texts(table: pl.DataFrame, chunks: Iterable[list[str]]) -> pl.DataFrame:

@@ -106,7 +106,7 @@ def _asked(settings: Any) -> bool:
         or settings.sentence_model
         or settings.message_author
         or settings.recipe == NGRAM_RECIPE
-        or uses(settings, "bigram_topics", "sentence_topics")
+        or uses(settings, "bigram_topics", "sentence_topics", "sparse_segments")
     )
 
 

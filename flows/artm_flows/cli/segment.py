@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument("source", metavar="INPUT", type=Path, help="A data file or a folder.")
     parser.add_argument("--out", metavar="FILE", type=Path, help="A .csv, .parquet or .jsonl file.")
     parser.add_argument("--json", dest="as_json", action="store_true", help="Print the segments as JSON.")
-    add_flags(parser, [*SETTINGS, "plugins", *reading_settings()], show_defaults=False)
+    add_flags(parser, [*SETTINGS, "plugins", "entities", *reading_settings()], show_defaults=False)
     parser.set_defaults(action=_segment, plugins=[], out=None, as_json=False)
 
 
