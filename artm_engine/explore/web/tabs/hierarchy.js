@@ -51,7 +51,7 @@
 
   function parentsCard(topic) {
     const row = ({ parent, ofChild }) =>
-      h("li", { tint: parent }, h("span.label", link(parent)), bar(ofChild, 1), h("span.value", percent(ofChild)));
+      h("li", { tint: parent }, h("span.label", topicLink(parent)), bar(ofChild, 1), h("span.value", percent(ofChild)));
     const links = above.get(topic.id);
     const about = "How much of this topic belongs to each.";
     return links ? card("Parent topics", about, h("ul.rows.topic-rows", links.map(row))) : null;
@@ -69,7 +69,7 @@
   function page(topic) {
     const path = [];
     for (let at = topic; above.has(at.id); ) path.unshift((at = above.get(at.id)[0].parent));
-    const trail = [h("a", { href: "#/tree" }, "Tree"), ...path.map(link)].map((step) => [step, " › "]);
+    const trail = [h("a", { href: "#/tree" }, "Tree"), ...path.map((step) => topicLink(step))].map((step) => [step, " › "]);
     const item = ([row, share]) => {
       const each = documents.get(row);
       const under = ({ topic: id }) => below.get(topic.id).some(({ child }) => holds(child, id));
