@@ -1,6 +1,6 @@
 """Labels and targets: held-out quality and one thread's CPU seconds, beside peers and linear models.
 
-    python -m experiments.benchmarks.supervision [20ng] [reuters] [movies]
+    python -m experiments.benchmarks.supervision [20ng] [reuters] [movies] [splits]
 
 gensim has neither Labeled LDA nor sLDA. A peer is shown at each rung of a ladder of sweeps, and its labels
 get the threshold that is best on the test documents themselves.
@@ -37,7 +37,7 @@ LABELED_LADDERS = {
 }
 SUPERVISED_LADDERS = {
     "tomotopy": [(25, 20), (50, 20), (100, 50), (200, 50), (500, 100)],
-    "topica": [("variational", 5, 20), ("variational", 25, 20), ("gibbs", 50, 20), ("gibbs", 150, 20)],
+    "topica": [("gibbs", 25, 10), ("gibbs", 100, 10), ("variational", 3, 10)],
 }
 Run = tuple[str, Any, list[float]]
 
@@ -123,9 +123,13 @@ def movies() -> None:
         ours("recipe fast", training, test, target="rating", recipe="fast"),
         ours("no tilting", training, test, target="rating", prediction_steps=0),
         linear("ridge", Ridge(), training, y, test),
-        *peers(SUPERVISED_LADDERS, training, test, answers=y.tolist(), labels=None),
     ):
         show(run, r2_score(truth, run[1]))
+    for run in peers(SUPERVISED_LADDERS, training, test, answers=y.tolist(), labels=None):
+        show(run, r2_score(truth, run[1]))
+
+
+def movie_splits() -> None:
     print_header("movie_scale, other splits", "Ours, R²", "Ridge, R²")
     for seed in range(1, 5):
         training, test = load("movie_scale", seed)
@@ -135,6 +139,6 @@ def movies() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"20ng": newsgroups, "reuters": reuters, "movies": movies}
+    parts = {"20ng": newsgroups, "reuters": reuters, "movies": movies, "splits": movie_splits}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -248,6 +248,13 @@ def test_an_update_learns_a_new_label(settings):
     assert model.score(TEST) > 0.9 and len(model.thresholds_) == 5
 
 
+def test_an_update_keeps_a_target_predicted():
+    model = fit(target="year", n_topics=8)
+    before, alpha = model.score(TEST), model.settings_.alpha
+    assert model.update(pl.DataFrame(records(240, 2))).score(TEST) > before - 0.05 > 0.5
+    assert model.settings_.alpha == alpha
+
+
 def test_suggested_tags_come_from_the_words_alone():
     model = fit(suggest="tags", n_suggestions=2, holdout=0.2)
     table = model.suggestions(TEST)

@@ -38,9 +38,11 @@ MOST_USUAL_TOPICS = 300
 LABEL_WEIGHT, NEGATIVE_TAU = 2, 0.3
 # Tilting does the same work better, and starts best from topics that have not been bent to the target.
 REGRESSION_TAU, TAU_BEFORE_TILTING = 0.02, 0.004
+# The sum of α for a target: with some of every topic in every document, each word can have its say.
+TARGET_PRIOR, TARGET_PASSES = 0.25, 2
 # θ that is fitted to the end trusts a document's few odd words too much to predict well.
 PREDICTING = {"inference_passes": 3, "prediction_steps": 12}
-LABELED_LDA = {"prediction_steps": 0, "max_passes": 3, "momentum": 0}
+LABELED_LDA = {"prediction_steps": 0, "max_passes": 3, "tol": 0, "momentum": 0}
 TOPICS_PER_LABEL = 2
 
 
@@ -77,6 +79,9 @@ class Supervision(Extension):
                 )
             if "init" not in given and self._starts_from_labels(n_topics, corpus):
                 asked["init"] = "random"
+        elif asked["algorithm"] == "collapsed" and settings.prediction_steps != 0:
+            usual["alpha"] = TARGET_PRIOR * _length(corpus) / asked.get("n_topics", USUAL_TOPICS)
+            usual["inference_passes"] = TARGET_PASSES
         asked |= usual | asked
         if "regularizers" in asked:
             asked["regularizers"] = [self._told(each) for each in asked["regularizers"]]
@@ -126,6 +131,10 @@ class Supervision(Extension):
         return scores
 
     def updated(self, fitted: Fitted, earlier: Fitted, corpus: Corpus, workers: Workers) -> None:
+        if self._answers():
+            # The weights hold only for θ that is smoothed as it was when they were learned.
+            fitted.settings.alpha = fitted.state.alpha = earlier.state.alpha
+            fitted.read_out = None
         if tasks := [task for task in self._tasks(corpus, fitted.state.learned) if task.known.any()]:
             # The stored sums fade as the counts did.
             kept = (fitted.state.n_w.sum() - corpus.word_counts.sum()) / earlier.state.n_w.sum()
@@ -162,7 +171,7 @@ class Supervision(Extension):
     def search_space(self, corpus: Corpus) -> dict[str, Any]:
         space: dict[str, Any] = {}
         if self._answers() and self.settings.algorithm != "gibbs":
-            space["inference_passes"] = {"choices": [None, 2, 8]}
+            space["inference_passes"] = {"choices": [None, 4, 8]}
         if self.settings.label:
             weight, modality = self._weight(corpus), self._modality(corpus)
             space["modality_weights"] = {

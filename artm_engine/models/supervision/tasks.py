@@ -82,7 +82,7 @@ class Task:
 @dataclass(frozen=True)
 class Target(Task):
     name = "target"
-    step = 1.2
+    step = 1.0
     floor = 0.5
 
     @classmethod
