@@ -18,7 +18,7 @@ from artm_engine.em.hooks import Regularization
 from artm_engine.em.initialisation import blank_state, take_counts
 from artm_engine.em.loop import Loop, Plan
 from artm_engine.em.merging import merged_counts, one_thread
-from artm_engine.em.priors import choose_alpha, choose_beta
+from artm_engine.em.priors import SHORT_LENGTH, choose_alpha, choose_beta
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
@@ -30,6 +30,7 @@ MOMENTUM = 0.8
 MAX_DOCUMENTS = 50_000
 MAX_NONZEROS = 4_000_000
 DIMENSIONS = 20, 64
+SEEDING_DOCUMENTS, SEEDING_PER_CLUSTER = 2500, 50
 # Every topic starts with this share of each word's count, so that none is out of its reach.
 SHARED, SHARED_AFTER_MERGE = 0.1, 0.01
 
@@ -133,7 +134,7 @@ def sample_documents(corpus: Corpus, rng: np.random.Generator, share: float = 1.
 
 def _cluster(counts: Any, n_clusters: int, n_dimensions: int, seed: int) -> NDArray[np.int32]:
     """k-means on the directions of the documents' tf-idf in its leading singular vectors."""
-    from sklearn.cluster import KMeans
+    from sklearn.cluster import KMeans, kmeans_plusplus
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
@@ -144,9 +145,14 @@ def _cluster(counts: Any, n_clusters: int, n_dimensions: int, seed: int) -> NDAr
     weighted.data = np.log1p(counts.data) * idf.astype(np.float32)[counts.indices]
     rank = min(n_dimensions, n_documents, n_words)
     left, sizes, _ = randomized_svd(normalize(weighted, copy=False), rank, n_iter=3, random_state=seed)
+    points = normalize(left * sizes)
     k_means = KMeans(min(n_clusters, n_documents), n_init=1, max_iter=30, random_state=seed)
+    step = n_documents // max(SEEDING_DOCUMENTS, SEEDING_PER_CLUSTER * n_clusters)
+    if step > 1 and counts.nnz < SHORT_LENGTH * n_documents:
+        # Among many short texts, choosing the first centres from all would take longer than training.
+        k_means.init = kmeans_plusplus(points[seed % step :: step], n_clusters, random_state=seed)[0]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Repeated documents.
-        return np.asarray(k_means.fit_predict(normalize(left * sizes)))
+        return np.asarray(k_means.fit_predict(points))
 
 
 def spread_counts(

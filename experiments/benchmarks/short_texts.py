@@ -1,6 +1,7 @@
 """Clustering short texts, and coherence on unseen text: `python -m experiments.benchmarks.short_texts`.
 
 The peers' scores are stored; delete an entry of `short_text_scores.json` to have it fitted again.
+Their stored `seconds` are from a busy machine, so `speed` times its own fits.
 """
 
 import argparse
@@ -22,7 +23,8 @@ from experiments.benchmarks.tables import print_header, print_row
 # As many topics as labels, and the peers' seeds. The last corpus played no part in choosing the recipe.
 CASES = {"searchsnippets": (8, range(3)), "stackoverflow": (20, range(3)), "ru_lenta_titles": (16, range(1))}
 ENGLISH = "searchsnippets", "stackoverflow"
-SEEDS = range(3)
+# NMI on SearchSnippets varies by 0.02 between our seeds.
+SEEDS = range(10)
 OURS: dict[str, dict[str, Any]] = {
     "Ours, default": {},
     "Ours, the fit for long texts": {"regularizers": [], "inference_passes": 30},

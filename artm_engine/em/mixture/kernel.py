@@ -10,7 +10,7 @@ from artm_engine.em.simd import Floats
 from artm_engine.jit import kernel
 
 # A topic that is this far behind the best, in log-likelihood, gets nothing.
-HOPELESS = 20
+HOPELESS = 12
 # Taking a smaller share out of φ_wt is not worth a logarithm.
 NEGLIGIBLE = 1e-3
 
