@@ -54,7 +54,7 @@ class Task:
         return replace(self, answers=self.answers[rows], known=self.known[rows])
 
     def sums(self, theta: Floats, earlier: Sums | None = None) -> Sums:
-        counted: Matrix = theta * self.known[:, None].astype(np.float64)
+        counted: Matrix = np.multiply(theta, self.known[:, None], dtype=np.float64)
         gram, moments = counted.T @ counted, np.asarray(self.answers.T @ counted).T
         return (gram + earlier[0], moments + earlier[1]) if earlier else (gram, moments)
 
