@@ -19,7 +19,7 @@ from artm_engine.em.initialisation import take_counts
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.artm import ARTM, OnPass
-from artm_engine.models.extensions import prepared
+from artm_engine.models.extensions import never_held_out, prepared
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.holdout import Holdout, check_holdout, hold_out
 from artm_engine.models.inputs import as_corpus
@@ -69,7 +69,8 @@ def fit_consensus(
         return None if checkpoint is None else Path(checkpoint, name)
 
     with Workers(given.n_jobs) as workers:
-        kept, held_out = hold_out(corpus, check_holdout(holdout, len(corpus)), first)
+        needed = never_held_out(given, corpus)
+        kept, held_out = hold_out(corpus, check_holdout(holdout, len(corpus)), first, needed)
         members: list[ARTM] = []
         counted = given
         for place in range(seeds):

@@ -32,8 +32,9 @@ class Extension:
     Documents other than the training ones may lack any column.
     """
 
-    def __init__(self, settings: ModelSettings) -> None:
-        self.settings = settings
+    def __init__(self, settings: ModelSettings, earlier: ModelSettings | None = None) -> None:
+        """`choose` and `regularizers` have the settings of the `earlier` fit, if one is being resumed."""
+        self.settings, self.earlier = settings, earlier
 
     def columns(self, corpus: Corpus) -> dict[str, list[ColumnModality]]:
         """The modalities to add to the training corpus, by the setting that asks for them."""
@@ -41,6 +42,10 @@ class Extension:
 
     def trained_on(self) -> list[str]:
         """The columns that shape the topics."""
+        return []
+
+    def never_held_out(self, corpus: Corpus) -> list[int]:
+        """The rows of the documents that a fit needs from its start."""
         return []
 
     def fewest_topics(self) -> int:
@@ -103,17 +108,21 @@ class Extension:
         return None
 
 
-def extensions_of(settings: ModelSettings) -> list[Extension]:
+def extensions_of(settings: ModelSettings, earlier: ModelSettings | None = None) -> list[Extension]:
     found = []
     for declaration in (each for each in DECLARATIONS if each.asked(settings)):
         module = import_module(f"{__package__}.{declaration.name}.extension")
         [own] = (each for each in Extension.__subclasses__() if each.__module__ == module.__name__)
-        found.append(own(settings))
+        found.append(own(settings, earlier))
     return found
 
 
 def fewest_topics(settings: ModelSettings) -> int:
     return max((each.fewest_topics() for each in extensions_of(settings)), default=1)
+
+
+def never_held_out(settings: ModelSettings, corpus: Corpus) -> list[int]:
+    return [row for each in extensions_of(settings) for row in each.never_held_out(corpus)]
 
 
 def prepared(settings: ModelSettings, corpus: Corpus) -> Corpus:

@@ -27,11 +27,14 @@ def check_holdout(holdout: Holdout, n_documents: int) -> float | list[int]:
     )
 
 
-def hold_out(corpus: Corpus, holdout: float | list[int], seed: int) -> tuple[Corpus, HeldOut | None]:
-    """The documents to train on, and the others if there are any."""
+def hold_out(
+    corpus: Corpus, holdout: float | list[int], seed: int, needed: Sequence[int] = ()
+) -> tuple[Corpus, HeldOut | None]:
+    """The documents to train on, which include the `needed` rows, and the others if there are any."""
     if not holdout:
         return corpus, None
     held = corpus.split(holdout, seed)[1] if isinstance(holdout, float) else np.array(holdout)
+    held = np.setdiff1d(held, needed)
     if not len(held):
         return corpus, None
     training = corpus.subset(np.delete(np.arange(len(corpus)), held))

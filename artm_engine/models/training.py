@@ -17,7 +17,7 @@ from artm_engine.models import saving
 from artm_engine.models.beginning import decide, first_fit, weighting_of, with_settings
 from artm_engine.models.checkpoint import Checkpoint
 from artm_engine.models.counting.choice import bounds, choose
-from artm_engine.models.extensions import conclude, extension_scores, prepared
+from artm_engine.models.extensions import conclude, extension_scores, never_held_out, prepared
 from artm_engine.models.fitted import Fitted, Progress, Scores
 from artm_engine.models.holdout import Holdout, check_holdout, hold_out
 from artm_engine.models.loops import make_loop
@@ -53,7 +53,8 @@ class Training:
         job = self._checkpoint.job(self.corpus, holdout)
         fitted = self._checkpoint.recover(job)
         settings = decide(self.given, self.corpus, fitted)
-        training, held_out = hold_out(self.corpus, holdout, settings.random_state)
+        needed = never_held_out(settings, self.corpus)
+        training, held_out = hold_out(self.corpus, holdout, settings.random_state, needed)
         fitted = with_settings(fitted, settings) if fitted else self._begin(settings, training)
         state, progress = fitted.state, fitted.progress
         progress.job = job

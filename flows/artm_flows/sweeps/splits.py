@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from artm_engine import Corpus
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.extensions import never_held_out
 from artm_flows.experiment import Experiment
 
 
@@ -28,7 +31,10 @@ class Splits:
             )
         rule = experiment.split_rule
         others, test = corpus.split(share, *rule)
-        training, validation = corpus.subset(others).split(share / (1 - share), *rule)
+        validation = others[corpus.subset(others).split(share / (1 - share), *rule)[1]]
+        needed = never_held_out(experiment.model, corpus)
+        validation, test = np.setdiff1d(validation, needed), np.setdiff1d(test, needed)
+        training = np.delete(np.arange(len(corpus)), np.concatenate([validation, test]))
         if not (len(test) and len(validation)):
             raise InputError("there are too few different documents to hold some out for validation and test")
-        return cls(*(corpus.subset(rows) for rows in (others[training], others[validation], test)))
+        return cls(*(corpus.subset(rows) for rows in (training, validation, test)))
