@@ -168,6 +168,11 @@ def test_topics_are_shared_out_by_size_and_one_each_first():
     assert many.settings_.n_topics == 30
 
 
+def test_guides_keep_their_topics_beside_labels():
+    model = fit(label="group", guides={"Boats": ["boat", "harbour", "sailor"]})
+    assert "boat" in model.topics()["words"][0] and model.score(TEST) > 0.9
+
+
 def test_a_few_labelled_documents_are_enough():
     y = [group if d in (1, 2, 4, 7) else None for d, group in enumerate(TRAINING["group"])]
     assert fit(y=y, label="group").score(TEXTS, GROUPS) > 0.9

@@ -204,7 +204,9 @@ class Supervision(Extension):
         return float(max(1, round(LABEL_WEIGHT * _length(corpus))))
 
     def _starts_from_labels(self, n_topics: int, corpus: Corpus) -> bool:
-        """With many topics to a label, clusters of the documents make better ones."""
+        """With many topics to a label, clusters of the documents make better ones. Guides make their own."""
+        if self.settings.guides or self.settings.guide_file:
+            return False
         n_labels = len(corpus.vocabulary.ids[self._modality(corpus)])
         return self.settings.labeled_lda or n_topics <= TOPICS_PER_LABEL * n_labels
 
