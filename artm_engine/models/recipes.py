@@ -86,7 +86,7 @@ def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | No
     """The settings with nothing left to decide, checked against the corpus. A fit goes on from `earlier`."""
     given = {name: value for name, value in vars(settings).items() if value is not None}
     asked: dict[str, Any] = {"algorithm": "collapsed"} | RECIPES[settings.recipe] | given
-    extensions = extensions_of(settings)
+    extensions = extensions_of(settings, earlier)
     for extension in extensions:
         extension.choose(asked, given, corpus)
     if any(isinstance(each, Thetaless) for each in asked.get("regularizers", ())):
