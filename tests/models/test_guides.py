@@ -6,6 +6,7 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.guides.sheet import read_guides
 from tests.models.themes import LABELS, TEXTS, THEMES
 
@@ -115,10 +116,47 @@ def test_a_sheet_of_guides_is_read_as_people_save_it(tmp_path):
         "sea;;0;a boat",
     ]
     path.write_bytes("\r\n".join(rows).encode("utf-16"))
-    winter, sea = read_guides(path)
+    winter, sea = read_guides(path, [])
     assert (winter.name, winter.words, winter.documents) == ("Зима", ("снег", "мороз"), ("3",))
     assert (sea.fragments[0].document, sea.fragments[0].text) == ("0", "a boat")
     model = fit(None, Corpus.from_texts(pl.DataFrame({"text": TEXTS, "theme": LABELS})), guide_file=path)
     model.save(tmp_path / "m")
     path.unlink()
     assert themes_of(ARTM.load(tmp_path / "m").update(["снег метель"]))[:2] == ["зима", "sea"]
+    model.merge_topics([2, 3], TEXTS)
+    assert themes_of(model)[:2] == ["зима", "sea"]
+
+
+def test_a_sheets_unused_column_is_named_and_its_ids_may_be_listed_or_decimals(tmp_path):
+    (tmp_path / "g.csv").write_text(
+        'topic,Seed words,avoid,documents\nsea,boat,piano,\nfarm,,,"2.0, 6, 9999"\n'
+    )
+    model = fit(None, guide_file=tmp_path / "g.csv")
+    assert themes_of(model)[:2] == ["sea", "farm"]
+    assert "The corpus lacks these documents of 'farm': '9999'." in model.notes_
+    assert any("not used: 'avoid'" in note for note in model.notes_)
+
+
+def test_a_guides_documents_are_never_held_out():
+    model = ARTM(4, guides={"mine": {"documents": np.array([2])}}, n_jobs=1)
+    assert themes_of(model.fit(CORPUS, holdout=[1, 2, 3]))[0] == "farm"
+    assert model.guided_topics()["seeds"][0].len()
+    assert themes_of(fit_consensus(model, CORPUS, 2, holdout=[1, 2, 3]).model)[0] == "farm"
+
+
+@pytest.mark.parametrize(
+    "guide", [{"documents": 2}, {"fragments": [{"document": 2, "text": TEXTS[2][-40:]}]}]
+)
+def test_the_id_of_a_split_document_stands_for_its_pieces(guide):
+    assert themes_of(fit({"mine": guide}, Corpus.from_texts(TEXTS, split_into=10)))[0] == "farm"
+
+
+def test_guides_cannot_change_when_a_fit_is_resumed():
+    with pytest.raises(SettingsError, match="guides cannot change"):
+        fit({"mine": "boat"}, max_passes=1).set_params(guides={"mine": "piano"}).resume(CORPUS, 1)
+
+
+def test_guides_keep_their_subjects_beside_labels():
+    corpus = Corpus.from_texts(pl.DataFrame({"text": TEXTS, "theme": LABELS}))
+    model = fit({"Winter": "снег", "Boats": "boat"}, corpus, label="theme")
+    assert themes_of(model)[:2] == ["зима", "sea"] and model.topics()["share"].min() > 0.2

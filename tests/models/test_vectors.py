@@ -88,6 +88,20 @@ def test_word_similarity_is_spearmans_correlation_over_the_known_pairs(model, tm
     )
 
 
+def test_updates_and_edits_are_scored_without_the_file(tmp_path):
+    path, copy = tmp_path / "pairs.csv", tmp_path / "copy.csv"
+    for each in path, copy:
+        each.write_text("\n".join(",".join(map(str, row)) for row in PAIRS))
+    ARTM(4, similar_words=path, n_jobs=1).fit(TEXTS).save(tmp_path / "m")
+    path.unlink()
+    model = ARTM.load(tmp_path / "m")
+    before = model.scores_["word_similarity"]
+    model.update([f"boat piano boat piano soil opera {word}" for word in THEMES["music"].split() * 100])
+    assert before != model.scores_["word_similarity"] == pytest.approx(model.word_similarity(copy))
+    model.edit(TEXTS, merge=[[0, 1]], edit_passes=2)
+    assert model.scores_["word_similarity"] == pytest.approx(model.word_similarity(copy))
+
+
 def test_what_has_no_vector_is_named(model):
     with pytest.raises(InputError, match="no vector for 'harp'"):
         model.word_vectors().neighbours("harp")

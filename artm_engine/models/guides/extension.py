@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,9 +11,9 @@ import numpy as np
 
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import Extension
-from artm_engine.models.guides.matching import match_guide
+from artm_engine.models.guides.matching import example_rows, match_guide
 from artm_engine.models.guides.settings import Guide
-from artm_engine.models.settings import USUAL_TOPICS
+from artm_engine.models.settings import USUAL_TOPICS, ModelSettings
 from artm_engine.regularizers.guidance import MEMBERS, GuideTopics, Lists
 
 if TYPE_CHECKING:
@@ -24,21 +25,36 @@ if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
     from artm_engine.models.fitted import Fitted
 
+FILE_NOTES = "guide_file_notes"
+
 
 class Guiding(Extension):
     @cached_property
-    def _guides(self) -> list[Guide]:
-        guides = list(self.settings.guides or ())
-        if self.settings.guide_file:
-            from artm_engine.models.guides.sheet import read_guides
+    def _sheet(self) -> tuple[list[Guide], list[str]]:
+        """The file's guides, and the notes on reading it."""
+        if not self.settings.guide_file:
+            return [], []
+        from artm_engine.models.guides.sheet import read_guides
 
-            guides += read_guides(self.settings.guide_file)
-        names = [guide.name for guide in guides]
-        if twice := {name for name in names if names.count(name) > 1}:
+        notes: list[str] = []
+        return read_guides(self.settings.guide_file, notes), notes
+
+    @cached_property
+    def _guides(self) -> list[Guide]:
+        guides = [*(self.settings.guides or ()), *self._sheet[0]]
+        if twice := [name for name, n in Counter(guide.name for guide in guides).items() if n > 1]:
             raise SettingsError(f"two guides are called {min(twice)!r}")
         return guides
 
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
+        settings, earlier = self.settings, self.earlier
+        if settings.labeled_lda:
+            raise SettingsError("guides cannot go with labeled_lda, which gives every topic to a label")
+        if earlier:
+            if (settings.guides, settings.guide_file) != (earlier.guides, earlier.guide_file):
+                raise SettingsError("guides cannot change when a fit is resumed; fit again instead")
+            asked.setdefault("n_topics", earlier.n_topics)
+            return
         guided = self.fewest_topics()
         # The documents that no guide asks for need topics too.
         n_topics = asked.setdefault("n_topics", max(USUAL_TOPICS, guided + USUAL_TOPICS // 2))
@@ -46,8 +62,10 @@ class Guiding(Extension):
             raise SettingsError(f"the guides ask for {guided} topics, and n_topics is {n_topics}")
 
     def regularizers(self, corpus: Corpus) -> list[Any]:
-        lists = tuple(match_guide(guide, corpus) for guide in self._guides)
-        return [GuideTopics(tau=self.settings.guide_strength, form=self.settings.guide_form, lists=lists)]
+        lists = lists_of(self.earlier) if self.earlier else [match_guide(own, corpus) for own in self._guides]
+        return [
+            GuideTopics(tau=self.settings.guide_strength, form=self.settings.guide_form, lists=tuple(lists))
+        ]
 
     def makes_start(self) -> bool:
         return True
@@ -55,24 +73,29 @@ class Guiding(Extension):
     def start(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> None:
         from artm_engine.models.guides.start import start_guided
 
-        settings, guides = fitted.settings, lists_of(fitted)
+        settings, guides = fitted.settings, lists_of(fitted.settings)
         start_guided(fitted.state, guides, corpus, settings.init, settings.random_state, workers)
         names = {own[0]: guide.name for guide, own in guided_topics(fitted) if len(own) == 1}
         fitted.roster = replace(fitted.roster, names=fitted.roster.names | names)
+        fitted.progress.facts[FILE_NOTES] = self._sheet[1]
 
     def notes(self, fitted: Fitted) -> list[str]:
-        return [note for guide in lists_of(fitted) for note in guide.notes]
+        own = [note for guide in lists_of(fitted.settings) for note in guide.notes]
+        return [*fitted.progress.facts.get(FILE_NOTES, ()), *own]
 
     def tables(self, model: ARTM, corpus: Corpus, inference: Inference) -> dict[str, pl.DataFrame]:
         return {"guides.csv": model.guided_topics()}
+
+    def never_held_out(self, corpus: Corpus) -> list[int]:
+        return example_rows(self._guides, corpus)
 
     def fewest_topics(self) -> int:
         return sum(guide.topics for guide in self._guides)
 
 
-def lists_of(fitted: Fitted) -> tuple[Lists, ...]:
+def lists_of(settings: ModelSettings) -> tuple[Lists, ...]:
     """A loaded model's regularizers are descriptions."""
-    for each in fitted.settings.regularizers:
+    for each in settings.regularizers or ():
         if isinstance(each, dict) and each["kind"] == GuideTopics.kind:
             return GuideTopics.build(each).lists
         if isinstance(each, GuideTopics):
@@ -82,7 +105,7 @@ def lists_of(fitted: Fitted) -> tuple[Lists, ...]:
 
 def guided_topics(fitted: Fitted) -> list[tuple[Lists, list[int]]]:
     """Each guide with the ids of its topics."""
-    if not (guides := lists_of(fitted)):
+    if not (guides := lists_of(fitted.settings)):
         return []
     members, ids = fitted.state.learned[MEMBERS].values, np.array(fitted.roster.ids)
     return [(guide, ids[own > 0].tolist()) for guide, own in zip(guides, members, strict=True)]

@@ -1,7 +1,8 @@
 """A user's guides in the corpus's own terms: tokens, and documents known by their content."""
 
-from collections import Counter
-from collections.abc import Iterable
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.identity import CONTENT
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.concept_lists import word_ids
-from artm_engine.models.guides.settings import Fragment, Guide
-from artm_engine.regularizers.guidance import Lists
+from artm_engine.models.guides.settings import SEPARATORS, Fragment, Guide
+from artm_engine.regularizers.guidance import Lists, ids_of
 from artm_engine.text.documents import listing
+from artm_engine.text.readers.records import CHUNK_OF
 
 MOST_NAMED = 30
 
@@ -31,29 +33,35 @@ def match_guide(guide: Guide, corpus: Corpus) -> Lists:
 
     words, not_words = known(guide.words), known(guide.not_words)
     named = {*guide.documents, *guide.not_documents, *(each.document for each in guide.fragments)}
-    rows = _rows(corpus, named)
-    report("documents", sorted(named - rows.keys()))
-    if both := words & not_words or set(guide.documents) & set(guide.not_documents):
+    rows, unknown = _rows(corpus, named)
+    report("documents", unknown)
+    wanted, barred = (
+        {row for name in own for row in rows[name]} for own in (guide.documents, guide.not_documents)
+    )
+    if both := words & not_words or {corpus.documents["id"][row] for row in wanted & barred}:
         raise SettingsError(f"the guide {guide.name!r} both asks for {min(both)!r} and forbids it")
 
     def content(row: int) -> str:
         return str(corpus.identities[row, CONTENT])
 
     example, documents = _counts(corpus, guide.texts), Counter[str]()
-    for fragment in (each for each in guide.fragments if each.document in rows):
-        document = corpus.subset([row := rows[fragment.document][0]])
-        own = _fragment(document, fragment)
+    for fragment in (each for each in guide.fragments if rows[each.document]):
+        pieces = corpus.subset(rows[fragment.document])
+        own = _fragment(pieces, fragment)
+        matrix = pieces.matrix()
+        best = int(matrix[:, ids_of(own, corpus)].sign().sum(axis=1).argmax())
         example += own
-        documents[content(row)] += own.total() / (document.word_counts.sum() or 1)
+        documents[content(rows[fragment.document][best])] += own.total() / (matrix[[best]].sum() or 1)
     shares = {key: min(1.0, share) for key, share in documents.items() if share}
-    shares |= {content(row): 1.0 for name in guide.documents for row in rows.get(name, ())}
-    excluded = sorted({content(row) for name in guide.not_documents for row in rows.get(name, ())})
-    wanted = guide.words or guide.texts or guide.documents or guide.fragments
-    if wanted and not (words or example or shares):
+    shares |= {content(row): 1.0 for row in sorted(wanted)}
+    if (guide.words or guide.texts or guide.documents or guide.fragments) and not (
+        words or example or shares
+    ):
         cause = "they may be too rare (min_df), too common (max_df), or stop words; keep_words keeps them"
         raise InputError(
             f"the corpus has nothing that the guide {guide.name!r} asks for"
             + (f" ({listing(guide.words)}): {cause}" if guide.words else "")
+            + (f"; no document has the id {listing(unknown)}" if unknown else "")
         )
     return Lists(
         name=guide.name,
@@ -62,18 +70,40 @@ def match_guide(guide: Guide, corpus: Corpus) -> Lists:
         not_words=tuple(sorted(not_words)),
         example=dict(example),
         documents=shares,
-        not_documents=tuple(excluded),
+        not_documents=tuple(sorted(set(map(content, barred)))),
         notes=tuple(notes),
     )
 
 
-def _rows(corpus: Corpus, ids: set[str]) -> dict[str, list[int]]:
-    rows: dict[str, list[int]] = {}
-    if ids:
-        column = corpus.documents["id"]
-        for row in column.is_in(list(ids)).arg_true().to_list():
-            rows.setdefault(column[row], []).append(row)
-    return rows
+def example_rows(guides: Sequence[Guide], corpus: Corpus) -> list[int]:
+    """The documents that show what the guides mean."""
+    named = {name for guide in guides for name in (*guide.documents, *(f.document for f in guide.fragments))}
+    return [row for own in _rows(corpus, named)[0].values() for row in own]
+
+
+def _rows(corpus: Corpus, entries: set[str]) -> tuple[dict[str, list[int]], list[str]]:
+    """Each entry's rows, and the unknown ids. The id of a split document stands for all its pieces."""
+    if not entries:
+        return {}, []
+    # An entry that is no id may list several. A column of numbers with gaps is saved as 22.0.
+    parts = {
+        entry: [each for part in re.split(SEPARATORS, entry) if (each := part.strip())] for entry in entries
+    }
+    names = entries | {
+        name for own in parts.values() for part in own for name in (part, part.removesuffix(".0"))
+    }
+    found = defaultdict[str, list[int]](list)
+    for column in (corpus.documents[name] for name in ("id", CHUNK_OF) if name in corpus.documents.columns):
+        for row in column.is_in(list(names)).arg_true().to_list():
+            found[column[row]].append(row)
+    rows, unknown = {}, set()
+    for entry, own in parts.items():
+        each = {
+            part: found[part] or found[part.removesuffix(".0")] for part in ([entry] if found[entry] else own)
+        }
+        rows[entry] = [row for some in each.values() for row in some]
+        unknown |= {part for part, some in each.items() if not some}
+    return rows, sorted(unknown)
 
 
 def _counts(corpus: Corpus, texts: Iterable[str]) -> Counter[str]:
@@ -87,6 +117,8 @@ def _counts(corpus: Corpus, texts: Iterable[str]) -> Counter[str]:
 def _fragment(document: Corpus, fragment: Fragment) -> Counter[str]:
     if fragment.text is not None:
         return _counts(document, [fragment.text])
+    if CHUNK_OF in document.documents.columns and document.documents["id"][0] != fragment.document:
+        raise InputError(f"the document {fragment.document!r} is split into pieces; give its fragment's text")
     order = document.batches[0].order
     if order is None or order.starts is None or order.ends is None:
         raise InputError(

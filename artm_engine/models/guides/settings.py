@@ -1,7 +1,7 @@
 """The options of guided topics."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -12,16 +12,20 @@ from artm_engine.models.declaration import Declaration
 from artm_engine.schema import Settings
 
 MAX_GUIDES = 2000
+SEPARATORS = r"[,;|\n]"
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | set) else [value]
+    """A list, a set, an array or a frame's column; anything else is one entry."""
+    several = isinstance(value, Iterable) and not isinstance(value, str | Mapping | Settings)
+    return list(value) if several else [value]
 
 
 def _words(value: Any) -> Any:
-    if any(isinstance(entry, bool) for entry in _listed(value)):
+    value = _listed(value)
+    if any(isinstance(entry, bool) for entry in value):
         raise ValueError("YAML takes yes, no, on and off for true and false; put such a word in quotes")
-    entries = (word.strip() for entry in _listed(value) for word in re.split(r"[,;|\n]", str(entry)))
+    entries = (word.strip() for entry in value for word in re.split(SEPARATORS, str(entry)))
     return list(filter(None, entries))
 
 

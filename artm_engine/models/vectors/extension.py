@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from artm_engine.corpus.cooccurrence import has_order
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.initialisation import take_counts
+from artm_engine.em.learned import Learned
 from artm_engine.models.beginning import STARTS
 from artm_engine.models.extensions import Extension
 from artm_engine.models.vectors.settings import NEIGHBOURS_FILE, SIMILARITY, ZEROS
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from artm_engine.em.workers import Workers
     from artm_engine.models.artm import ARTM
     from artm_engine.models.fitted import Fitted, Scores
+    from artm_engine.models.vectors.similarity import Ratings
 
 MOST_TOPICS, WORDS_PER_TOPIC, FEWEST_TOPICS = 400, 20, 10
 WINDOW = 6
@@ -36,19 +39,18 @@ SETTINGS = {
     "tol": 0,
 }
 LISTED_WORDS = 2000
+# In `State.learned`.
+PAIRS, RATINGS = "rated_pairs", "ratings"
 
 
 class ForVectors(Extension):
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
-        if self.settings.similar_words:
+        if self.settings.similar_words and not self.earlier:
             from artm_engine.models.vectors.similarity import read_ratings
 
             read_ratings(self.settings.similar_words, corpus.encoder)
         if self.settings.for_vectors:
-            words = corpus.vocabulary.modalities[corpus.vocabulary.main]
-            asked.setdefault(
-                "n_topics", int(np.clip(words.stop // WORDS_PER_TOPIC, FEWEST_TOPICS, MOST_TOPICS))
-            )
+            asked.setdefault("n_topics", _n_topics(corpus))
             usual = SETTINGS if given.get("algorithm", "em") == "em" else {}
             asked |= {name: value for name, value in usual.items() if name not in given}
 
@@ -82,11 +84,12 @@ class ForVectors(Extension):
 
     def conclude(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> None:
         if path := self.settings.similar_words:
-            from artm_engine.models.vectors.similarity import read_ratings, word_similarity
+            from artm_engine.models.vectors.similarity import word_similarity
 
-            rated = read_ratings(path, corpus.encoder)
-            fitted.progress.scores[SIMILARITY] = word_similarity(fitted, rated, ZEROS)
-            fitted.progress.facts[SIMILARITY] = [len(rated.pairs), rated.total]
+            fitted.progress.scores[SIMILARITY] = word_similarity(fitted, _kept_ratings(fitted, path), ZEROS)
+
+    def updated(self, fitted: Fitted, earlier: Fitted, corpus: Corpus, workers: Workers) -> None:
+        self.conclude(fitted, corpus, workers)
 
     def scores(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> Scores:
         return {name: value for name, value in fitted.progress.scores.items() if name == SIMILARITY}
@@ -97,7 +100,7 @@ class ForVectors(Extension):
     def notes(self, fitted: Fitted) -> list[str]:
         if SIMILARITY not in fitted.progress.scores:
             return []
-        known, total = fitted.progress.facts[SIMILARITY]
+        known, total, _ = fitted.progress.facts[SIMILARITY]
         return [f"{SIMILARITY} is over the {known:,} of {total:,} pairs that have two different known words."]
 
     def tables(self, model: ARTM, corpus: Corpus, inference: Inference) -> dict[str, pl.DataFrame]:
@@ -106,5 +109,26 @@ class ForVectors(Extension):
     def search_space(self, corpus: Corpus) -> dict[str, Any]:
         if not self.settings.for_vectors:
             return {}
-        n_topics = min(MOST_TOPICS, max(FEWEST_TOPICS, len(corpus.vocabulary) // WORDS_PER_TOPIC))
-        return {"n_topics": {"choices": [n_topics // 2, n_topics]}}
+        return {"n_topics": {"choices": [_n_topics(corpus) // 2, _n_topics(corpus)]}}
+
+
+def _kept_ratings(fitted: Fitted, path: Path) -> Ratings:
+    """The file is read once, so that edits and updates are scored without it."""
+    from artm_engine.models.vectors.similarity import Ratings, read_ratings
+
+    learned, facts, vocabulary = fitted.state.learned, fitted.progress.facts, fitted.encoder.vocabulary
+    if SIMILARITY not in facts or facts[SIMILARITY][-1] != str(path):
+        rated = read_ratings(path, fitted.encoder)
+        learned[PAIRS] = Learned(
+            np.array([[vocabulary.tokens[w] for w in pair] for pair in rated.pairs]), ".."
+        )
+        learned[RATINGS] = Learned(np.array(rated.ratings), ".")
+        facts[SIMILARITY] = [len(rated.pairs), rated.total, str(path)]
+    ids = vocabulary.ids[vocabulary.main]
+    pairs = [(ids[a], ids[b]) for a, b in learned[PAIRS].values.tolist()]
+    return Ratings(pairs, learned[RATINGS].values.tolist(), facts[SIMILARITY][1])
+
+
+def _n_topics(corpus: Corpus) -> int:
+    words = corpus.vocabulary.modalities[corpus.vocabulary.main]
+    return int(np.clip(words.stop // WORDS_PER_TOPIC, FEWEST_TOPICS, MOST_TOPICS))
