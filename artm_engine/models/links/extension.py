@@ -17,8 +17,9 @@ from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.extensions import Extension
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.links import report, sources
+from artm_engine.models.links.settings import OF_LINKS, OF_PLACES
 from artm_engine.regularizers.graphs.base import OnGraph, OnPhi, OnTheta
-from artm_engine.regularizers.graphs.geography import Geography, GeographyPhi
+from artm_engine.regularizers.graphs.geography import Geography, GeographyPhi, Located
 from artm_engine.regularizers.graphs.links import Linked
 from artm_engine.text.cells import column_of, find
 
@@ -50,6 +51,13 @@ class LinkExtension(Extension):
         settings = self.settings
         if settings.geotags_file and not settings.geotags:
             raise SettingsError("geotags_file needs geotags, the column of place names")
+        for names, kind, needs in (
+            (OF_LINKS, Linked, "links, links_file or link_vertices"),
+            (OF_PLACES, Located, "coordinates or geotags"),
+        ):
+            idle = [name for name in names if getattr(settings, name)]
+            if idle and not any(isinstance(graph, kind) for graph in self.graphs):
+                raise SettingsError(f"{idle[0]} needs {needs}")
         for setting, column in self._graph_columns:
             if setting == "coordinates" or not modality_named(corpus, column):
                 column_of(corpus.documents, column, setting)

@@ -10,6 +10,7 @@ from artm_engine.models.declaration import Declaration, uses
 
 KINDS = "links", "net_plsa", "itopic", "net_plsa_phi", "itopic_phi", "geography", "geography_phi"
 SOURCES = "links", "links_file", "link_vertices", "citations", "coordinates", "geotags"
+OF_LINKS, OF_PLACES = ("link_model", "link_strength"), ("place_radius", "place_strength")
 
 
 def _as_text(columns: Any) -> Any:
@@ -83,7 +84,8 @@ class LinkSettings:
 DECLARATION = Declaration(
     "links",
     lambda settings: (
-        any(getattr(settings, name) for name in (*SOURCES, "geotags_file")) or uses(settings, *KINDS)
+        any(getattr(settings, name) for name in (*SOURCES, *OF_LINKS, *OF_PLACES, "geotags_file"))
+        or uses(settings, *KINDS)
     ),
     files=("influence.csv", "links.csv", "places.csv", "topic_areas.csv"),
     directions={"link_auc": "maximize", "place_auc": "maximize"},

@@ -19,8 +19,7 @@ from artm_engine.regularizers.graphs.links import Linked
 
 STRENGTHS = {
     "itopic": 1.0,
-    # From about 0.6, links that say nothing of subjects draw every document into one topic.
-    "links": 0.4,
+    "links": 0.5,
     "net_plsa": 1.0,
     "itopic_phi": 2.0,
     "net_plsa_phi": 0.5,

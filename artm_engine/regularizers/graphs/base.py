@@ -26,7 +26,7 @@ ROUNDS = 3
 
 
 class OnGraph(Regularizer):
-    """A relative τ scales the weights of each vertex's edges, so that they add up to τ times its tokens.
+    """A relative τ scales the weights of each vertex's edges to add up to τ times its tokens at most.
 
     The usual scaling by Σ|r| would keep a quadratic term at full size however close the neighbours came.
     """
@@ -91,12 +91,18 @@ class OnTheta(OnGraph):
             theta[known] = state.learned[f"{self.slot} theta"].values[rows]
         return theta
 
-    def pull(self, graph: Neighbours, theta: Floats, n: int) -> Pull:
+    def told(self, p: Floats, state: State) -> Floats:
+        """What of their topics the vertices tell their neighbours, under a relative τ."""
+        return p
+
+    def pull(self, graph: Neighbours, theta: Floats, n: int, state: State) -> Pull:
         """For the first `n` documents."""
         p = graph.of_vertices(theta)
-        total, degree = graph.total(p), graph.degree
         if self._by_tokens:
-            total, degree = total * graph.evenly, degree * graph.evenly
+            total = graph.total(self.told(p, state) * graph.voice) * graph.evenly
+            degree = graph.voiced_degree * graph.evenly
+        else:
+            total, degree = graph.total(p), graph.degree
         if graph.groups is None:
             return Pull(total[:n], degree[:n])
         addend = self.addend(p, total, degree)
@@ -121,7 +127,7 @@ class OnTheta(OnGraph):
             state.learned.update(packed_records(self.slot, records))
         theta = np.concatenate([view.theta, memo["earlier"]])
         state.learned[f"{self.slot} theta"] = Learned(theta, ".t")
-        memo["pull"] = self.pull(memo["graph"], theta, n)
+        memo["pull"] = self.pull(memo["graph"], theta, n, state)
 
     def theta(self, view: ThetaView) -> ThetaTerms | Floats:
         if not view.training and "pull" not in view.memo:
@@ -144,9 +150,9 @@ class OnTheta(OnGraph):
                 for _ in range(ROUNDS):
                     regularization = Regularization([step], state.n_topics, state.n_background)
                     theta[new] = infer(state, regularization, corpus, SETTLING_PASSES, workers).theta[new[:n]]
-                    step.pull = self.pull(graph, theta, n)
+                    step.pull = self.pull(graph, theta, n, state)
             return step.pull
-        return self.pull(graph, theta, n)
+        return self.pull(graph, theta, n, state)
 
 
 class _Held:
@@ -190,6 +196,9 @@ class OnPhi(OnGraph):
         graph, n_v = view.memo["graph"], view.n_wt.sum(axis=1, keepdims=True)
         p = view.phi * view.n_t.astype(np.float32) * ratio(1, n_v).astype(np.float32)
         # The token of a held-out document has no topics yet, and should draw no neighbour towards zero.
-        degree = graph.degree if n_v.all() else graph.total((n_v > 0).astype(np.float32))
-        addend = self.addend(p, graph.total(p), degree) * (n_v > 0)
-        return addend * n_v / np.maximum(degree, graph.unit) if self._by_tokens else addend
+        present = (n_v > 0).astype(np.float32)
+        degree = graph.degree if n_v.all() else graph.total(present)
+        if not self._by_tokens:
+            return self.addend(p, graph.total(p), degree) * present
+        addend = self.addend(p, graph.total(p * graph.voice), graph.total(present * graph.voice))
+        return addend * n_v / np.maximum(degree, graph.unit)

@@ -115,6 +115,11 @@ class Links(Linked, OnTheta):
     # Every pair shares a background topic, which would grow at the expense of the rest.
     topics: Topics = "subject"
 
+    def told(self, p: Floats, state: State) -> Floats:
+        """Less the mean θ, as in a graph's modularity. Otherwise random links feed the largest topic."""
+        learned = state.learned.get(f"{self.slot} theta")
+        return p - learned.values.mean(axis=0, dtype=np.float64).astype(np.float32) if learned else p
+
     def addend(self, p: Floats, total: Floats, degree: Floats) -> Floats:
         return p * total
 

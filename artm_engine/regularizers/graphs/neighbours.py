@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
     from artm_engine.corpus.graphs.network import Records, Sparse
 
+# A vertex is a hub if it makes up the whole pull on more than this many others.
+HUB = 5
+
 
 @dataclass(frozen=True)
 class Neighbours:
@@ -49,6 +52,19 @@ class Neighbours:
     def evenly(self) -> Floats:
         """The factor that makes each vertex's weights add up to 1 at most, as a column."""
         return np.asarray(1 / np.maximum(self.degree, np.float32(self.unit)))
+
+    @cached_property
+    def voice(self) -> Floats:
+        """The factor for what a vertex tells its neighbours, as a column: 1, and less for a hub.
+
+        A paper that everyone cites says little of any of them, and would draw them all into its own topic.
+        """
+        reach = self.weights.T @ self.evenly if self.points is None else self.total(self.evenly)
+        return np.asarray(np.sqrt(HUB / np.maximum(reach, HUB)), np.float32)
+
+    @cached_property
+    def voiced_degree(self) -> Floats:
+        return self.total(self.voice)
 
     @cached_property
     def sizes(self) -> Floats:

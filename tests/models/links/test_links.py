@@ -38,6 +38,20 @@ def test_the_exported_theta_gains(plain, options):
     assert agreement(ARTM(**OPTIONS | options).fit_transform(CORPUS)[:, :3]) > plain + 0.05
 
 
+@pytest.mark.parametrize(
+    ("targets", "options"),
+    [
+        *((np.zeros(N, int), {"link_model": kind}) for kind in ("links", "net_plsa", "itopic", "itopic_phi")),
+        (np.random.default_rng(0).integers(N, size=(N, 3)), {}),
+        (np.random.default_rng(0).integers(N, size=(N, 3)), {"link_strength": 0.75}),
+    ],
+)
+def test_a_hub_or_random_links_do_not_draw_all_into_one_topic(plain, targets, options):
+    table = TABLE.with_columns(cites=pl.Series(TABLE["id"].to_numpy()[targets].tolist()))
+    theta = ARTM(**OPTIONS, links="cites", **options).fit_transform(table)
+    assert np.bincount(theta.argmax(axis=1)).max() < 0.45 * N and agreement(theta) > plain - 0.1
+
+
 def test_a_training_document_has_one_theta_in_any_company(linked):
     together = linked.transform(CORPUS)
     assert np.allclose(linked.transform(TABLE[[5, 2]]), together[[5, 2]], atol=1e-5)
@@ -198,6 +212,8 @@ def test_groups_that_share_documents_come_closer(kind):
         ({"coordinates": "lon,lon"}, "which is no latitude"),
         ({"coordinates": "lat"}, "must hold pairs"),
         ({"coordinates": "city,lon"}, "which is not a number"),
+        ({"citations": "cites", "link_strength": 2}, "link_strength needs links"),
+        ({"place_radius": 50}, "place_radius needs coordinates or geotags"),
         ({"geotags_file": "places.csv"}, "geotags_file needs geotags"),
     ],
 )
