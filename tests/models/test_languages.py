@@ -135,6 +135,16 @@ def test_an_update_learns_one_language_alone(parallel):
     assert leading(model, ["скрипка"]) == leading(model, ["songs and harps"])
 
 
+def test_the_default_number_of_topics_grows_with_the_collection():
+    corpus = Corpus.from_texts(bilingual.rows(150), **PARALLEL)
+    assert ARTM(max_passes=1, n_jobs=1).fit(corpus).settings_.n_topics == 30
+
+
+def test_a_weight_needs_a_dictionary(parallel):
+    with pytest.raises(ArtmError, match="need bilingual_dictionary"):
+        fit(parallel, dictionary_weight=1)
+
+
 def test_held_out_translations_are_scored(parallel):
     tied = ARTM(12, n_jobs=1).fit(parallel, holdout=[0, 1, 2, 3])
     assert tied.scores_["translation_first"] == 1
@@ -275,7 +285,7 @@ def test_a_snippet_marks_the_words_of_a_translation(model):
         ({"text": "en", "language_column": "lang"}, None, "no column 'lang'; set language_column"),
         (PARALLEL | {"split_into": 5}, None, "split_into cannot go with parallel"),
         ({"text": "en"}, "a\tb\n", "needs documents in several languages"),
-        (PARALLEL, "", "needs"),
+        (PARALLEL, "", "has no rows"),
         (PARALLEL, "english\tgerman\nhorse\tPferd\n", "a column of words in each of two"),
         (PARALLEL, "horse\tволшебник\nwizard\tсобака\ncow\tмаг\n", "none of the 3 pairs"),
     ],

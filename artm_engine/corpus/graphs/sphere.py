@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 from scipy.spatial import KDTree
 
-from artm_engine.corpus.graphs.side_tables import read_side_table
+from artm_engine.corpus.graphs.side_tables import read_columns
 from artm_engine.errors import InputError
 from artm_engine.text.cells import NO_NUMBER, find, read_numbers
 
@@ -19,9 +19,9 @@ Points = NDArray[np.float64]
 
 EARTH_KM = 6371.0
 GAZETTEER = {
-    "name": ("name", "place", "placename", "geotag", "tag", "city", "region", "country"),
-    "lat": ("lat", "latitude"),
-    "lon": ("lon", "longitude", "lng", "long"),
+    "name": ("name", "place", "placename", "geotag", "tag", "city", "region", "country", "город", "место"),
+    "lat": ("lat", "latitude", "широта"),
+    "lon": ("lon", "longitude", "lng", "long", "долгота"),
 }
 RADIUS_SAMPLE = 20_000
 _ANGLE = (
@@ -57,7 +57,7 @@ def checked_points(latitudes: pl.Series, longitudes: pl.Series) -> Points:
 
 def read_gazetteer(path: Path) -> pl.DataFrame:
     """`name`, `lat` and `lon`."""
-    table = read_side_table(path, GAZETTEER, required=3)
+    table = read_columns(path, GAZETTEER, required=3)
     try:
         lat, lon = checked_points(table["lat"], table["lon"]).T
     except InputError as error:

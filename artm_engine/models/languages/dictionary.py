@@ -1,6 +1,7 @@
 """A side file of words and their translations, read by each language's own rules."""
 
 import hashlib
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -14,11 +15,11 @@ from artm_engine.corpus.languages.language import modality_of
 from artm_engine.corpus.memory import hash_terms
 from artm_engine.errors import InputError
 from artm_engine.models.languages.settings import UNKNOWN_FILE
-from artm_engine.models.languages.word_table import read_table
 from artm_engine.text.documents import LimitError, counted, listing
 from artm_engine.text.files import library_errors
 from artm_engine.text.languages import LANGUAGES
 from artm_engine.text.readers.versions import language_name
+from artm_engine.text.side_tables import read_side_table
 
 MAX_PAIRS = 10_000_000
 SAMPLED_CELLS = 1000
@@ -58,15 +59,11 @@ def digest_of(path: Path) -> str:
 
 def _dictionary(path: Path, digest: str, encoder: Encoder) -> Dictionary:
     remarks: list[str] = []
-    table = read_table(path, remarks)
-    named = {name: own for name in table.columns if (own := _language_of(name, encoder))}
-    foreign = [name for name in table.columns if name not in named and language_name(name) in LANGUAGES]
-    if len(set(named.values())) > 1:
-        columns = {language: name for name, language in reversed(named.items())}
-    else:
-        if len(named) + len(foreign) < 2 and "column_1" not in table.columns:
-            # The first row may be a pair as well as a header.
-            table, foreign = pl.DataFrame([table.columns], table.schema, orient="row").vstack(table), []
+    header, table = read_side_table(path, 2, partial(_names_languages, encoder), remarks, phrases=True)
+    table, titles = table.cast(pl.String), list(zip(table.columns, header, strict=False))
+    columns = {own: name for name, title in reversed(titles) if (own := _language_of(title, encoder))}
+    if len(columns) < 2:
+        foreign = [name for name, title in titles if _is_language(title) and name not in columns.values()]
         columns = _identified(table.drop(foreign), encoder)
     if len(columns) < 2:
         raise InputError(
@@ -90,7 +87,7 @@ def _dictionary(path: Path, digest: str, encoder: Encoder) -> Dictionary:
             f"none of the {counted(len(pairs), 'pair')} in {path} has both its words in the vocabulary"
         )
     hashes = pairs.select("hash", "hash_right").drop_nulls().unique().sort(pl.all()).to_numpy()
-    told = [f"{path.name}: {each}" for each in remarks if not each.startswith("Found no header")]
+    told = [f"{path.name}: {each}" for each in remarks]
     told.append(
         f"The vocabulary has both words of {len(pairs) - len(unknown):,} "
         f"of the dictionary's {counted(len(pairs), 'pair')}."
@@ -99,6 +96,16 @@ def _dictionary(path: Path, digest: str, encoder: Encoder) -> Dictionary:
         examples = listing((" – ".join(row[:2]) for row in unknown.head(3).rows()), 3)
         told[-1] += f" {UNKNOWN_FILE} and unknown_pairs() list the others, such as {examples}."
     return Dictionary(np.ascontiguousarray(hashes), unknown, told, digest)
+
+
+def _names_languages(encoder: Encoder, cells: list[str]) -> bool:
+    """One must be the model's, as the pair 'it, es' is also two codes. Any other header is a pair."""
+    ours = [cell for cell in cells if _language_of(cell, encoder)]
+    return bool(ours) and len({*ours, *filter(_is_language, cells)}) > 1
+
+
+def _is_language(header: str) -> bool:
+    return language_name(header) in LANGUAGES
 
 
 def _language_of(header: str, encoder: Encoder) -> str | None:

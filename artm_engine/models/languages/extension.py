@@ -16,6 +16,7 @@ from artm_engine.models.languages.settings import (
     TRANSLATIONS_FILE,
     UNKNOWN_FILE,
     WORDS_FILE,
+    LanguageSettings,
 )
 from artm_engine.text.documents import listing
 
@@ -31,15 +32,24 @@ if TYPE_CHECKING:
 DICTIONARY_NOTES, DICTIONARY_DIGEST = "dictionary_notes", "dictionary_digest"
 # Further updates make θ sparse in ways that a text and its translation do not share.
 INFERENCE_PASSES = 5
+# θ is all that a text and its translation share, and a few topics cannot tell them from their neighbours.
+FEWEST_TOPICS, MOST_TOPICS, DOCUMENTS_PER_TOPIC = 20, 100, 5
 
 
 class Languages(Extension):
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
-        if corpus.encoder.languages and asked["algorithm"] != "gibbs":
-            asked.setdefault("inference_passes", INFERENCE_PASSES)
+        if corpus.encoder.languages:
+            usual = np.clip(len(corpus) // DOCUMENTS_PER_TOPIC, FEWEST_TOPICS, MOST_TOPICS)
+            if not (self.settings.target or self.settings.for_vectors):
+                asked.setdefault("n_topics", int(usual))
+            if asked["algorithm"] != "gibbs":
+                asked.setdefault("inference_passes", INFERENCE_PASSES)
         if not self.settings.bilingual_dictionary:
-            if self.settings.dictionary_by_topic or uses(self.settings, *KINDS):
-                raise SettingsError(f"dictionary_by_topic, {' and '.join(KINDS)} need bilingual_dictionary")
+            weighted = self.settings.dictionary_weight != LanguageSettings.dictionary_weight
+            if weighted or self.settings.dictionary_by_topic or uses(self.settings, *KINDS):
+                raise SettingsError(
+                    f"dictionary_weight, dictionary_by_topic, {' and '.join(KINDS)} need bilingual_dictionary"
+                )
         elif not corpus.encoder.languages:
             raise SettingsError(
                 "bilingual_dictionary needs documents in several languages: "

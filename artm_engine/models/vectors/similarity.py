@@ -1,5 +1,6 @@
 """Word vectors against people's ratings of pairs of words."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ import polars as pl
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.errors import InputError
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.languages.word_table import read_table
 from artm_engine.models.vectors.space import sparse_vectors
 from artm_engine.text.cells import read_numbers
+from artm_engine.text.side_tables import read_side_table
 
 FEWEST_PAIRS = 3
 
@@ -24,14 +25,17 @@ class Ratings(NamedTuple):
     total: int
 
 
+def _is_header(cells: list[str]) -> bool:
+    return sum(map(bool, cells)) > 2 and not any(re.fullmatch(r"[-+−]?[\d.,]+", cell) for cell in cells[2:])
+
+
 def read_ratings(path: Path, encoder: Encoder) -> Ratings:
     """The first two columns are the words, and the rating is the first column of numbers after them."""
-    table = read_table(path.expanduser(), [])
+    table = read_side_table(path.expanduser(), 3, _is_header, []).rows.cast(pl.String)
     numeric = (column for column in table.get_columns()[2:] if column.str.contains(r"\d").mean() == 1)
     if (column := next(numeric, None)) is None:
         raise InputError(f"{path} needs three columns: a word, another, and a number for how alike they are")
-    if "column_1" not in table.columns and column.name.replace(".", "").replace(",", "").isdigit():
-        table = pl.DataFrame([table.columns], table.schema, orient="row").vstack(table)
+    table = table.filter(column.is_not_null())
     ids = [[encoder.word_id((word or "").strip()) for word in words] for words in table.get_columns()[:2]]
     rated = zip(*ids, read_numbers(table[column.name]).tolist(), strict=True)
     known = [((a, b), rating) for a, b, rating in rated if a is not None and b is not None and a != b]

@@ -24,7 +24,7 @@ def records(file: File, columns: Columns, notes: list[str]) -> Iterator[Record]:
                 raise InputError(f"{file} has no sheet {wanted!r}, only {listing(workbook.sheet_names)}")
         tables: list[tuple[Any, Header]] = []
         for sheet in (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names):
-            head = list(islice((row for row in _rows(sheet) if row[1]), HEADER_ROWS))
+            head = list(islice((row for row in sheet_rows(sheet) if row[1]), HEADER_ROWS))
             if header := grid.find_header(head, columns):
                 tables.append((sheet, header))
         if not tables:
@@ -32,10 +32,10 @@ def records(file: File, columns: Columns, notes: list[str]) -> Iterator[Record]:
         sheet, header = max(tables, key=lambda table: (table[1].named, table[1].named or table[0].height))
         if others := [other.name for other, _ in tables if other is not sheet]:
             notes.append(f"Read the sheet {sheet.name!r} and not {listing(others, 5)}; set sheet to choose.")
-        yield from grid.records(_rows(sheet), header, columns, notes, "; give every column a name")
+        yield from grid.records(sheet_rows(sheet), header, columns, notes, "; give every column a name")
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def sheet_rows(sheet: Any) -> Iterator[Row]:
     for line, values in enumerate(sheet.iter_rows() if sheet.height else [], 1):
         cells = list(map(_typed, values))
         yield line, cells if any(cells) else []

@@ -26,6 +26,7 @@ def test_edges_are_read_as_people_save_them(text, encoding, tmp_path):
         ("", "has no rows"),
         ("a\nb\n", "needs the columns 'source', 'target'"),
         ("target,weight\na,1\n", "needs the columns 'source', 'target'"),
+        ("paper,reference,year\na,b,1999\n", "'target', and starts with 'paper', 'reference', 'year'"),
         ("a,b,-1\n", "has the weight -1"),
         ("source,target,weight\na,b,heavy\n", "'heavy', which is not a number"),
         ("source,target\na,b\nc,d,e\n", "cannot be read as a table"),
