@@ -32,11 +32,15 @@ def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Infere
     write_parquet(phi_table(model), phi, provenance(model))
     write_parquet(theta_table(model, corpus, inference), theta, provenance(model))
     for extension in extensions_of(model.settings_):
-        for name, table in extension.tables(model, corpus, inference).items():
-            if name.endswith(".csv"):
-                write_csv(table, folder / name, bom=True)
-            else:
-                write_parquet(table, folder / name, provenance(model))
+        write_named(folder, model, extension.tables(model, corpus, inference))
+
+
+def write_named(folder: Path, model: "ARTM", tables: dict[str, pl.DataFrame]) -> None:
+    for name, table in tables.items():
+        if name.endswith(".csv"):
+            write_csv(table, folder / name, bom=True)
+        else:
+            write_parquet(table, folder / name, provenance(model))
 
 
 def predictions(model: "ARTM", corpus: Corpus, inference: "Inference") -> dict[str, pl.Series]:
@@ -167,5 +171,7 @@ def _as_text(name: str, dtype: pl.DataType) -> pl.Expr:
 
 def _inert(text: pl.Expr) -> pl.Expr:
     """Put an apostrophe before what a spreadsheet would run as a formula. A signed number is not one."""
-    formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & ~text.str.contains(r"^[+-]\d+(\.\d+)?$")
+    formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & ~text.str.contains(
+        r"^[+-]\d+(\.\d+)?(e[+-]?\d+)?$"
+    )
     return pl.when(formula).then("'" + text).otherwise(text).name.keep()

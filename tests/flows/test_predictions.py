@@ -11,7 +11,7 @@ from artm_engine.explore.page import Explorer
 from artm_flows.tracking.pyfunc import TopicModel
 from tests.explore.marked_up import MARKUP
 from tests.flows.test_explorer_page import NARROW, arrives, opened  # noqa: F401
-from tests.models.test_supervision import GROUPS, TEST, TEXTS, TRAINING, fit, read
+from tests.models.test_supervision import GROUPS, NAMES, TEST, TEXTS, TRAINING, fit, read
 
 
 @pytest.fixture
@@ -41,6 +41,40 @@ def test_run_transform_edit_and_the_pyfunc_give_the_same_predictions(artm, files
     assert len(pl.read_csv(files / "edited" / "prediction-weights.csv")) == 4 * 5
     refused = artm("transform", "out", "new.csv", "--out", "x.csv", "--suggest", "genre", status=2)
     assert "no modality 'genre'" in refused.err
+
+
+def test_an_edit_remakes_or_removes_every_extensions_tables(artm, files):
+    TRAINING.with_columns(pl.col("year").cast(int), by=pl.col("group").shift()).write_ndjson(
+        files / "by.jsonl"
+    )
+    flags = "--label group --time year --authors by --levels 2,4 --max-df 1.0 --no-track --out out"
+    artm("run", "by.jsonl", *flags.split())
+    artm("edit", "out", "--rename", "0=First", "--out", "out")
+    assert "First" in pl.read_csv(files / "out" / "hierarchy.csv")["name"]
+    assert len(pl.read_parquet(files / "out" / "theta-levels.parquet")) == len(TRAINING)
+    assert "level1_name" in pl.read_csv(files / "out" / "documents.csv").columns
+    assert "First" in (files / "out" / "events.csv").read_text("utf-8")
+    assert not (files / "out" / "authors.csv").exists()
+    artm("edit", "out", "--ban", "boat", "--out", "out")
+    assert (files / "out" / "trends.csv").exists() and not (files / "out" / "theta-levels.parquet").exists()
+
+
+def test_the_pyfunc_reads_a_table_as_the_model_does():
+    frame = TRAINING.rename({"text": "body"})
+    model = fit(read(frame, text="body"), authors="group")
+    table = frame.to_pandas().set_axis(range(7, 247))
+    table.loc[7] = None
+    served = TopicModel(model).predict(table).iloc[:, :4]
+    assert (served.to_numpy() == model.transform(table)).all() and served.index.equals(table.index)
+    assert (served.to_numpy() != model.transform(table["body"])).any()
+
+
+def test_the_pyfunc_reads_each_languages_column():
+    frame = TRAINING.filter(pl.col("group") != NAMES[3]).select("text", other=pl.col("text").str.reverse())
+    model = fit(read(frame, parallel=["other=none"]))
+    for table in frame.select("other"), frame.with_columns(text=None):
+        assert not model.infer(table).empty.any()
+        assert (TopicModel(model).predict(table.to_pandas()).to_numpy() == model.transform(table)).all()
 
 
 def test_a_sweep_improves_the_labels_first(artm, files):

@@ -9,11 +9,24 @@ import polars as pl
 from artm_engine import ARTM, Corpus
 from artm_engine.em.inference import Inference
 from artm_engine.models import tables
+from artm_engine.models.extensions import extensions_of
 from artm_engine.models.roster import Roster
 from artm_engine.models.sheets import write_sheet
-from artm_engine.models.supervision.settings import TABLE as WEIGHTS
+from artm_engine.text.metadata import DocumentTable
 
 TOPICS, DOCUMENTS, PHI, THETA, HEALTH = tables.FILES
+LEVELS = "theta-levels.parquet"
+# The extensions whose tables, but for `LEVELS`, come from the model alone.
+_NEED_NO_DOCUMENTS = (
+    "correlations",
+    "guides",
+    "hierarchy",
+    "languages",
+    "sequences",
+    "supervision",
+    "timeline",
+    "vectors",
+)
 _OUR_COLUMNS = r"^top\d+_(topic|name|share)$", "no_known_words", "^model_version$"
 
 
@@ -21,14 +34,13 @@ def write_topic_tables(model: ARTM, folder: Path) -> None:
     write_sheet(model.topics(), folder / TOPICS)
     write_sheet(tables.health_table(model), folder / HEALTH)
     tables.writer(folder / PHI)(tables.phi_table(model), folder / PHI)
-    if model.settings_.levels:
-        from artm_engine.models.hierarchy.tables import phi_table
-
-        tables.write_parquet(phi_table(model), folder / "phi-levels.parquet", tables.provenance(model))
-        write_sheet(model.hierarchy(), folder / "hierarchy.csv")
-        write_sheet(model.parent_links(), folder / "psi.csv")
-    if model.settings_.label or model.settings_.target:
-        write_sheet(model.prediction_weights(), folder / WEIGHTS)
+    nothing = Corpus([], model.encoder_, DocumentTable(0).frame)
+    flags = np.zeros(0, np.bool_)
+    inference = Inference(np.zeros((0, len(model.topic_ids_)), np.float32), flags, flags)
+    for extension in extensions_of(model.settings_):
+        if extension.__module__.split(".")[-2] in _NEED_NO_DOCUMENTS:
+            made = extension.tables(model, nothing, inference)
+            tables.write_named(folder, model, {name: made[name] for name in made.keys() - {LEVELS}})
 
 
 def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]:
@@ -56,7 +68,7 @@ def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]
 
         predicted |= top_topics(model.fitted_, inference)
         levels = theta_table(model.fitted_, Corpus([], model.encoder_, lambda: theta), inference)
-        tables.write_parquet(levels, folder / "theta-levels.parquet", tables.provenance(model))
+        tables.write_parquet(levels, folder / LEVELS, tables.provenance(model))
     write_sheet(tables.documents_table(model, corpus, inference, predicted), folder / DOCUMENTS)
     shutil.copyfile(earlier / THETA, folder / THETA)
     return len(empty), int(empty.sum())

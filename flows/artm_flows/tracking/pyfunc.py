@@ -1,6 +1,7 @@
 """The model as an MLflow pyfunc that takes raw text. It is data and a module's name: no pickle, no code."""
 
 import json
+import re
 import tempfile
 from importlib.metadata import distribution
 from pathlib import Path
@@ -16,6 +17,7 @@ from artm_engine import ARTM
 from artm_engine.errors import InputError
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.tables import predictions, provenance, topic_columns
+from artm_engine.text.readers.columns import find_column
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import without_credentials
 from artm_flows.liveness import process_tags
@@ -33,7 +35,7 @@ class TopicModel:
         return self.model
 
     def predict(self, data: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
-        """θ of a string, of strings, or of a table with one column or a `text` column; a row each.
+        """θ of a string, of strings, or of a table with one column or the text's column; a row each.
 
         A model with a label or a target adds `predicted`, and one that suggests adds `suggested`.
         """
@@ -49,13 +51,15 @@ class TopicModel:
         return result
 
     def _documents(self, table: pd.DataFrame) -> Any:
-        if self.model.encoder_.languages and len(table.columns) > 1:
-            return table.reset_index(drop=True)
-        named = [column for column in table.columns if str(column).lower() == "text"]
-        columns = named or list(table.columns)
-        if len(columns) > 1:
-            raise InputError(f"the table needs one column called 'text'; it has {columns}")
-        return table[columns[0]].fillna("").astype(str).tolist() if columns else [""] * len(table)
+        """A table with the text is read as `artm transform` reads it, authors and links included."""
+        names, encoder = list(map(str, table.columns)), self.model.encoder_
+        wanted = [*re.split("[+,]", encoder.read_settings.text or "text"), "text"]
+        if len(names) > 1 and not (find_column(wanted, names) or encoder.languages):
+            raise InputError(f"the table needs one column called '{wanted[0].strip()}'; it has {names}")
+        if len(names) > 1 or find_column(list(encoder.languages), names):
+            # Rows, since a frame of numbers and gaps would be taken for counts.
+            return table.to_dict("records")
+        return table.iloc[:, 0].fillna("").astype(str).tolist() if names else [""] * len(table)
 
 
 def _load_pyfunc(path: str) -> TopicModel:
