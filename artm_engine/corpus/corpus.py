@@ -233,7 +233,7 @@ class Corpus:
         """
         # A matrix has no columns to go by, and its table would cost the import of polars.
         documents = self.documents if self.vocabulary.named or by or latest else None
-        return split_rows(self.batches, share, seed, documents, by, latest)
+        return split_rows(self.batches, share, seed, documents, by, latest, len(self.encoder.read_vocabulary))
 
     def recoded(self, batches: Sequence[Batch], encoder: Encoder) -> Corpus:
         """The same documents, counted over another encoder's vocabulary."""

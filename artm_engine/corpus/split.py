@@ -25,15 +25,17 @@ def split_rows(
     documents: pl.DataFrame | None = None,
     by: str | None = None,
     latest: str | None = None,
+    n_words: int | None = None,
 ) -> tuple[Rows, Rows]:
     """Rows to train on and rows to hold out, which are never empty documents.
 
     A document's chunks and its duplicates stay on one side, and so do those that agree in the column `by`.
-    They are drawn at random, or are the last by the column `latest`.
+    They are drawn at random, or are the last by the column `latest`. Only the first `n_words` words count:
+    a copy with another label or date is still a duplicate.
     """
     if not 0 <= share < 1:
         raise SettingsError(f"the held-out share must be at least 0 and less than 1, not {share}")
-    prints = np.concatenate([np.zeros(0, np.uint64), *map(fingerprints, batches)])
+    prints = np.concatenate([np.zeros(0, np.uint64), *(fingerprints(batch, n_words) for batch in batches)])
     filled = np.flatnonzero(prints)
     prints, keys = prints[filled], []
     if documents is not None and CHUNK_OF in documents.columns:
@@ -128,7 +130,7 @@ def _moments(column: pl.Series) -> NDArray[np.float64]:
     return np.where(np.isnat(times), -np.inf, times.astype(np.int64) / 1e6)
 
 
-def fingerprints(batch: Batch) -> NDArray[np.uint64]:
+def fingerprints(batch: Batch, n_words: int | None = None) -> NDArray[np.uint64]:
     """A hash of each row that ignores the order of its words; zero for an empty row."""
     mixed = batch.words.astype(np.uint64)
     mixed <<= np.uint64(32)
@@ -136,6 +138,8 @@ def fingerprints(batch: Batch) -> NDArray[np.uint64]:
     for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9):
         mixed *= np.uint64(multiplier)
         mixed ^= mixed >> np.uint64(31)
+    if n_words is not None:
+        mixed[batch.words >= n_words] = 0
     prints = np.zeros(batch.n_documents, np.uint64)
     filled = np.flatnonzero(np.diff(batch.indptr))
     prints[filled] = np.add.reduceat(mixed, batch.indptr[filled])

@@ -38,7 +38,12 @@ def sample_block(state: State, tokens: Tokens, n_sweeps: int, seed: int) -> tupl
 
 
 def _sorted(rows: Rows) -> Rows:
-    """Each document's words by number, so that its θ does not depend on the order that they came in."""
+    """Each document's words by number, so that its θ does not depend on the order that they came in.
+
+    They seed its chain, so those of no weight, such as its label, are left out.
+    """
+    kept = np.flatnonzero(rows.counts)
     documents = np.repeat(np.arange(len(rows.indptr) - 1), np.diff(rows.indptr))
-    order = np.argsort(documents << 32 | rows.index, kind="stable")
-    return Rows(*read_only(rows.indptr, rows.index[order], rows.counts[order]))
+    order = kept[np.argsort((documents << 32 | rows.index)[kept], kind="stable")]
+    indptr = kept.searchsorted(rows.indptr).astype(rows.indptr.dtype)
+    return Rows(*read_only(indptr, rows.index[order], rows.counts[order]))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from artm_engine.corpus.corpus import Corpus
@@ -221,6 +221,10 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = ["float32"]
+        if self.label:
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags(multi_label=True)
+        elif self.target:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
 
     @property

@@ -1,5 +1,6 @@
 """Labels and targets. These act in training alone, so no document's answer reaches its inferred θ."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from artm_engine.corpus.answers import counts_of, indicator, modality_named, numbers_of, values_of
+from artm_engine.corpus.answers import counts_of, indicator, modality_named, numbers_of, places_of, values_of
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.hooks import FitView, PhiTerms, PhiView, ThetaTerms, ThetaView, ratio
 from artm_engine.em.learned import Learned
@@ -122,7 +123,8 @@ class LabelShares(Supervising):
             return PhiTerms()
         vocabulary, wanted = view.corpus.vocabulary, view.corpus.word_counts[view.words]
         if self.shares:
-            wanted = np.array([self.shares.get(label, 0.0) for label in vocabulary.tokens[view.words]])
+            places = _places(vocabulary.labels[view.words], self.shares)
+            wanted = np.array([*self.shares.values(), 0.0])[places]
         words = view.state.n_wt[vocabulary.modalities[vocabulary.main], : view.state.width]
         n_t = words.sum(axis=0, dtype=np.float64)
         p_t = ratio(n_t, n_t.sum())
@@ -130,11 +132,20 @@ class LabelShares(Supervising):
 
     def check(self, corpus: Corpus) -> None:
         super().check(corpus)
-        labels = corpus.vocabulary.ids[self._modality(corpus)].keys()
-        if self.shares and (unknown := self.shares.keys() - labels):
-            raise SettingsError(f"{self.name} gives a share for {min(unknown)!r}, which no document has")
-        if self.shares and (missing := labels - self.shares.keys()):
-            raise SettingsError(f"{self.name} gives no share for the label {min(missing)!r}")
+        if not self.shares:
+            return
+        labels, named = corpus.vocabulary.labels[self._labels(corpus)], list(self.shares)
+        if (unknown := _places(named, labels) < 0).any():
+            name = named[unknown.argmax()]
+            raise SettingsError(f"{self.name} gives a share for {name!r}, which no document has")
+        if (missing := _places(labels, named) < 0).any():
+            raise SettingsError(f"{self.name} gives no share for the label {labels[missing.argmax()]!r}")
+
+
+def _places(labels: Iterable[str], among: Iterable[str]) -> NDArray[np.int64]:
+    import polars as pl
+
+    return places_of(pl.Series(list(labels), dtype=pl.String), list(among))
 
 
 class Regress(Supervising):

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 NO_NUMBER = "", "-", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"
+# 'NA', 'none' and '-' are classes in some collections.
+NO_CLASS = "n/a", "#n/a", "nan", "null"
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
 
 _ITEM = r"""'[^']*'|"[^"]*"|-?\d+(?:\.\d+)?"""
@@ -58,6 +60,22 @@ def read_values(values: pl.Series, separator: str | None = None) -> pl.DataFrame
         pairs = pairs.with_columns(value.fill_nan(None).cast(pl.String).str.strip_suffix(".0"))
     text = value.cast(pl.String).str.replace_all(r"\s+", " ").str.strip_chars().str.normalize("NFC")
     return pairs.with_columns(text).filter(value != "").unique(maintain_order=True)
+
+
+def class_keys(names: pl.Series) -> pl.Series:
+    """What the spellings of one class share. A frame with a gap saves the class 3 as '3.0'."""
+    return names.str.to_lowercase().str.replace(r"^(-?\d+)\.0$", "${1}")
+
+
+def unify_classes(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Those of `read_values`, with each class in its commonest spelling, and without the missing ones."""
+    import polars as pl
+
+    names = pairs["value"].value_counts().sort("count", "value", descending=[True, False])
+    names = names.with_columns(key=class_keys(names["value"])).filter(~pl.col("key").is_in(NO_CLASS))
+    names = names.with_columns(usual=pl.col("value").first().over("key"))
+    unified = pairs.join(names, on="value", maintain_order="left").select("row", value="usual")
+    return unified.unique(maintain_order=True)
 
 
 def read_numbers(values: pl.Series) -> NDArray[np.float64]:

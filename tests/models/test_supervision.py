@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.metrics import f1_score, r2_score
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from artm_engine import ARTM, Corpus
@@ -13,6 +13,7 @@ from artm_engine.em.simd import pad
 from artm_engine.em.workers import Workers
 from artm_engine.errors import ArtmError
 from artm_engine.models.consensus import fit_consensus
+from artm_engine.models.extensions import prepared
 from artm_engine.models.supervision.calibration import choose_thresholds
 from artm_engine.models.supervision.start import share_out
 from artm_engine.models.supervision.tilt import Slopes
@@ -119,6 +120,56 @@ def test_the_pull_is_the_gradient_of_the_counts(both):
     np.testing.assert_allclose(n_wt, phi * ((counts / (theta @ phi.T)).T @ theta), atol=1e-4)
 
 
+def test_a_label_does_not_seed_the_gibbs_sampler():
+    model = fit(label="group", algorithm="gibbs")
+    assert (model.transform(TEST) == model.transform(TEXTS)).all()
+
+
+@pytest.mark.parametrize(
+    ("reading", "settings"),
+    [
+        ({}, {"target": "year", "coordinates": ["YEAR", "lon"]}),
+        ({}, {"label": "group", "authors": "Group"}),
+        ({}, {"label": "group", "message_author": "group"}),
+        ({"language_column": "lang"}, {"label": "lang"}),
+        ({"text": ["text", "group"], "modalities": ["group"]}, {"label": "group"}),
+    ],
+)
+def test_an_answer_that_inference_would_read_is_refused(reading, settings):
+    frame = TRAINING.with_columns(pl.col("year") - 2000, lon=0.0, lang=pl.Series(["en", "de"] * 120))
+    with pytest.raises(ArtmError, match="something that inference sees"):
+        fit(read(frame, **reading), **settings)
+
+
+def test_a_target_may_be_the_time():
+    model = fit(read(TRAINING.cast({"year": int})), target="year", time="year")
+    assert (model.transform(TEST.cast({"year": int})) == model.transform(TEXTS)).all()
+
+
+def test_a_copy_with_another_label_is_held_out_with_its_original():
+    twice = pl.concat([TRAINING, TRAINING.with_columns(group=pl.lit("other"))])
+    _, held = prepared(ARTM(label="group"), read(twice)).split(0.2, 0)
+    assert len(held) == 96 and (held[:48] + 240 == held[48:]).all()
+
+
+@pytest.mark.parametrize("modalities", [(), ("group",)])
+def test_labels_are_the_same_in_any_letter_case_and_spacing(modalities):
+    def typed(frame, every):
+        group = pl.col("group")
+        odd = pl.when(pl.int_range(pl.len()) % every == 0).then(" " + group.str.to_uppercase())
+        return frame.with_columns(group=odd.otherwise(group))
+
+    model = fit(read(typed(TRAINING, 7), modalities=modalities), label="group")
+    assert model.classes_.tolist() == sorted(NAMES) and model.score(typed(TEST, 1)) > 0.9
+    assert any("'FARM' and 'farm' for one label" in note for note in model.notes_)
+    assert model.update(typed(TEST, 1)).classes_.tolist() == sorted(NAMES)
+
+
+def test_numbers_and_gaps_that_were_saved_as_text_are_the_same_labels():
+    model = fit(y=["1", "2", "1.0", "N/A"] * 60, label="y", regularizers=[LabelShares(shares={1: 2, 2: 1})])
+    assert model.classes_.tolist() == ["1", "2"]
+
+
 @pytest.mark.parametrize("modalities", [(), ("group", "year", "denied")])
 def test_a_documents_answers_never_reach_its_theta(modalities):
     def denying(frame):
@@ -145,6 +196,13 @@ def test_vowpal_wabbit_gives_labels_and_targets_and_hides_them(tmp_path):
     assert (model.transform(test) == model.transform([text.split() for text in TEXTS])).all()
     scores = model.evaluate(test)
     assert scores["heldout_accuracy"] > 0.9 and scores["heldout_r2"] > 0.3
+    # Every answer is scored, though training had neither its value nor that spelling of its modality.
+    (tmp_path / "odd.vw").write_text(f"d |text {TEXTS[0]} |group other |year 3000\n", "utf-8")
+    scores = model.evaluate(model.encoder_.read(tmp_path / "odd.vw"))
+    assert scores["heldout_accuracy"] == 0 and scores["heldout_rmse"] > 900
+    (tmp_path / "two.vw").write_text("a |text boat |group x\nb |text piano |Group y\n", "utf-8")
+    with pytest.raises(ArtmError, match="spell it one way"):
+        fit(Corpus.read(tmp_path / "two.vw"), label="group")
 
 
 def test_labeled_lda_keeps_a_document_to_its_labels_topics():
@@ -213,7 +271,15 @@ def test_y_is_the_same_as_the_column_and_serves_scikit_learn(both):
     assert (given.phi_ == both.phi_).all()
     marks = pd.DataFrame(MultiLabelBinarizer().fit_transform(TRAINING["tags"]), columns=sorted(NAMES))
     assert fit(y=marks, label="tags").predictions(TEXTS).equals(fit(label="tags").predictions(TEXTS))
-    assert cross_val_score(ARTM(4, label="y", max_passes=5), TEXTS, GROUPS, cv=2).min() > 0.8
+
+
+def test_a_search_stratifies_sorted_labels_and_scores_probabilities():
+    frame, scoring = TEST.sort("group"), ["accuracy", "roc_auc_ovr"]
+    search = GridSearchCV(
+        ARTM(label="y", max_passes=5), {"n_topics": [4]}, cv=2, scoring=scoring, refit=False
+    )
+    results = search.fit(frame["text"].to_list(), frame["group"].to_numpy()).cv_results_
+    assert all(results[f"mean_test_{name}"] > 0.8 for name in scoring)
 
 
 def test_without_a_label_y_is_ignored():

@@ -15,10 +15,11 @@ class Values(ColumnModality):
     """Splits a cell of text into several values."""
 
     def count(self, values: pl.Series) -> Counted:
-        pairs = read_values(values, self.separator)
-        tokens = pairs["value"].unique().sort()
-        words = tokens.search_sorted(pairs["value"]).to_numpy().astype(np.int32)
-        indptr = pairs["row"].to_numpy().searchsorted(np.arange(len(values) + 1)).astype(np.int64)
-        return Counted(
-            tokens.to_list(), tokens.to_list(), Batch(indptr, words, np.ones(len(words), np.float32))
-        )
+        return counted(read_values(values, self.separator), len(values))
+
+
+def counted(pairs: pl.DataFrame, n_documents: int) -> Counted:
+    tokens = pairs["value"].unique().sort()
+    words = tokens.search_sorted(pairs["value"]).to_numpy().astype(np.int32)
+    indptr = pairs["row"].to_numpy().searchsorted(np.arange(n_documents + 1)).astype(np.int64)
+    return Counted(tokens.to_list(), tokens.to_list(), Batch(indptr, words, np.ones(len(words), np.float32)))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit, softmax
 
-from artm_engine.corpus.answers import indicator, values_of
+from artm_engine.corpus.answers import indicator, places_of, values_of
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.learned import Learned
 from artm_engine.em.simd import Floats
@@ -40,7 +40,8 @@ class Labels(Task):
         """The labels of an earlier fit, which has `learned`, come first."""
         pairs = values_of(corpus, column)
         names = learned[NAMES].values.tolist() if learned else []
-        names += sorted(set(pairs["value"].unique()) - set(names))
+        own = pairs["value"].unique()
+        names += sorted(own.filter(places_of(own, names) < 0))
         answers = indicator(pairs, names, len(corpus))
         sizes = np.diff(answers.indptr)
         return cls(answers, sizes > 0, names, bool(sizes.max(initial=0) > 1))

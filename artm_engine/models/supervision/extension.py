@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from artm_engine.corpus.answers import modality_named
-from artm_engine.corpus.columns.values import Values
+from artm_engine.corpus.answers import as_written, modality_named
+from artm_engine.corpus.columns.classes import Classes
 from artm_engine.em.blocks import mean_length
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
@@ -22,7 +22,7 @@ from artm_engine.models.supervision.start import label_start
 from artm_engine.models.supervision.suggestions import suggestion_scores, suggestions
 from artm_engine.models.supervision.tasks import Stored, Target
 from artm_engine.regularizers.supervision import LabelTopics, NegativeLabels, Regress, Supervising
-from artm_engine.text.cells import find
+from artm_engine.text.cells import NO_NUMBER, class_keys, find
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,6 +44,7 @@ TARGET_PRIOR, TARGET_PASSES = 0.25, 2
 PREDICTING = {"inference_passes": 3, "prediction_steps": 12}
 LABELED_LDA = {"prediction_steps": 0, "max_passes": 3, "tol": 0, "momentum": 0}
 TOPICS_PER_LABEL = 2
+SPELLINGS = "label_spellings"
 
 
 class Supervision(Extension):
@@ -53,7 +54,7 @@ class Supervision(Extension):
         named = {"label": self.settings.label, "suggest": self.settings.suggest}
         found = {key: find(corpus.documents, name) for key, name in named.items() if name}
         return {
-            key: [Values(column=own.name, separator=separator)]
+            key: [Classes(column=own.name, separator=separator)]
             for key, own in found.items()
             if own is not None
         }
@@ -118,6 +119,7 @@ class Supervision(Extension):
         if self.settings.label:
             names = fitted.state.learned[NAMES].values.tolist()
             fitted.progress.facts[TYPE] = type_of(find(corpus.documents, self.settings.label), names)
+            fitted.progress.facts[SPELLINGS] = _spellings(corpus, self.settings.label)
 
     def scores(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> Scores:
         scores: Scores = {}
@@ -147,6 +149,10 @@ class Supervision(Extension):
         if not self.settings.label or NAMES not in fitted.state.learned:
             return notes
         names = set(fitted.state.learned[NAMES].values.tolist())
+        if alike := fitted.progress.facts.get(SPELLINGS):
+            notes.append(f"Took spellings such as {alike[0]!r:.60} and {alike[1]!r:.60} for one label.")
+        if blank := [name for name in names if name.lower() in NO_NUMBER]:
+            notes.append(f"Took {min(blank)!r} for a label; an unlabelled document's cell is empty.")
         for sign in ";|,":
             if joined := [n for n in names if sign in n and {p.strip() for p in n.split(sign)} <= names]:
                 notes.append(f"Took {min(joined)!r:.60} for one label; list_separator '{sign}' splits it.")
@@ -220,6 +226,13 @@ class Supervision(Extension):
         if isinstance(regularizer, NegativeLabels):
             columns["denied"] = self.settings.negative_label
         return regularizer.model_copy(update=columns)
+
+
+def _spellings(corpus: Corpus, column: str) -> list[str]:
+    """Two ways in which one label is written, if any is."""
+    written = as_written(corpus, column)["value"].unique().sort()
+    alike = written.filter(class_keys(written).is_duplicated())
+    return sorted(alike, key=str.lower)[:2]
 
 
 def _length(corpus: Corpus) -> float:

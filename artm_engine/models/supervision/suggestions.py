@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from artm_engine.corpus.answers import indicator, modality_named, values_of
+from artm_engine.corpus.answers import indicator, modality_named, places_of, values_of
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.simd import Floats
@@ -42,7 +42,9 @@ def suggestion_scores(fitted: Fitted, corpus: Corpus, name: str, n: int, workers
     tokens = list(corpus.vocabulary.tokens[corpus.vocabulary.modalities[modality]])
     rows, own = indicator(pairs, tokens, len(corpus)).nonzero()
     best, _ = _likeliest(fitted, corpus, modality, n, workers)
-    return {"heldout_suggestion_recall": float((best[rows] == own[:, None]).sum() / len(pairs))}
+    # A modality of the input may hold a tag in several spellings.
+    best = np.append(places_of(pl.Series(tokens, dtype=pl.String), tokens), -1)[best]
+    return {"heldout_suggestion_recall": float((best[rows] == own[:, None]).any(axis=1).sum() / len(pairs))}
 
 
 def as_lists(values: pl.Series, sizes: NDArray[np.integer]) -> pl.Series:

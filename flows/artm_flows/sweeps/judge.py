@@ -54,9 +54,10 @@ class Judge:
     def _scored(
         self, fitted: Fitted, workers: Workers
     ) -> tuple[Scores, dict[str, NDArray[np.float64]], NDArray[np.bool_]]:
+        # First, since it may change the delivered Φ.
+        conclude(fitted, self._training, workers)
         measured, weak = measure_fit(fitted, self._documents, workers, self._scores), weak_topics(fitted)
         scores = measured.overall | fitted.held_out_scores(self._held_out, workers)
-        conclude(fitted, self._training, workers)
         scores |= extension_scores(fitted, self._documents, workers)
         scores |= {name: value for name, value in fitted.progress.history[-1].items() if name != "pass"}
         scores.setdefault("background_ratio", 0.0)
