@@ -76,7 +76,8 @@ def _workbook(path: Path, least: int, is_header: IsHeader) -> SideTable:
     from python_calamine import CalamineWorkbook
 
     with open_office(path) as content, CalamineWorkbook.from_filelike(content) as workbook:
-        sheet = max(map(workbook.get_sheet_by_name, workbook.sheet_names), key=lambda each: each.height)
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
+        sheet = max(sheets, key=lambda each: each.height)
         rows = [cells for _, cells in sheet_rows(sheet) if cells]
     header, first, width = _start(path, rows[:HEAD_LINES], least, is_header)
     return SideTable(header, pl.DataFrame(rows[first:], _schema(width), orient="row"))

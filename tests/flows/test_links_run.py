@@ -38,7 +38,7 @@ def test_a_run_exports_the_linked_theta_and_its_tables(results):
     theta = pl.read_parquet(results / "out/theta.parquet").drop("id").to_numpy()
     assert agreement(theta) > 0.97
     assert pl.read_csv(results / "again.csv").drop("id").to_numpy() == pytest.approx(theta, abs=1e-6)
-    names = "influence", "links", "places", "topic_areas"
+    names = "influence", "links", "places", "topic-areas"
     assert [len(pl.read_csv(results / f"out/{name}.csv")) for name in names] == [60, len(EDGES), 183, 3]
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
+from artm_engine.corpus.answers import counts_of, modality_named
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.text.cells import find, read_values
-from artm_engine.text.readers.columns import find_column
 
 SEPARATORS = ";", "|", "\n", "\t", ","
 # Enough cells to tell which separator a column has.
@@ -62,13 +62,9 @@ def names_in(
         return split_names(values, separator, known).with_columns(weight=pl.lit(1.0, pl.Float64))
     if (modality := modality_named(corpus, column)) is None:
         return pl.DataFrame(schema={"row": pl.UInt32, "value": pl.String, "weight": pl.Float64})
-    counts = corpus.matrix()[:, corpus.vocabulary.modalities[modality]].tocoo()
+    counts = counts_of(corpus, modality).tocoo()
     found = {"row": counts.row.astype(np.uint32), "value": tokens_of(corpus, modality).gather(counts.col)}
     return pl.DataFrame(found | {"weight": counts.data.astype(np.float64)})
-
-
-def modality_named(corpus: Corpus, column: str) -> str | None:
-    return find_column([column], list(corpus.vocabulary.modalities))
 
 
 def tokens_of(corpus: Corpus, modality: str) -> pl.Series:

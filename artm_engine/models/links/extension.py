@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from artm_engine.corpus.answers import modality_named
 from artm_engine.corpus.columns.base import ColumnModality
 from artm_engine.corpus.columns.citations import Citations
 from artm_engine.corpus.columns.geotags import Geotags
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.graphs.names import choose_separator, modality_named, spelled
+from artm_engine.corpus.graphs.names import choose_separator, spelled
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.extensions import Extension
@@ -163,7 +164,7 @@ class LinkExtension(Extension):
             tables |= {"influence.csv": influence.by_topic(), "links.csv": influence.by_link()}
         if places := Places.of(model, corpus, inference.theta, inference.empty):
             tables["places.csv"] = places.by_place()
-            tables |= {"topic_areas.csv": places.areas()} if places.mapped.any() else {}
+            tables |= {"topic-areas.csv": places.areas()} if places.mapped.any() else {}
         return tables
 
     def search_space(self, corpus: Corpus) -> dict[str, Any]:

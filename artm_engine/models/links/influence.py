@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from artm_engine.corpus.answers import modality_named
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.graphs.names import modality_named, places_in, tokens_of
+from artm_engine.corpus.graphs.names import places_in, tokens_of
 from artm_engine.corpus.graphs.network import Sparse
 from artm_engine.em.hooks import ratio
 from artm_engine.em.simd import Floats
@@ -44,7 +45,7 @@ class Influence:
     @classmethod
     def of(cls, model: ARTM, corpus: Corpus, theta: Floats) -> Influence | None:
         settings, state = model.settings_, model.fitted_.state
-        modality = modality_named(corpus, settings.citations) if settings.citations else None
+        modality = modality_named(corpus, settings.citations)
         graph = next((each for each in used_graphs(model.fitted_) if isinstance(each, Linked)), None)
         if graph is None and modality is None:
             return None

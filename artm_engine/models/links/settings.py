@@ -87,7 +87,7 @@ DECLARATION = Declaration(
         any(getattr(settings, name) for name in (*SOURCES, *OF_LINKS, *OF_PLACES, "geotags_file"))
         or uses(settings, *KINDS)
     ),
-    files=("influence.csv", "links.csv", "places.csv", "topic_areas.csv"),
+    files=("influence.csv", "links.csv", "places.csv", "topic-areas.csv"),
     directions={"link_auc": "maximize", "place_auc": "maximize"},
     fixed=(*SOURCES, "geotags_file", "link_separator", "min_citations"),
 )

@@ -72,9 +72,9 @@ class GeographyPhi(Located, OnPhi):
         return f"{self.kind} {self.geotags}"
 
     def modality(self, corpus: Corpus) -> str | None:
-        from artm_engine.corpus.graphs.names import modality_named
+        from artm_engine.corpus.answers import modality_named
 
-        return modality_named(corpus, self.geotags or "")
+        return modality_named(corpus, self.geotags)
 
     def among_tokens(self, state: State, corpus: Corpus, modality: str) -> Neighbours:
         from artm_engine.corpus.columns.geotags import locate

@@ -70,7 +70,7 @@ class Linked(OnGraph):
 
 class _OnTokens(Linked):
     def modality(self, corpus: Corpus) -> str | None:
-        from artm_engine.corpus.graphs.names import modality_named
+        from artm_engine.corpus.answers import modality_named
 
         return modality_named(corpus, self.vertices or "id")
 
