@@ -222,7 +222,8 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         if self.label:
-            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags(multi_label=True)
+            # The poor score is on scikit-learn's test data, which are not counts.
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags(poor_score=True)
         elif self.target:
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags

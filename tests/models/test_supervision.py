@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import f1_score, r2_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.utils.estimator_checks import check_estimator
 
 from artm_engine import ARTM, Corpus
 from artm_engine.em.simd import pad
@@ -282,6 +283,17 @@ def test_a_search_stratifies_sorted_labels_and_scores_probabilities():
     assert all(results[f"mean_test_{name}"] > 0.8 for name in scoring)
 
 
+@pytest.mark.parametrize("setting", ["label", "target"])
+def test_scikit_learns_checks(setting):
+    unmet = {
+        "check_classifiers_regression_target": "a fraction may be a label",
+        "check_supervised_y_2d": "one column is taken without a warning",
+        "check_fit2d_1sample": "refused in other words",
+    }
+    model = ARTM(3, max_passes=3, n_jobs=1, **{setting: "y"})
+    check_estimator(model, expected_failed_checks=unmet, on_skip=None)
+
+
 def test_without_a_label_y_is_ignored():
     model = fit(y=TRAINING["group"])
     assert (model.phi_ == fit().phi_).all()
@@ -304,6 +316,8 @@ def test_predictions_outlast_edits_and_a_consensus():
     assert model.score(TEST) > 0.7 and any("approximate" in note for note in model.notes_)
     model.edit(CORPUS, split=2, ban="boat")
     assert model.score(TEST) > 0.9 and not any("approximate" in note for note in model.notes_)
+    model.edit(CORPUS, split=3, edit_passes=0)
+    assert any("approximate" in note for note in model.notes_)
     given = ARTM(4, label="group", labeled_lda=True, n_jobs=1)
     assert fit_consensus(given, CORPUS, 2, holdout=0.2).model.scores_["heldout_accuracy"] > 0.9
 

@@ -144,8 +144,8 @@ class Supervision(Extension):
 
     def notes(self, fitted: Fitted) -> list[str]:
         notes = []
-        if fitted.state.width < fitted.progress.facts.get("predicting_topics", 0):
-            notes.append("Topics were merged without the documents, so the predictions are approximate.")
+        if fitted.state.width != fitted.progress.facts.get("predicting_topics", fitted.state.width):
+            notes.append("Topics were merged or split with no training, so the predictions are approximate.")
         if not self.settings.label or NAMES not in fitted.state.learned:
             return notes
         names = set(fitted.state.learned[NAMES].values.tolist())

@@ -44,8 +44,8 @@ class Refreshing:
         with Workers(model.n_jobs) as workers:
             return self._become(update(model.fitted_, model, documents, settings, workers, on_pass))
 
-    def partial_fit(self, X: Any, y: object = None, **options: Any) -> Self:
-        """scikit-learn's name for `update`."""
+    def partial_fit(self, X: Any, y: object = None, classes: object = None, **options: Any) -> Self:
+        """scikit-learn's name for `update`. `classes` is not needed: labels are learned as they come."""
         return self.update(X, y, **options)
 
     def inherit(self, previous: ARTM, **options: Any) -> Self:
