@@ -139,7 +139,7 @@ class LabelShares(Supervising):
             name = named[unknown.argmax()]
             raise SettingsError(f"{self.name} gives a share for {name!r}, which no document has")
         if (missing := _places(labels, named) < 0).any():
-            raise SettingsError(f"{self.name} gives no share for the label {labels[missing.argmax()]!r}")
+            raise SettingsError(f"{self.name} gives no share for the label {labels[int(missing.argmax())]!r}")
 
 
 def _places(labels: Iterable[str], among: Iterable[str]) -> NDArray[np.int64]:

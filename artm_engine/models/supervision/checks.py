@@ -58,7 +58,7 @@ def _check_unseen(setting: str, name: str, settings: ModelSettings, corpus: Corp
         )
     read = Counter(column for each in extensions_of(settings) for column in each.trained_on())
     read -= Counter(getattr(settings, each) for each in TRAINING_ONLY)
-    read += Counter(getattr(each, "author", None) for each in settings.regularizers or ())
+    read += Counter(getattr(each, "author", "") for each in settings.regularizers or ())
     reading = corpus.encoder.read_settings
     seen = [*read, *re.split("[+,]", reading.text or ""), reading.language_column]
     if find_column([name], list(filter(None, seen))):
