@@ -25,6 +25,7 @@ from artm_engine.text.documents import Bags, Chunk, Numbering, listing
 from artm_engine.text.entities import Entities
 from artm_engine.text.joints import find_joints
 from artm_engine.text.lexicon import Dropped, Lexicon
+from artm_engine.text.lines import with_line_ends
 from artm_engine.text.metadata import DocumentTable
 from artm_engine.text.phrase_settings import ENTITY_MODALITY, PhraseSettings
 from artm_engine.text.pipeline import ahead
@@ -198,8 +199,10 @@ class Counting:
             wording = replace(order, words=words)
 
         def batch() -> Batch:
-            kept = order.renumber(numbers)
-            return Batch(kept.indptr, kept.words, np.ones(len(kept.words), np.float32), kept, wording)
+            sentences = with_line_ends(texts, found)
+            kept = replace(order, sentences=sentences).renumber(numbers)
+            written = wording and replace(wording, sentences=sentences)
+            return Batch(kept.indptr, kept.words, np.ones(len(kept.words), np.float32), kept, written)
 
         return batch
 

@@ -10,11 +10,11 @@ from artm_engine.text.spelling import APOSTROPHES
 FILLER = "\u2060"
 
 _BLOCK = (
-    "article|aside|blockquote|body|caption|dd|details|div|dl|dt|figcaption|figure|footer|form|h[1-6]|head|"
+    "article|aside|blockquote|body|br|caption|dd|details|div|dl|dt|figcaption|figure|footer|form|h[1-6]|head|"
     "header|hr|html|li|main|nav|ol|option|p|pre|section|summary|table|tbody|td|tfoot|th|thead|title|tr|ul"
 )
 _INLINE = (
-    "a|abbr|address|audio|b|big|br|button|center|cite|code|col|colgroup|del|em|font|i|iframe|img|input|ins|"
+    "a|abbr|address|audio|b|big|button|center|cite|code|col|colgroup|del|em|font|i|iframe|img|input|ins|"
     "kbd|label|link|mark|meta|nobr|noscript|picture|q|s|samp|script|select|small|source|span|strike|strong|"
     "style|sub|sup|svg|textarea|time|tt|u|var|video|wbr"
 )
