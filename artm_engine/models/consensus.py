@@ -60,8 +60,8 @@ def fit_consensus(
     """
     if not (isinstance(seeds, int) and 2 <= seeds <= MAX_SEEDS):
         raise SettingsError(f"seeds={seeds!r}: a consensus takes from 2 to {MAX_SEEDS}")
-    given, corpus = validate(ModelSettings, model.get_params(deep=False)), as_corpus(X, None)
-    corpus = prepared(given, corpus)
+    given = validate(ModelSettings, model.get_params(deep=False))
+    corpus = prepared(given, as_corpus(X, None, given.recipe))
     first = secrets.randbits(32) if given.random_state is None else given.random_state
     given = replace(given, random_state=first)
 
