@@ -54,7 +54,8 @@ class Chunk:
     Where `ids` or one of its items is None, the id is the row number. `text_column` is the column that
     was taken for the text, if it had to be found by its content. `numbered` marks the ids that a reader
     made from places in the input, and that so say nothing about who a document is. `versions` has
-    each text's parts with their languages' tags, where the input has any.
+    each text's parts with their languages' tags, where the input has any. `starts` has the places of
+    `split_into`'s pieces in their documents.
     """
 
     size: int = 0
@@ -66,6 +67,7 @@ class Chunk:
     text_column: str | None = None
     numbered: list[bool] | bool = False
     versions: list[tuple[tuple[str, str], ...]] | None = None
+    starts: list[int] | None = None
 
 
 def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:

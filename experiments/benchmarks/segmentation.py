@@ -22,7 +22,7 @@ from experiments.benchmarks.corpora import _normal
 from experiments.benchmarks.joined import SEGMENTS, Joined, articles, choi, join
 from experiments.benchmarks.tables import print_header, print_row
 
-TOPICS, FOLDS = 100, 10
+FOLDS = 10
 TEST_DOCUMENTS, VALIDATION_DOCUMENTS = 50, 8
 WAYS = [(method, number) for method in ("optimal", "tiling", "dominant") for number in (None, SEGMENTS)]
 # The words in a pseudo-sentence and the size of a block; the first is NLTK's default.
@@ -70,7 +70,7 @@ def compare(name: str, folds: list[tuple[list[str], list[Joined]]], validation: 
     """Each fold has the texts to train on and the documents to cut."""
     results: dict[tuple[str, int | None], list[tuple[Found, float]]] = {way: [] for way in WAYS}
     for training, test in folds:
-        model = ARTM(TOPICS, n_jobs=1).fit(training)
+        model = ARTM(segments="optimal", n_jobs=1).fit(training)
         model.segment([test[0].text])  # Loads the kernels.
         for way in WAYS:
             results[way].append(ours(model, test, *way))

@@ -47,6 +47,17 @@ def test_a_run_writes_the_segments_that_the_command_finds(artm, source, tmp_path
     assert "was not written by artm" in artm("segment", out, source, "--out", source, status=1).err
 
 
+def test_offsets_index_the_text_as_it_was_given(artm, tmp_path):
+    text = "  😀 e\u0301\r\n" + "\r\n\r\n ".join("\r\n".join(passages(seed, 2)) for seed in (1, 2))
+    (talk := tmp_path / "talk.txt").write_bytes(text.encode())
+    ARTM(4).fit(corpus()).save(tmp_path / "model")
+    for options, ids in (((), {"talk.txt"}), (("--split-into", "paragraphs"), {"talk.txt#1", "talk.txt#2"})):
+        found = json.loads(artm("segment", tmp_path / "model", talk, "--json", *options).out)["segments"]
+        assert {row["id"] for row in found} == ids and len(found) > 2
+        assert [text[row["start"] : row["end"]] for row in found] == [row["text"] for row in found]
+    assert {row["chunk_of"] for row in found} == {"talk.txt"}
+
+
 def test_a_run_without_excerpts_writes_no_text_and_can_be_updated(artm, source, tmp_path):
     out = tmp_path / "run"
     artm(

@@ -7,9 +7,13 @@ from artm_engine import ARTM, Corpus
 from artm_engine.em.simd import pad
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.consensus import fit_consensus
+from artm_engine.models.recipes import resolve
+from artm_engine.models.sequences import extension
 from artm_engine.models.sequences.cutting import PENALTY, openings
 from artm_engine.models.sequences.settings import SegmentSettings
-from tests.models.passages import corpus, passages
+from artm_engine.models.settings import ModelSettings
+from tests.models.passages import TEXTS, WORDS, corpus, passages
 
 METHODS = "optimal", "tiling", "dominant"
 PIECES = [passages(seed) for seed in range(100, 110)]
@@ -134,3 +138,25 @@ def test_bad_options_and_input_are_named(model):
         model.segment(Corpus.from_matrix([[1]], ["piano"]))
     with pytest.raises(InputError, match="needs sentences"):
         model.segment([["piano", "boat"]])
+
+
+@pytest.mark.parametrize(
+    "form", ["so the {}\n", "so the {}\r\n", '<p title="a. b"><b>The</b> {}.</p>', "the {}<br>"]
+)
+@pytest.mark.parametrize("options", [{}, {"phrases": True}])
+def test_lines_and_tags_are_cut_at_their_edges(form, options):
+    pieces = ["".join(form.format(" ".join(words[i : i + 5])) for i in range(4)) for words in WORDS[:3]]
+    assert ARTM(4).fit(corpus(**options)).segment(["".join(pieces)])["text"].to_list() == pieces
+
+
+def test_segments_get_more_topics_from_a_larger_collection(monkeypatch):
+    assert resolve(ModelSettings(segments="optimal"), corpus()).n_topics == 20
+    monkeypatch.setattr(extension, "TOKENS_A_TOPIC", 1)
+    for options, n_topics in (({"n_segments": 2}, 100), ({"n_segments": 2, "n_topics": 5}, 5), ({}, 20)):
+        assert resolve(ModelSettings(**options), corpus()).n_topics == n_topics
+    assert resolve(ModelSettings(n_segments=2), corpus(), ModelSettings(n_topics=7)).n_topics == 7
+
+
+def test_a_consensus_reads_the_texts_for_its_recipe():
+    found = fit_consensus(ARTM(2, recipe="ngrams", max_passes=2), TEXTS, seeds=2)
+    assert found.model.encoder_.text_settings.phrase_modalities

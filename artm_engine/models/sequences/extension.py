@@ -8,6 +8,7 @@ from artm_engine.em.order.needs import check_order
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.extensions import Extension
 from artm_engine.models.sequences.settings import NGRAM_RECIPE, PAIRS_FILE, method_of, wants_segments
+from artm_engine.models.settings import USUAL_TOPICS
 from artm_engine.regularizers.assignments import SparseSegments
 from artm_engine.regularizers.word_order import BigramTopics, SentenceTopics
 from artm_engine.text.cells import column_of, find
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 USUAL = {"momentum": 0, "max_passes": 100}
 # The pairs' counts go on fitting the training text long after they have stopped predicting any better.
 SENTENCE_TOL, BIGRAM_TOL = 1e-3, 5e-3
+# Neighbouring passages are told apart only if they have different topics, so segments want many.
+TOKENS_A_TOPIC, MOST_TOPICS = 2000, 100
 
 
 class Sequences(Extension):
@@ -33,6 +36,9 @@ class Sequences(Extension):
 
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
         self._check_input(corpus)
+        # Another extension may have chosen α for the usual number.
+        if wants_segments(self.settings) and ("alpha" in given or "alpha" not in asked):
+            asked.setdefault("n_topics", self.earlier.n_topics if self.earlier else _n_topics(corpus))
         theirs = asked.get("regularizers", ())
         own = [
             *self.regularizers(corpus),
@@ -111,3 +117,8 @@ class Sequences(Extension):
                 "the ngrams recipe needs a corpus that is read with phrases=True and phrase_modalities=True, "
                 "or with ngrams; or give it the texts themselves"
             )
+
+
+def _n_topics(corpus: Corpus) -> int:
+    tokens = corpus.word_counts[corpus.vocabulary.modalities[corpus.vocabulary.main]].sum()
+    return min(MOST_TOPICS, max(USUAL_TOPICS, int(tokens) // TOKENS_A_TOPIC))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from artm_engine.em.order.places import owners
 from artm_engine.em.workers import Workers
 from artm_engine.models.sequences.cutting import Cut, cut_up
+from artm_engine.text.markup import blank_markup
 
 if TYPE_CHECKING:
     from artm_engine.corpus.corpus import Corpus
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 # The dot after an initial ends no sentence.
 _STOP = r"(?:[!?…؟।։。！？]|(?<!\b[^\W\d])\.)"
-# Where the next segment starts, between two known words: after a blank line, a last line, or a sentence.
+# Where the next segment starts, between two known words: after a blank line, a last line, a stop or any line.
 _BREAKS = tuple(
     map(
         re.compile,
@@ -30,9 +31,11 @@ _BREAKS = tuple(
             r"[\n\u2029][^\S\n\u2029]*[\n\u2029]\s*",
             rf"{_STOP}[^\w\n]{{0,20}}\n\s*",
             rf"{_STOP}[^\w\s]{{0,20}}\s+|[。！？]+[”’」』）]*",
+            r"[\n-\r]\s*",
         ),
     )
 )
+_OPENING_TAGS, TAGS_REACH = re.compile(r"(?:<(?!br\b)[a-zA-Z][^<>]*+>\s*+)++$"), 500
 _FOUND = {"row": pl.Int64, "after": pl.Int64, "start": pl.Int64, "end": pl.Int64}
 _FOUND |= {"sentences": pl.Int64, "tokens": pl.Int64, "topic": pl.Int64}
 
@@ -94,7 +97,8 @@ def _in_texts(table: pl.DataFrame, chunks: Iterable[list[str]]) -> pl.DataFrame:
 
 
 def _break(text: str, after: int, until: int) -> int:
-    for pattern in _BREAKS:
-        if found := pattern.search(text, after, until):
-            return found.end()
-    return until
+    """The start of the sentence that has the word at `until`, with any tags that open it."""
+    gap = blank_markup(text[after:until])[0]
+    place = after + next((found.end() for each in _BREAKS if (found := each.search(gap))), len(gap))
+    tags = _OPENING_TAGS.search(text, max(after, place - TAGS_REACH), place)
+    return tags.start() if tags else place

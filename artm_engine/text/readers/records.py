@@ -40,6 +40,7 @@ class Document(NamedTuple):
     text_column: str | None = None
     numbered: bool = False
     versions: tuple[Version, ...] = ()
+    start: int = 0
 
     def tagged(self, column: str, value: str) -> Self:
         """With one more column of metadata. One that had the same name gets an underscore."""
@@ -93,11 +94,11 @@ def as_chunks(documents: Iterable[Document], settings: ReadSettings, notes: list
     if settings.split_into:
         documents = _split(documents, settings.split_into, notes)
     for group in grouped(documents, lambda document: document.size):
-        ids, texts, _, terms, rows, text_columns, numbered, versions = map(list, zip(*group, strict=True))
+        ids, texts, _, terms, rows, columns, numbered, versions, starts = map(list, zip(*group, strict=True))
         metadata = {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain(*rows))}
         bags = as_bags(terms) if any(terms) else None
         tagged = versions if any(versions) else None
-        yield Chunk(len(group), ids, texts, bags, metadata, [], text_columns[0], numbered, tagged)
+        yield Chunk(len(group), ids, texts, bags, metadata, [], columns[0], numbered, tagged, starts)
 
 
 def as_bags(documents: list[list[tuple[str, str]]], *, in_order: bool = False) -> Bags:
@@ -118,10 +119,15 @@ def _split(
         if len(filled) > 1:
             raise InputError("split_into cannot go with parallel: the translations' pieces would not match")
         whole = document.tagged(CHUNK_OF, name)._replace(numbered=document.numbered or not document.id)
+        end = 0
         for number, text in enumerate(pieces(document.text, size), 1):
             n_pieces += 1
             versions = tuple((tag, text) for tag, _ in filled)
-            yield whole._replace(id=f"{name}#{number}", text=text, size=len(text), versions=versions)
+            start = document.text.index(text, end)
+            end = start + len(text)
+            yield whole._replace(
+                id=f"{name}#{number}", text=text, size=len(text), versions=versions, start=start
+            )
         n_documents += 1
     notes.append(f"Split {counted(n_documents, 'document')} into {counted(n_pieces, 'piece')}.")
 
