@@ -20,7 +20,8 @@ def fit(guides, corpus=CORPUS, n_topics=4, **options):
 def themes_of(model):
     """The theme of each topic's first word."""
     return [
-        next(name for name, own in THEMES.items() if words[0] in own) for words in model.topics()["words"]
+        next(name for name, own in THEMES.items() if words[0] in own.replace("ё", "е"))
+        for words in model.topics()["words"]
     ]
 
 
@@ -70,6 +71,16 @@ def test_a_rare_subject_gets_a_topic_only_with_a_guide():
     model = fit({"space": "comet"}, corpus, 3)
     assert set(model.topics(5)["words"][0]) == set(rare)
     assert np.flatnonzero(model.transform(corpus).argmax(axis=1) == 0).tolist() == list(range(240, 245))
+
+
+@pytest.mark.parametrize("seeds", [["boat"], ["boat", "piano"]])
+def test_a_spare_topic_does_not_take_a_guides_subject(seeds):
+    pick, words = random.Random(0), " ".join(THEMES.values()).split()
+    # Some documents lack their seed word, and all have stray words of other subjects.
+    texts = [" ".join(text.split()[:20] + pick.choices(words, k=3)) for text in TEXTS * 2]
+    corpus = Corpus.from_texts(texts)
+    largest = fit(seeds, corpus, 10).transform(corpus).argmax(axis=1)
+    assert all((largest[t::4] == t).mean() > 0.9 for t in range(len(seeds)))
 
 
 def test_guides_follow_checkpoints_updates_and_edits(tmp_path):

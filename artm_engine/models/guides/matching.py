@@ -44,7 +44,7 @@ def match_guide(guide: Guide, corpus: Corpus) -> Lists:
     def content(row: int) -> str:
         return str(corpus.identities[row, CONTENT])
 
-    example, documents = _counts(corpus, guide.texts), Counter[str]()
+    example, documents = _counts(corpus, guide.texts), defaultdict[str, float](float)
     for fragment in (each for each in guide.fragments if rows[each.document]):
         pieces = corpus.subset(rows[fragment.document])
         own = _fragment(pieces, fragment)

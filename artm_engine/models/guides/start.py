@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.cluster_start import SHARED_AFTER_MERGE, k_means_start, plain_state, spread_counts
+from artm_engine.em.hooks import ratio
 from artm_engine.em.initialisation import random_start, take_counts
 from artm_engine.em.learned import Learned
 from artm_engine.em.state import State
@@ -34,6 +35,10 @@ MASS, SEED_SHARE = 3, 0.05
 SURE_RANK, POWER = 5, 3
 # A guide that has only examples takes this many seeds from this many documents like them.
 KEYWORDS, NEAREST = 20, 100
+# A document is about a guide's subject if β gains on it this share of what it gains on the matching ones.
+ALIKE = 0.5
+# A word is a subject's own if those documents have this share of its uses.
+OWN_WORD = 0.5
 
 Vector = NDArray[np.float64]
 
@@ -53,7 +58,6 @@ def start_guided(
     words = corpus.vocabulary.modalities[corpus.vocabulary.main]
     counts = corpus.matrix()[:, words]
     lengths, present = counts.sum(axis=1), counts.sign()
-    n_guided = sum(each.size for each in guides)
     members, seeds = (
         np.zeros((len(guides), state.width), np.float32),
         np.zeros((len(state.phi), len(guides)), np.float32),
@@ -63,7 +67,7 @@ def start_guided(
         np.zeros(len(corpus), np.bool_),
         0,
     )
-    by_word = counts.tocsc()
+    by_word, alike = counts.tocsc(), np.zeros(len(corpus), np.bool_)
     for g, guide in enumerate(guides):
         evidence = _evidence(guide, corpus, by_word, lengths)
         members[g, t : t + guide.size], seeds[evidence.seeds, g] = 1, 1
@@ -74,13 +78,14 @@ def start_guided(
             beta += evidence.example / guide.size
             beta[evidence.seeds] += SEED_SHARE * max(beta.sum(), lengths.mean()) / max(1, len(evidence.seeds))
             prior[words, t], t = MASS * beta, t + 1
+            alike |= _alike(beta, weights, counts, lengths, corpus.word_counts[words])
     state.learned |= {
         MEMBERS: Learned(members, ".m"),
         PRIOR: Learned(prior, "wt"),
         SEEDS: Learned(seeds, "w."),
         PENALTY: Learned(FIRST_PENALTY * (seeds.any(axis=0) @ members).astype(np.float64), "m"),
     }
-    seeded = prior.any(axis=0)
+    seeded = prior.sum(axis=0) > 0
     if init == "random":
         random_start(state, corpus, seed, workers)
         state.n_wt[words, : state.width] *= np.where(seeded, SHARED_AFTER_MERGE, 1).astype(np.float32)
@@ -88,11 +93,16 @@ def start_guided(
         take_counts(state, corpus, workers)
         return
     free = np.flatnonzero(~seeded[: state.n_topics])
-    if len(free):
-        others = ~claimed & (lengths > 0)
-        rest = corpus.subset(others) if n_guided and others.sum() > len(corpus) / 4 else corpus
+    # A free topic that starts from even one document of a guide's subject can take all of it.
+    others = ~alike & (lengths > 0)
+    if (others & ~claimed).sum() > len(corpus) / 4:
+        others &= ~claimed
+    if len(free) and others.any():
+        rest = corpus.subset(others)
         usual = plain_state(rest, len(free), state.weighting)
         STARTS[init](usual, rest, seed, workers)
+        # So can one that starts with the subject's own words, from their stray uses elsewhere.
+        usual.n_wt[words][counts.T @ alike > OWN_WORD * corpus.word_counts[words]] = 0
         state.n_wt[:, free] = usual.n_wt[:, : len(free)]
     state.n_wt[:, : state.width] += prior
     rng = np.random.default_rng(seed)
@@ -116,6 +126,14 @@ def _evidence(guide: Lists, corpus: Corpus, by_word: Any, lengths: Vector) -> Ev
     # One very long document must not make the topic its own.
     usual = 1.5 * np.median(lengths[lengths > 0])
     return Evidence(seeds, weights * usual / np.maximum(usual, lengths), example)
+
+
+def _alike(beta: Vector, weights: Vector, counts: Any, lengths: Vector, n_w: Vector) -> NDArray[np.bool_]:
+    """The documents that are plainly about β's subject, with a seed word or without."""
+    lift = ratio(beta * n_w.sum(), n_w * beta.sum())
+    gain = ratio(counts @ np.log((1 + lift) / 2), lengths)
+    usual = weights @ gain / (weights.sum() or 1)
+    return np.asarray((gain > ALIKE * usual) & (usual > 0))
 
 
 def _keywords(by_word: Any, example: Vector, listed: Vector) -> NDArray[np.intp]:
