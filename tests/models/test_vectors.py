@@ -5,6 +5,7 @@ from scipy.stats import spearmanr
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.vectors.similarity import read_ratings
 from artm_engine.models.vectors.space import sparse_vectors
 from artm_engine.models.vectors.word2vec import write_word2vec
 from tests.models.themes import LABELS, TEXTS, THEMES
@@ -86,6 +87,16 @@ def test_word_similarity_is_spearmans_correlation_over_the_known_pairs(model, tm
     assert (
         model.word_similarity(tmp_path / "pairs.csv", zeros=0) == pytest.approx(expected) and expected > 0.5
     )
+
+
+@pytest.mark.parametrize("line", ["{i},{a},{b},{r}", "{a},{b},{r},{i}", "{a} {b} {r}"])
+def test_ratings_are_found_beside_row_numbers_and_gaps(model, tmp_path, line):
+    rows = [("boat", "piano", "0E+00"), ("soil", "opera", 0), ("soil", "boat", "NA"), ("piano", "violin", 1)]
+    (tmp_path / "p.txt").write_text(
+        "\n".join(line.format(i=i, a=a, b=b, r=r) for i, (a, b, r) in enumerate(rows))
+    )
+    rated = read_ratings(tmp_path / "p.txt", model.encoder_)
+    assert rated.ratings == [0, 0, 1] and rated.pairs[0][0] == model.encoder_.word_id("boat")
 
 
 def test_updates_and_edits_are_scored_without_the_file(tmp_path):

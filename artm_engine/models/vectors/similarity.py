@@ -11,10 +11,11 @@ from artm_engine.corpus.encoder import Encoder
 from artm_engine.errors import InputError
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.vectors.space import sparse_vectors
-from artm_engine.text.cells import read_numbers
+from artm_engine.text.cells import NO_NUMBER, read_numbers
 from artm_engine.text.side_tables import read_side_table
 
 FEWEST_PAIRS = 3
+NUMBER = r"^[-+−]?[.,]?\d"
 
 
 class Ratings(NamedTuple):
@@ -26,22 +27,32 @@ class Ratings(NamedTuple):
 
 
 def _is_header(cells: list[str]) -> bool:
-    return sum(map(bool, cells)) > 2 and not any(re.fullmatch(r"[-+−]?[\d.,]+", cell) for cell in cells[2:])
+    named = any(cell.lower() not in NO_NUMBER for cell in cells[2:])
+    return named and not any(re.match(NUMBER, cell) for cell in cells)
 
 
 def read_ratings(path: Path, encoder: Encoder) -> Ratings:
-    """The first two columns are the words, and the rating is the first column of numbers after them."""
+    """The words are the first two columns of text, and the rating is the next column of numbers."""
     table = read_side_table(path.expanduser(), 3, _is_header, []).rows.cast(pl.String)
-    numeric = (column for column in table.get_columns()[2:] if column.str.contains(r"\d").mean() == 1)
-    if (column := next(numeric, None)) is None:
+    columns = [column for column in table.get_columns() if column.count()]
+    numeric = [2 * column.str.contains(NUMBER).sum() >= column.count() for column in columns]
+    # Row numbers may come first. A matrix's words are numbers themselves.
+    first = numeric.index(False) if False in numeric[:2] else 0
+    if True not in numeric[first + 2 :]:
         raise InputError(f"{path} needs three columns: a word, another, and a number for how alike they are")
-    table = table.filter(column.is_not_null())
-    ids = [[encoder.word_id((word or "").strip()) for word in words] for words in table.get_columns()[:2]]
-    rated = zip(*ids, read_numbers(table[column.name]).tolist(), strict=True)
+    try:
+        ratings = read_numbers(columns[numeric.index(True, first + 2)].alias("rating"))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    given = ~np.isnan(ratings)
+    ids = [[encoder.word_id(word or "") for word in own.filter(given)] for own in columns[first : first + 2]]
+    rated, total = zip(*ids, ratings[given].tolist(), strict=True), int(given.sum())
     known = [((a, b), rating) for a, b, rating in rated if a is not None and b is not None and a != b]
-    if len({rating for _, rating in known}) < FEWEST_PAIRS:
-        raise InputError(f"the vocabulary has only {len(known)} of the {len(table):,} pairs in {path}")
-    return Ratings([pair for pair, _ in known], [rating for _, rating in known], len(table))
+    if len(known) < FEWEST_PAIRS:
+        raise InputError(f"the vocabulary has only {len(known)} of the {total:,} pairs in {path}")
+    if len({rating for _, rating in known}) == 1:
+        raise InputError(f"the known pairs in {path} all have the same rating")
+    return Ratings([pair for pair, _ in known], [rating for _, rating in known], total)
 
 
 def word_similarity(fitted: Fitted, rated: Ratings, zeros: float) -> float:

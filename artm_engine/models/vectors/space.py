@@ -48,7 +48,7 @@ class WordVectors:
         )
         span, state = vocabulary.modalities[name], fitted.delivered
         ids = span.start + np.argsort(-state.n_w[span], kind="stable")
-        self._ids = ids[(state.n_w[ids] > 0) & state.phi[span].any(axis=1)[ids - span.start]]
+        self._ids = ids[(state.n_w[ids] > 0) & np.any(state.phi, axis=1).take(ids)]
         self.words = [vocabulary.labels[w] for w in self._ids.tolist()]
 
     def __len__(self) -> int:
