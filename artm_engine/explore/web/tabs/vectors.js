@@ -31,6 +31,7 @@
     show(value);
     const field = h("input", { type: "search", value, oninput, "aria-label": "Word", placeholder: "Word" });
     const about = "By the cosine of their vectors. A bar has the colour of the topic that the two share most.";
-    return { title: "Similar words", content: [heading("Similar words"), h("p.lead", about), field, cards] };
+    const masthead = h("div.masthead", heading("Similar words"));
+    return { title: "Similar words", content: [masthead, h("p.lead", about), field, cards] };
   });
 }
