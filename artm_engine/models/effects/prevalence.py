@@ -27,7 +27,7 @@ PASSES, CONCENTRATION, BETA = 8, 4.0, 0.01
 # The model's own topics count as this many tokens each, for those that the documents hardly have.
 OWN_TOKENS = 30
 # How far the scale of the estimate varies with how mixed documents really are, as a standard deviation.
-SCALE_ERROR = 0.03
+SCALE_ERROR = 0.08
 
 
 def prevalences(fitted: Fitted, corpus: Corpus, workers: Workers) -> tuple[Floats, NDArray[np.bool_]]:
