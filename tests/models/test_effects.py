@@ -4,8 +4,9 @@ import pytest
 from statsmodels.regression.linear_model import OLS
 
 from artm_engine import ARTM, ArtmError, Corpus
+from artm_engine.models.effects.covariates import variable
 from artm_engine.models.effects.design import design
-from artm_engine.models.effects.formula import Formula
+from artm_engine.models.effects.formula import Covariate, Formula
 from artm_engine.models.effects.methods import effects_of
 from artm_engine.models.effects.regression import regress
 from experiments.benchmarks.planted_effects import EFFECTS, FORMULA, TOPICS, plant
@@ -58,6 +59,21 @@ def test_the_matrix_holds_the_columns():
     assert made.matrix[:, :3].argmax(axis=1).tolist() == [1, 0, 0, 0, 2, 1, 1, 2]
     np.testing.assert_allclose(np.exp(made.matrix[:, 3]), [1.5, 2, 4, 8, 3, 5, 7, 6])
     np.testing.assert_allclose(made.matrix[:, 4], 2001.17 + np.arange(8), atol=0.02)
+
+
+@pytest.mark.parametrize("cells", [[45292, 45658], ["20240101", "20250101"], [1704067200, 1735689600]])
+def test_dates_saved_as_numbers_give_a_slope_for_a_year(cells):
+    years = variable(pl.Series("Pub_Date", cells), Covariate("Pub_Date"), None).values
+    np.testing.assert_allclose(years, [2024, 2025], atol=0.01)
+    assert variable(pl.Series("candidates", cells), Covariate("candidates"), None).values[0] == int(cells[0])
+
+
+@pytest.mark.parametrize("written", ["${}", "{} %", "{} кг"])
+def test_amounts_with_a_unit_are_not_taken_for_categories(written):
+    cells = pl.Series("x", [written.format(n) for n in (1.5, 20, 300)])
+    with pytest.raises(ArtmError, match="take the unit out"):
+        variable(cells, Covariate("x"), None)
+    assert len(variable(cells, Covariate("x", "C"), None).levels) == 3
 
 
 @pytest.mark.parametrize(
@@ -169,3 +185,51 @@ def test_a_modality_is_circular_too():
     model = ARTM(n_topics=2, n_jobs=1).fit(corpus := Corpus.from_texts(NEWS, modalities=["desk"]))
     with pytest.raises(ArtmError, match="circular"):
         model.estimate_effects(corpus, "~ desk")
+
+
+def with_repeats():
+    day, writer = pl.col("date").str.to_date(), pl.col("author").str.strip_prefix("writer").cast(int)
+    return NEWS.with_columns(
+        week=day.dt.week(),
+        spelled=day.dt.strftime("%d %b %Y"),
+        era=pl.when(day.dt.day() < 4).then(pl.lit("old")).otherwise(pl.lit("new")),
+        odd_day=day.dt.day() % 2,
+        section=pl.col("desk").str.head(1),
+        sporty=(pl.col("desk") == "Sport").cast(int),
+        party=(writer % 3).cast(str) + "rd way",
+        front=pl.col("page") < 3,
+    ).with_columns(section=pl.when(pl.col("id") == "0-0").then(pl.lit("S")).otherwise("section"))
+
+
+@pytest.mark.parametrize(
+    ("options", "column"),
+    [
+        *(({"time": "date"}, column) for column in ("week", "C(week)", "spelled", "era")),
+        ({"time": "week"}, "date"),
+        ({"time": "date", "effects_cluster": "date"}, "era"),
+        *(({"label": "desk"}, column) for column in ("section", "sporty", "author")),
+        ({"target": "page"}, "front"),
+        ({"authors": "author"}, "party"),
+    ],
+)
+def test_a_column_that_repeats_a_trained_one_is_circular(options, column):
+    with pytest.raises(ArtmError, match="would be circular, since it"):
+        ARTM(n_topics=2, effects=column, **options).fit(with_repeats(), on_pass=pytest.fail)
+
+
+def test_a_column_that_repeats_a_modality_is_circular():
+    with pytest.raises(ArtmError, match="repeats 'desk'"):
+        ARTM(n_topics=2, effects="section").fit(Corpus.from_texts(with_repeats(), modalities=["desk"]))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"time": "date", "effects": "desk + page + odd_day + party"},
+        {"target": "page", "effects": "desk + date"},
+        {"authors": "author", "effects": "party + week", "effects_cluster": "Author"},
+    ],
+)
+def test_other_columns_are_not_circular(options):
+    model = ARTM(n_topics=2, n_jobs=1, **options).fit(frame := with_repeats())
+    assert model.estimate_effects(frame)["low"].null_count() == 0

@@ -10,7 +10,7 @@ from artm_engine.explore.views.atlas import Atlas
 from artm_engine.explore.views.columns import LONGEST_LABEL, clipped
 from artm_engine.explore.views.numbers import short
 from artm_engine.models.effects.design import INTERCEPT
-from artm_engine.models.effects.estimation import estimate
+from artm_engine.models.effects.estimation import own_effects
 
 MOST_TERMS = 60
 
@@ -18,8 +18,7 @@ MOST_TERMS = 60
 def values(atlas: Atlas) -> dict[str, Any] | None:
     settings, collection = atlas.model.settings_, atlas.collection
     try:
-        corpus = collection.corpus(np.arange(len(collection)))
-        effects = estimate(atlas.model, corpus, settings.effects or "", settings.effects_cluster)
+        effects = own_effects(atlas.model, collection.corpus(np.arange(len(collection))))
     except InputError:
         # Other documents than those of training may lack the columns.
         return None

@@ -11,12 +11,9 @@ from formulaic import Formula as Terms
 from formulaic.errors import FormulaicError
 from numpy.typing import NDArray
 
-from artm_engine.corpus.corpus import Corpus
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.effects.covariates import Variable, categories, variable
 from artm_engine.models.effects.formula import Covariate, Formula
-from artm_engine.models.extensions import extensions_of
-from artm_engine.models.settings import ModelSettings
 from artm_engine.text.cells import column_of
 from artm_engine.text.days import Order
 from artm_engine.text.documents import listing
@@ -35,17 +32,6 @@ class Design:
     terms: list[str]
     clusters: NDArray[np.intp] | None
     notes: list[str]
-
-
-def refuse_circular(formula: Formula, settings: ModelSettings, corpus: Corpus) -> None:
-    """Topics that were fitted to a column differ by it, whatever the texts say."""
-    shaping = [name for each in extensions_of(settings) for name in each.trained_on()]
-    for covariate in formula.covariates:
-        if name := find_column([covariate.column], [*shaping, *corpus.vocabulary.modalities]):
-            raise SettingsError(
-                f"the effect of '{covariate.column}' would be circular, since the topics are trained on "
-                f"'{name}'; leave it out of the formula, or train the model without it"
-            )
 
 
 def design(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -11,10 +12,12 @@ from scipy.special import stdtr, stdtrit
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.models.effects.design import INTERCEPT, Design, design, refuse_circular
+from artm_engine.models.effects.circularity import refuse_circular
+from artm_engine.models.effects.design import INTERCEPT, Design, design
 from artm_engine.models.effects.formula import Formula
 from artm_engine.models.effects.prevalence import SCALE_ERROR, prevalences
 from artm_engine.models.effects.regression import Estimates, independent, regress
+from artm_engine.models.fitted import Fitted
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.documents import listing
 
@@ -33,12 +36,25 @@ class Effects:
     notes: list[str]
 
 
+_latest: WeakKeyDictionary[Fitted, tuple[object, pl.DataFrame, Effects]] = WeakKeyDictionary()
+
+
+def own_effects(model: "ARTM", corpus: Corpus) -> Effects:
+    """Those of the model's settings. A run asks twice, for its table and for its page."""
+    formula, cluster = model.settings_.effects or "", model.settings_.effects_cluster
+    key = model.version_, formula, cluster, hash(corpus.identities.tobytes())
+    known = _latest.get(model.fitted_)
+    if not (known and known[0] == key and known[1].equals(corpus.documents)):
+        known = _latest[model.fitted_] = key, corpus.documents, estimate(model, corpus, formula, cluster)
+    return known[2]
+
+
 def checked_design(
     formula: str, cluster: str | None, settings: ModelSettings, corpus: Corpus, usable: NDArray[np.bool_]
 ) -> Design:
     """Everything that can be refused is refused here, with no need of topics."""
     parsed = Formula.read(formula)
-    refuse_circular(parsed, settings, corpus)
+    refuse_circular(parsed, cluster, settings, corpus)
     made = design(parsed, cluster, corpus.documents, usable, settings.date_order)
     if not (terms := [term for term in made.terms if term != INTERCEPT]):
         raise SettingsError(f"the formula {formula!r:.80} leaves no column")

@@ -34,10 +34,10 @@ class Prevalence(Extension):
         return {}
 
     def tables(self, model: ARTM, corpus: Corpus, inference: Inference) -> dict[str, pl.DataFrame]:
-        from artm_engine.models.effects.estimation import estimate
+        from artm_engine.models.effects.estimation import own_effects
 
         try:
-            effects = estimate(model, corpus, self.settings.effects or "", self.settings.effects_cluster)
+            effects = own_effects(model, corpus)
         except InputError as error:
             # An update's documents may lack a column or be too few, which is no reason to lose the model.
             log.warning(f"{EFFECTS} is not written: {error}")
