@@ -26,6 +26,7 @@ from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import InputError
 from artm_engine.schema import validate
 from artm_engine.storage import FolderFormat
+from artm_engine.text.days import Order
 from artm_engine.text.metadata import DOCUMENTS_FILE, DocumentTable, read_table
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.memory import read_texts
@@ -224,7 +225,12 @@ class Corpus:
         )
 
     def split(
-        self, share: float, seed: int | None, by: str | None = None, latest: str | None = None
+        self,
+        share: float,
+        seed: int | None,
+        by: str | None = None,
+        latest: str | None = None,
+        date_order: Order | None = None,
     ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Sorted rows to train on, and about `share` of the non-empty ones to hold out.
 
@@ -233,7 +239,8 @@ class Corpus:
         """
         # A matrix has no columns to go by, and its table would cost the import of polars.
         documents = self.documents if self.vocabulary.named or by or latest else None
-        return split_rows(self.batches, share, seed, documents, by, latest, len(self.encoder.read_vocabulary))
+        n_words = len(self.encoder.read_vocabulary)
+        return split_rows(self.batches, share, seed, documents, by, latest, n_words, date_order)
 
     def recoded(self, batches: Sequence[Batch], encoder: Encoder) -> Corpus:
         """The same documents, counted over another encoder's vocabulary."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.text.days import Order
 from artm_engine.text.readers.records import CHUNK_OF
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def split_rows(
     by: str | None = None,
     latest: str | None = None,
     n_words: int | None = None,
+    date_order: Order | None = None,
 ) -> tuple[Rows, Rows]:
     """Rows to train on and rows to hold out, which are never empty documents.
 
@@ -49,7 +51,7 @@ def split_rows(
     group = _linked([np.unique(prints, return_inverse=True)[1], *keys])
     sizes, wanted = np.bincount(group), round(share * len(filled))
     if latest:
-        chosen = _latest(group, _moments(_column(documents, latest)[filled]), wanted)
+        chosen = _latest(group, _moments(_column(documents, latest)[filled], date_order), wanted)
     else:
         chosen = _drawn(sizes, min(wanted, len(filled) - 1), seed, at_least_one=bool(by and share))
     if share and (by or latest) and not chosen.any():
@@ -118,7 +120,7 @@ def _numbered(column: pl.Series) -> Rows:
     return np.unique(np.where(ranks, ranks, -np.arange(len(ranks))), return_inverse=True)[1]
 
 
-def _moments(column: pl.Series) -> NDArray[np.float64]:
+def _moments(column: pl.Series, order: Order | None) -> NDArray[np.float64]:
     """Numbers, such as years, are in their own order. A missing date is −∞."""
     from artm_engine.text.dates import dates_of
 
@@ -126,7 +128,7 @@ def _moments(column: pl.Series) -> NDArray[np.float64]:
     numbers = cells.cast(float, strict=False)
     if numbers.null_count() == cells.null_count():
         return numbers.fill_nan(None).fill_null(-np.inf).to_numpy()
-    times = dates_of(column).utc
+    times = dates_of(column, order).utc
     return np.where(np.isnat(times), -np.inf, times.astype(np.int64) / 1e6)
 
 

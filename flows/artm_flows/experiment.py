@@ -17,6 +17,7 @@ from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.sequences.settings import preprocessing_for
 from artm_engine.models.settings import ModelSettings
+from artm_engine.text.days import Order
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 from artm_flows.experiment_file import anchor, read_file
@@ -138,9 +139,9 @@ class Experiment(schema.Settings):
             raise SettingsError("register_as needs MLflow, so it cannot go with --no-track")
 
     @property
-    def split_rule(self) -> tuple[int, str | None, str | None]:
+    def split_rule(self) -> tuple[int, str | None, str | None, Order | None]:
         """The arguments of `Corpus.split` after the share."""
-        return self.model.random_state or 0, self.holdout_by, self.holdout_latest
+        return self.model.random_state or 0, self.holdout_by, self.holdout_latest, self.model.date_order
 
     def flat(self) -> dict[str, Any]:
         """Plain values by setting, as in an experiment file."""

@@ -1,20 +1,24 @@
 """Time and effects through the command line, an experiment file and the explorer."""
 
 import json
+from unittest.mock import Mock
 
 import polars as pl
 from playwright.sync_api import expect
 
-from artm_engine import ARTM
+from artm_engine import ARTM, Corpus
 from artm_engine.explore.page import Explorer
+from artm_engine.models.effects import estimation
 from artm_flows.cli import main
+from artm_flows.experiment import Experiment
+from artm_flows.steps import held_out_rows
 from tests.flows.test_explorer_page import NARROW, opened, sound  # noqa: F401
 from tests.models.dated import news, topic_of
 
 MARKUP = "<img src=x onerror=hit=1>"
 
 
-def test_run_update_and_effects(home, tmp_path, capsys):
+def test_run_update_and_effects(home, tmp_path, capsys, monkeypatch):
     def artm(*arguments):
         assert main(list(map(str, arguments))) == 0
         return capsys.readouterr().out
@@ -25,7 +29,9 @@ def test_run_update_and_effects(home, tmp_path, capsys):
     (tmp_path / "job.yaml").write_text(
         "input: news.csv\ntopics: 3\neffects: ~ desk\neffects_cluster: author\n"
     )
+    monkeypatch.setattr(estimation, "regress", regress := Mock(wraps=estimation.regress))
     artm("run", tmp_path / "job.yaml", "--time", "date", "--time-step", "week", "--no-track", "--out", out)
+    assert regress.call_count == 1
     assert pl.read_csv(out / "trends.csv").shape == (21, 6)
     assert sorted(pl.read_csv(out / "events.csv")["kind"]) == ["event", "permanent", "permanent"]
 
@@ -57,3 +63,10 @@ def test_the_views(opened):  # noqa: F811
         expect(page.locator(".card", has_text="An event")).to_contain_text("It peaks in 2024-03-18")
         expect(page.locator(".effects li")).to_have_count(2)
         sound(page)
+
+
+def test_the_latest_documents_are_held_out_in_the_given_order_of_dates(tmp_path):
+    frame = news(range(5)).with_columns(pl.col("date").str.to_date().dt.strftime("%d/%m/%Y"))
+    settings = {"input": tmp_path, "holdout": 0.2, "holdout_latest": "date", "model": {"date_order": "dmy"}}
+    rows = held_out_rows(Experiment.model_validate(settings), Corpus.from_texts(frame))
+    assert set(frame["date"][rows]) == {"05/03/2024"}

@@ -125,6 +125,7 @@ def test_it_combines_with_other_fits_and_with_missing_cells(options):
         (pl.col("date").str.replace("2024-03-01", "1024-03-01"), {}, "runs from 1024-03-01 to 2024-04-09"),
         (pl.col("date"), {"time_step": "fortnight"}, "is not a step"),
         (pl.col("date"), {"time": None}, "need time"),
+        (pl.col("date"), {"time": None, "time_step": None, "time_weight": 0.1}, "need time"),
         (
             pl.col("date"),
             {"time": None, "time_step": None, "regularizers": ["sparse_time"]},

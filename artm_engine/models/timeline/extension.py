@@ -36,7 +36,9 @@ class Timeline(Extension):
     def columns(self, corpus: Corpus) -> dict[str, list[ColumnModality]]:
         settings = self.settings
         if not settings.time:
-            raise SettingsError("time_step, time_sparsing and time_smoothing need time, the column of dates")
+            raise SettingsError(
+                "time_step, time_weight, time_sparsing and time_smoothing need time, the column of dates"
+            )
         return {"time": [Intervals(column=settings.time, step=settings.time_step, order=settings.date_order)]}
 
     def trained_on(self) -> list[str]:

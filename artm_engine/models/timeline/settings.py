@@ -40,7 +40,7 @@ class TimeSettings:
 
 DECLARATION = Declaration(
     "timeline",
-    lambda settings: settings.time or settings.time_step or settings.time_sparsing or settings.time_smoothing,
+    lambda s: s.time or s.time_step or s.time_weight or s.time_sparsing or s.time_smoothing,
     files=(TRENDS, EVENTS),
     directions={"time_perplexity": "minimize", "time_sparsity": "maximize", "time_roughness": "minimize"},
     fixed=("time", "time_step", "date_order"),
