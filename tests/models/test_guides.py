@@ -13,6 +13,13 @@ from tests.models.themes import LABELS, TEXTS, THEMES
 CORPUS = Corpus.from_texts(TEXTS)
 
 
+@pytest.fixture(scope="module")
+def noisy():
+    """Some documents lack a seed word, and all have stray words of other subjects."""
+    pick, words = random.Random(0), " ".join(THEMES.values()).split()
+    return Corpus.from_texts([" ".join(text.split()[:20] + pick.choices(words, k=3)) for text in TEXTS * 2])
+
+
 def fit(guides, corpus=CORPUS, n_topics=4, **options):
     return ARTM(n_topics, guides=guides, n_jobs=1, **options).fit(corpus)
 
@@ -63,6 +70,11 @@ def test_a_group_divides_its_subject():
     assert model.guided_topics().select("guide", "id").rows() == [("outdoors", 0), ("outdoors", 1)]
 
 
+def test_stray_seed_words_give_a_group_no_other_subject(noisy):
+    model = fit({"sea": {"words": "boat anchor", "topics": 2}}, noisy, 5)
+    assert all(set(words) < set(THEMES["sea"].split()) for words in model.topics(4)["words"][:2])
+
+
 def test_a_rare_subject_gets_a_topic_only_with_a_guide():
     pick, rare = random.Random(1), ["comet", "orbit", "rocket", "planet", "crater"]
     texts = [*TEXTS * 2, *(" ".join(rare + pick.choices(rare, k=7)) for _ in range(5))]
@@ -74,12 +86,8 @@ def test_a_rare_subject_gets_a_topic_only_with_a_guide():
 
 
 @pytest.mark.parametrize("seeds", [["boat"], ["boat", "piano"]])
-def test_a_spare_topic_does_not_take_a_guides_subject(seeds):
-    pick, words = random.Random(0), " ".join(THEMES.values()).split()
-    # Some documents lack their seed word, and all have stray words of other subjects.
-    texts = [" ".join(text.split()[:20] + pick.choices(words, k=3)) for text in TEXTS * 2]
-    corpus = Corpus.from_texts(texts)
-    largest = fit(seeds, corpus, 10).transform(corpus).argmax(axis=1)
+def test_a_spare_topic_does_not_take_a_guides_subject(noisy, seeds):
+    largest = fit(seeds, noisy, 10).transform(noisy).argmax(axis=1)
     assert all((largest[t::4] == t).mean() > 0.9 for t in range(len(seeds)))
 
 

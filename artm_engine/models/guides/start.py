@@ -39,6 +39,8 @@ KEYWORDS, NEAREST = 20, 100
 ALIKE = 0.5
 # A word is a subject's own if those documents have this share of its uses.
 OWN_WORD = 0.5
+# A group is divided by the best matching documents, which hold this share of the weight.
+CLUSTERED = 0.9
 
 Vector = NDArray[np.float64]
 
@@ -159,10 +161,12 @@ def _shared_out(
     rows = np.flatnonzero(weights)
     if n_topics == 1 or not len(rows):
         return np.repeat(weights[:, None], n_topics, axis=1)
-    matching = corpus.subset(rows)
-    clusters = plain_state(matching, n_topics, state.weighting)
-    k_means_start(clusters, matching, seed, workers)
-    likelihoods = matching.matrix() @ np.log(clusters.phi[:, :n_topics] + 1e-12)
+    # Documents with a stray seed word are many, and would make a cluster of another subject.
+    least = np.quantile(weights[rows], 1 - CLUSTERED, method="inverted_cdf", weights=weights[rows])
+    sure = corpus.subset(weights >= min(least, np.sort(weights[rows])[-n_topics:][0]))
+    clusters = plain_state(sure, n_topics, state.weighting)
+    k_means_start(clusters, sure, seed, workers)
+    likelihoods = corpus.subset(rows).matrix() @ np.log(clusters.phi[:, :n_topics] + 1e-12)
     shared = np.zeros((len(weights), n_topics))
     shared[rows, likelihoods.argmax(axis=1)] = weights[rows]
     return shared
