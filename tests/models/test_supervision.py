@@ -138,7 +138,7 @@ def test_a_label_does_not_seed_the_gibbs_sampler():
 )
 def test_an_answer_that_inference_would_read_is_refused(reading, settings):
     frame = TRAINING.with_columns(pl.col("year") - 2000, lon=0.0, lang=pl.Series(["en", "de"] * 120))
-    with pytest.raises(ArtmError, match="something that inference sees"):
+    with pytest.raises(ArtmError, match="inference sees"):
         fit(read(frame, **reading), **settings)
 
 

@@ -57,14 +57,15 @@ def _check_unseen(setting: str, name: str, settings: ModelSettings, corpus: Corp
             f"{setting}: the documents have both '{alike[0]}' and '{alike[1]}'; spell it one way"
         )
     read = Counter(column for each in extensions_of(settings) for column in each.trained_on())
-    read -= Counter(getattr(settings, each) for each in TRAINING_ONLY)
+    # The authors make their own check.
+    read -= Counter(getattr(settings, each) for each in (*TRAINING_ONLY, "authors"))
     read += Counter(getattr(each, "author", "") for each in settings.regularizers or ())
     reading = corpus.encoder.read_settings
     seen = [*read, *re.split("[+,]", reading.text or ""), reading.language_column]
     if find_column([name], list(filter(None, seen))):
         raise SettingsError(
             f"the column '{name}' cannot be both the {setting} and something that inference sees, "
-            "such as the text, the language, the authors, links or places"
+            "such as the text, the language, links or places"
         )
 
 
