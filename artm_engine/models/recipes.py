@@ -9,7 +9,12 @@ from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.short_texts.recipe import SHORT_TEXTS, choose_for_short_texts, short_text_beta
+from artm_engine.models.short_texts.recipe import (
+    LONG_TEXTS,
+    SHORT_TEXTS,
+    choose_for_short_texts,
+    short_text_beta,
+)
 from artm_engine.regularizers import (
     Decorrelate,
     FixedSparsity,
@@ -29,6 +34,8 @@ RECIPES: dict[str, dict[str, Any]] = {
     "fast": {"init": "kmeans", "max_passes": 10, "tol": 0},
     # It goes by the corpus and the other settings: see `short_texts.recipe`.
     SHORT_TEXTS: {},
+    # The default, but that it never turns to the recipe above.
+    LONG_TEXTS: {},
     # Its collocations are modalities of the corpus: see `sequences.settings.preprocessing_for`.
     "ngrams": {},
     "plsa": {"algorithm": "em"},

@@ -104,7 +104,16 @@ class ModelSettings(
     n_background: Annotated[int, Field(ge=0, le=MAX_TOPICS)] | None = None
     """Number of background topics, which take the common words. They come after the subject topics."""
     recipe: Literal[
-        "default", "fast", "plsa", "lda", "sparse", "thetaless", "robust", "short-texts", "ngrams"
+        "default",
+        "fast",
+        "plsa",
+        "lda",
+        "sparse",
+        "thetaless",
+        "robust",
+        "short-texts",
+        "long-texts",
+        "ngrams",
     ] = "default"
     """Named settings to start from."""
     regularizers: list[AnyRegularizer] | None = None

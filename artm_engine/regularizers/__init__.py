@@ -13,6 +13,7 @@ from artm_engine.em.hooks import (
 from artm_engine.em.learned import Learned
 from artm_engine.regularizers.assignments import SparseAssignments, SparseSegments
 from artm_engine.regularizers.authors import (
+    AuthorRegularizer,
     AuthorTopics,
     DecorrelatePsi,
     SmoothPi,
@@ -43,6 +44,7 @@ from artm_engine.regularizers.word_pairs import Biterms, WordNetwork
 
 __all__ = [
     "AssignmentView",
+    "AuthorRegularizer",
     "AuthorTopics",
     "BigramTopics",
     "Biterms",

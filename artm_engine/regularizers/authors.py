@@ -81,6 +81,8 @@ class SparsePsi(SmoothPsi):
 
     sign: ClassVar[float] = -1.0
 
+    # An author of many documents has some of every topic, and a tenth of an even share zeroes none.
+    tau: Strength = 0.3
     topics: Topics = "subject"
 
 

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from artm_engine import ARTM, Corpus
-from artm_engine.em.priors import choose_beta
 from artm_engine.scores.coherence import count_together, npmi
 from artm_engine.scores.topics import top_words
 from experiments.benchmarks import corpora, libraries
@@ -27,7 +26,7 @@ ENGLISH = "searchsnippets", "stackoverflow"
 SEEDS = range(10)
 OURS: dict[str, dict[str, Any]] = {
     "Ours, default": {},
-    "Ours, the fit for long texts": {"regularizers": [], "inference_passes": 30},
+    "Ours, the fit for long texts": {"recipe": "long-texts"},
     **{f"Ours, {model}": {"cooccurrence_model": model} for model in ("biterms", "wtm", "wntm")},
 }
 COHERENCE: dict[str, list[dict[str, Any]]] = {
@@ -45,8 +44,6 @@ NEARLY = 0.02
 def our_nmi(name: str, settings: dict[str, Any]) -> float:
     training, topics = scorer(name).training, CASES[name][0]
     corpus = Corpus.from_matrix(training.matrix())
-    if "regularizers" in settings:
-        settings = settings | {"beta": choose_beta(corpus, {}, topics)}
     models = (ARTM(topics, random_state=seed, n_jobs=1, **settings) for seed in SEEDS)
     return fmean(nmi(training.labels, model.fit_transform(corpus)) for model in models)
 

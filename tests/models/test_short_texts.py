@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -139,7 +140,7 @@ def test_one_topic_leaves_a_document_out_of_its_own_counts(corpus):
 
 
 def test_each_word_votes_alone(corpus):
-    model, new = ARTM(**QUICK, recipe="short-texts").fit(corpus), ["zbocx", "zbocx zcocx " * 2, "zdobx " * 50]
+    model, new = ARTM(**QUICK, recipe="short-texts").fit(corpus), ["zbocx", "zbocx zcocx " * 2, "zdobx " * 25]
     X = model.encoder_.encode(new).matrix().toarray()
     votes = X @ norm(model.phi_ * model.fitted_.state.shares, 1) + model.settings_.alpha
     np.testing.assert_allclose(model.transform(new), norm(votes ** [[1], [2], [3]], 1), atol=1e-5)
@@ -156,11 +157,36 @@ def test_the_default_takes_the_recipe_only_for_many_short_texts():
     assert (
         chosen(regularizers=[], inference_passes=30) == chosen(algorithm="em") == chosen(recipe="fast") == []
     )
+    assert chosen(recipe="long-texts") == []
     long_among_short, small_weights = np.vstack([short, np.full((2, 60), 20)]), np.full((1200, 60), 0.01)
     assert (
         chosen(short[:150]) == chosen(short * 10) == chosen(long_among_short) == chosen(small_weights) == []
     )
     assert ARTM(**QUICK).fit(short).resume(short[:100], 1).settings_.recipe == "short-texts"
+
+
+def test_a_long_document_keeps_its_smaller_topics(corpus):
+    model, long = ARTM(**QUICK).fit(corpus), " ".join(WORDS[0] * 6 + WORDS[1] * 3 + WORDS[2])
+    assert "sharp_theta" in kinds(model.settings_)
+    alone, among = model.transform([long]), model.transform(["zbocx", long])
+    np.testing.assert_allclose(np.sort(alone[0]), [0, 0.1, 0.3, 0.6], atol=0.02)
+    assert (among == np.vstack([model.transform(["zbocx"]), alone])).all()
+
+
+def test_long_documents_in_an_update_are_not_given_one_topic(corpus):
+    model = ARTM(**QUICK).fit(corpus)
+    before = model.phi_.copy()
+    model.update([" ".join(WORDS[a] * 5 + WORDS[b] * 3) for a, b in permutations(range(4), 2)])
+    assert (model.phi_ * (before < 1e-3)).sum(axis=0).max() < 0.02
+
+
+def test_short_documents_that_mix_topics_keep_the_plain_fit():
+    rng = np.random.default_rng(0)
+    phi, recipes = rng.dirichlet(np.full(500, 0.05), 10), []
+    for theta in rng.dirichlet(np.full(10, 0.1), 1500), np.eye(10).repeat(150, axis=0):
+        counts = Corpus.from_matrix(rng.multinomial(20, theta @ phi))
+        recipes.append(resolve(ARTM()._given(), counts).recipe)
+    assert recipes == ["default", "short-texts"]
 
 
 def test_an_update_counts_each_new_token_once(corpus):
@@ -176,7 +202,7 @@ def test_the_default_clusters_real_titles_better_with_it(corpora):
     labels = titles.documents["label"]
     with_it, without = (
         nmi(labels, ARTM(20, n_jobs=1, **each).fit_transform(titles).argmax(axis=1))
-        for each in ({}, {"algorithm": "collapsed", "regularizers": [], "inference_passes": 30})
+        for each in ({}, {"recipe": "long-texts"})
     )
     assert with_it > without + 0.05
 

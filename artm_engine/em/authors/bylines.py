@@ -71,7 +71,7 @@ def normalised(counts: Floats, prior: Any, rescue: Floats) -> tuple[Floats, NDAr
     """
     result = counts + prior
     if counts.min(initial=0) < 0:
-        result *= counts >= 0
+        result[counts < 0] = 0
     sums = np.einsum("dt->d", result)
     wiped = ~(sums > 1e-30)
     if len(rows := np.flatnonzero(wiped)):

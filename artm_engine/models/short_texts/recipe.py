@@ -6,35 +6,48 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import mean_length, weigh
-from artm_engine.em.priors import choose_beta
+from artm_engine.em.priors import SHORT_LENGTH, choose_beta
 from artm_engine.em.scratch import Scratch
 from artm_engine.models.settings import ModelSettings
 from artm_engine.regularizers.one_topic import OneTopic
+from artm_engine.regularizers.pair_counts import derived
 from artm_engine.regularizers.pools import Pools
-from artm_engine.regularizers.sharp_theta import SharpTheta
+from artm_engine.regularizers.sharp_theta import SharpTheta, sizes
 from artm_engine.regularizers.word_pairs import WordDocuments
 
-SHORT_TEXTS = "short-texts"
+SHORT_TEXTS, LONG_TEXTS = "short-texts", "long-texts"
 # Five times the default fit's share, under the same cap.
 PRIOR_SHARE = 0.5
 # Topics are as good after 30 passes as after 200, while the perplexity creeps on.
 TOL = 4e-4
-LONGEST = 30
 AGREEABLE = SharpTheta.kind, "correlate_topics"
 FEWEST_TEXTS = 200
+# Shorter documents have little room for two subjects, and are spared the time of a pilot.
+TITLE_LENGTH = 7
+# Of held-out perplexity. Texts gain from `one_topic`, and counts that mix topics lose up to a tenth.
+MOST_COST = 0.015
+
+
+def suits(corpus: Corpus) -> bool:
+    """Whether these are many short texts, on words alone, that each keep to one subject."""
+    if len(corpus) < FEWEST_TEXTS or len(corpus.vocabulary.modalities) > 1 or not are_short(corpus):
+        return False
+    if mean_length(corpus, {}) <= TITLE_LENGTH:
+        return True
+    from artm_engine.models.short_texts.pilot import one_topic_cost
+
+    return derived(corpus, SHORT_TEXTS, lambda: one_topic_cost(corpus)) <= MOST_COST
 
 
 def are_short(corpus: Corpus) -> bool:
     """Whether the average token's document is short, which a few long ones among many short rule out."""
-    if len(corpus) < FEWEST_TEXTS or mean_length(corpus, {}) > LONGEST:
+    if mean_length(corpus, {}) > SHORT_LENGTH:
         return False
     n_tokens = squares = 0.0
     for batch in corpus.batches:
-        block = weigh(batch, np.arange(batch.n_documents), None, None, Scratch())
-        # Weights such as tf-idf make a long document's sum small.
-        lengths = np.maximum(block.lengths, np.diff(batch.indptr))
+        lengths = sizes(weigh(batch, np.arange(batch.n_documents), None, None, Scratch())).astype(np.float64)
         n_tokens, squares = n_tokens + lengths.sum(), squares + lengths @ lengths
-    return squares <= LONGEST * n_tokens
+    return squares <= SHORT_LENGTH * n_tokens
 
 
 def choose_for_short_texts(
@@ -44,7 +57,7 @@ def choose_for_short_texts(
     regularizers = chosen["regularizers"]
     if chosen["recipe"] == "default" and _is_plain(chosen, given, corpus):
         # A fit goes on as it began, whatever documents it is given.
-        short = earlier.recipe == SHORT_TEXTS if earlier else are_short(corpus)
+        short = earlier.recipe == SHORT_TEXTS if earlier else suits(corpus)
         chosen["recipe"] = SHORT_TEXTS if short else "default"
     if chosen["recipe"] != SHORT_TEXTS:
         return
@@ -53,7 +66,7 @@ def choose_for_short_texts(
         regularizers = [*regularizers, OneTopic()]
         chosen["tol"] = given.get("tol", TOL)
     if "inference_passes" not in given and not any("e_step" in each.hooks() for each in regularizers):
-        regularizers, chosen["inference_passes"] = [*regularizers, SharpTheta()], 1
+        regularizers = [*regularizers, SharpTheta()]
     chosen["regularizers"] = regularizers
 
 

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Part
 from artm_engine.em.e_step import EStep
 from artm_engine.em.simd import Floats
 from artm_engine.em.tally import Tally
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.short_texts.recipe import are_short
 from artm_engine.models.updates.unscaled import Unscaled
 from artm_engine.regularizers.one_topic import OneTopic
 from artm_engine.regularizers.sharp_theta import SharpTheta
@@ -19,13 +21,14 @@ SHARE = 0.4
 FIRMNESS = 0.75
 
 
-def blends(fitted: Fitted) -> bool:
-    """Whether the model has `one_topic`, on words alone and with the plain E-step."""
+def blends(fitted: Fitted, corpus: Corpus) -> bool:
+    """Whether the model has `one_topic`, on words alone and with the plain E-step, and `corpus` is short."""
     own = fitted.regularizers([SharpTheta.kind])
     return (
         any(isinstance(each, OneTopic) and each.topics == "subject" for each in own)
         and not any("e_step" in each.hooks() for each in own)
         and len(fitted.encoder.vocabulary.modalities) == 1
+        and are_short(corpus)
     )
 
 

@@ -11,7 +11,7 @@ from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.short_texts.updating import Blend, blends
+from artm_engine.models.short_texts.updating import Blend
 from artm_engine.models.updates.unscaled import Unscaled
 from artm_engine.regularizers import FixedSparsity, SparsePhi
 from artm_engine.regularizers.coherence import Coherence
@@ -22,7 +22,7 @@ from artm_engine.regularizers.word_pairs import Biterms, WordNetwork
 
 
 def update_regularization(
-    fitted: Fitted, corpus: Corpus, workers: Workers
+    fitted: Fitted, corpus: Corpus, workers: Workers, blended: bool
 ) -> tuple[Regularization, Regularization]:
     """Those of the passes, and those of the last M-step.
 
@@ -33,7 +33,7 @@ def update_regularization(
     state.learned.pop(POOLS, None)
     gentle = [each for each in regularizers if not isinstance(each, FixedSparsity | SparsePhi)]
     # It goes first, or `sharp_theta` would choose the E-step.
-    gentle = [Blend(), *gentle] if blends(fitted) else gentle
+    gentle = [Blend(), *gentle] if blended else gentle
     shape = state.n_topics, state.n_background
     return Regularization(gentle, *shape), Regularization(regularizers, *shape)
 

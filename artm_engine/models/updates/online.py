@@ -128,7 +128,8 @@ def _learn(
         added = [Column(topic, counts=seed) for topic, seed in zip(emerging, seeds, strict=True)]
         fitted = with_columns(fitted, [*columns_of(fitted), *added])
     state, ids = fitted.state, fitted.roster.ids
-    regularization, sparsing = update_regularization(fitted, everything, workers)
+    blended = blends(fitted, corpus)
+    regularization, sparsing = update_regularization(fitted, everything, workers, blended)
     stored = pad(state.n_wt[:, : state.width])
     stored[:, first_new : state.n_topics] = 0
     earlier_n_t = stored.sum(axis=0, dtype=np.float64)[: state.width]
@@ -147,7 +148,7 @@ def _learn(
     history: list[Scores] = []
     # After forgetting, the counts understate how long the documents were.
     length = max(mean_length(corpus, {}), state.n_w.sum() / len(fitted.memory.documents))
-    power = FIRMNESS if blends(fitted) else firmness(length)
+    power = FIRMNESS if blended else firmness(length)
     for seen in fit_on_top(state, stored, regularization, everything, plan, n_passes, power, workers):
         history.append(
             {"pass": state.passes, **by_modality("perplexity", seen.perplexity, corpus.vocabulary)}

@@ -7,7 +7,8 @@ from artm_engine.models.extensions import extensions_of
 from artm_engine.models.recipes import RECIPES
 from artm_engine.models.saving import describe
 from artm_engine.models.settings import ModelSettings
-from artm_engine.regularizers import Regularizer
+from artm_engine.models.short_texts.recipe import SHORT_TEXTS, suits
+from artm_engine.regularizers import OneTopic, Regularizer
 from artm_flows.sweeps.ranges import Interval
 
 MOST_USUAL_TOPICS, DOCUMENTS_PER_TOPIC = 100, 20
@@ -52,6 +53,9 @@ def usual_settings(settings: ModelSettings, asked: Params, corpus: Corpus) -> Pa
                 if (taus := vars(family).get("search_range"))
             ],
         }
+        # A list replaces the recipe's, and without this no trial would match the default fit.
+        if base["recipe"] == SHORT_TEXTS or (base["recipe"] == "default" and suits(corpus)):
+            usual["regularizers"].append({"kind": OneTopic.kind, "optional": True})
         if others := list(corpus.encoder.read_vocabulary.modalities)[1:]:
             usual["modality_weights"] = {name: {"choices": [1, 0.2, 5]} for name in others}
     for extension in extensions_of(settings):
