@@ -124,6 +124,8 @@ def test_true_segments_are_scored_on_held_out_documents():
     assert min(scores(lambda starts: [start // 2 for start in starts])) > 0.2
     with pytest.raises(InputError, match="holds 'intro', which is not an offset"):
         scores(lambda _: "intro")
+    with pytest.raises(SettingsError, match="leave out split_into"):
+        ARTM(4, true_segments="cuts").fit(corpus([{"text": t, "cuts": "0"} for t in TEXTS], split_into=20))
 
 
 def test_bad_options_and_input_are_named(model):

@@ -108,6 +108,8 @@ class Sequences(Extension):
         if settings.true_segments:
             from artm_engine.models.sequences.truth import read_offsets
 
+            if corpus.encoder.read_settings.split_into:
+                raise SettingsError("true_segments has offsets in whole documents, so leave out split_into")
             if not len(read_offsets(column_of(corpus.documents, settings.true_segments, "true_segments"))[0]):
                 raise InputError(f"the column '{settings.true_segments}', given as true_segments, is empty")
         ready = any(name.startswith(("phrases_", "ngrams_")) for name in corpus.vocabulary.modalities)
