@@ -71,6 +71,7 @@ def test_an_update_extends_the_calendar_both_ways():
     trend = own(model.trends(), 0)
     assert trend["interval"].to_list() == [str(day) for day in np.datetime64("2024-02-27") + np.arange(53)]
     assert trend["documents"].sum() == len(NEWS) + 72
+    assert model.changes_.new_words == []
     np.testing.assert_allclose(trend["share"][3:43], own(before, 0)["share"])
     assert model.trends().filter(interval="2024-04-19")["p_interval"].sum() > 0.01
 

@@ -164,7 +164,7 @@ def _learn(
     fitted.progress = replace(fitted.progress, history=history)
     _score(fitted, corpus, scores, gained > earlier_n_t, workers)
     usual, recent = earlier_n_t / (earlier_n_t.sum() or 1), gained / (gained.sum() or 1)
-    new_words = np.flatnonzero((before == 0) & (fresh > 0))
+    new_words = np.flatnonzero((before == 0) & (fresh > 0) & corpus.encoder.is_word)
     return fitted, replace(
         changes,
         n_new_words=len(new_words),
