@@ -1,8 +1,8 @@
 """What the rest of the product must know of an extension without importing it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -13,8 +13,6 @@ class Declaration:
     """From a model's settings to whether they need it."""
     files: tuple[str, ...] = ()
     """The tables that it may add to a run's results."""
-    directions: Mapping[str, Literal["maximize", "minimize"]] = field(default_factory=dict)
-    """Which way each of its scores is better."""
     fixed: tuple[str, ...] = ()
     """Its settings that a sweep cannot search, since they change the corpus or what is scored."""
 

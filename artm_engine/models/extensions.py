@@ -82,7 +82,7 @@ class Extension:
         """Derive what predictions need from the documents learned so far. Training may go on, unaffected."""
 
     def scores(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> Scores:
-        """On documents that the fit has not seen."""
+        """On documents that the fit has not seen. `scores.catalogue` lists which way each is better."""
         return {}
 
     def updated(self, fitted: Fitted, earlier: Fitted, corpus: Corpus, workers: Workers) -> None:

@@ -100,7 +100,7 @@ class ModelSettings(
     __pydantic_config__ = STRICT
 
     n_topics: Annotated[TopicCount | Auto, BeforeValidator(_no_other_word)] | None = None
-    """Number of subject topics, or auto to choose it. Default: 20, unless labels or guides need more."""
+    """Number of subject topics, or auto to choose it. Default: 20, or more for labels and the like."""
     n_background: Annotated[int, Field(ge=0, le=MAX_TOPICS)] | None = None
     """Number of background topics, which take the common words. They come after the subject topics."""
     recipe: Literal[

@@ -1,5 +1,6 @@
 """Which scores there are, which a model always gets, and which way each is better."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, get_args
@@ -19,6 +20,31 @@ OTHERS: dict[str, Direction] = {
     "stability": "maximize",
     "seeds_heldout_perplexity": "minimize",
 }
+# Those of a model's extensions. A score of the user's may have one of these names.
+_HIGHER = (
+    "heldout_accuracy",
+    "heldout_f1_micro",
+    "heldout_f1_macro",
+    "heldout_r2",
+    "heldout_suggestion_recall",
+    "author_accuracy",
+    "sparsity_psi",
+    "translation_first",
+    "time_sparsity",
+    "link_auc",
+    "place_auc",
+    "word_similarity",
+)
+_LOWER = (
+    "heldout_rmse",
+    "author_perplexity",
+    "time_perplexity",
+    "time_roughness",
+    "parents_per_topic",
+    "heldout_pk",
+    "heldout_window_diff",
+)
+OF_EXTENSIONS: dict[str, Direction] = dict.fromkeys(_HIGHER, "maximize") | dict.fromkeys(_LOWER, "minimize")
 # The other columns of the tables that scores appear in.
 COLUMNS = "pass", "id", "name", "status", "reason", "share", "commonness", "resembles", "similarity"
 RESERVED = {*COLUMNS, *OTHERS}
@@ -52,7 +78,11 @@ def build_scores(descriptions: Iterable[Any] | None) -> list[Score]:
 
 def direction(label: str, scores: Iterable[Any] | None = None) -> Direction:
     """Which way the score reported as `label` is better, for a model with this `scores` setting."""
-    known = OTHERS | {score.label: score.direction for score in (*standard(), *build_scores(scores))}
-    if (name := label.partition("/")[0]) not in known:
+    known = (
+        OTHERS
+        | OF_EXTENSIONS
+        | {score.label: score.direction for score in (*standard(), *build_scores(scores))}
+    )
+    if (name := re.sub(r"^level\d+_(?=npmi$)", "", label.partition("/")[0])) not in known:
         raise SettingsError(f"no score is reported as {label!r}; there are: {', '.join(known)}")
     return known[name]

@@ -43,6 +43,5 @@ DECLARATION = Declaration(
     "authors",
     _asked,
     files=("authors.csv", "author_topics.parquet", "document_authors.csv"),
-    directions={"author_accuracy": "maximize", "author_perplexity": "minimize", "sparsity_psi": "maximize"},
     fixed=("authors", "author_separator"),
 )

@@ -79,5 +79,4 @@ DECLARATION = Declaration(
     "hierarchy",
     _asked,
     FILES,
-    {"parents_per_topic": "minimize", **{f"level{n}_npmi": "maximize" for n in range(1, MAX_LEVELS)}},
 )

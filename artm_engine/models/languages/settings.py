@@ -34,6 +34,5 @@ DECLARATION = Declaration(
     "languages",
     lambda settings: True,
     files=(WORDS_FILE, TRANSLATIONS_FILE, UNKNOWN_FILE),
-    directions={TRANSLATION_FIRST: "maximize"},
     fixed=("bilingual_dictionary",),
 )

@@ -88,6 +88,5 @@ DECLARATION = Declaration(
         or uses(settings, *KINDS)
     ),
     files=("influence.csv", "links.csv", "places.csv", "topic-areas.csv"),
-    directions={"link_auc": "maximize", "place_auc": "maximize"},
     fixed=(*SOURCES, "geotags_file", "link_separator", "min_citations"),
 )

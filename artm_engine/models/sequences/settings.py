@@ -114,6 +114,5 @@ DECLARATION = Declaration(
     "sequences",
     _asked,
     files=(SEGMENTS_FILE, PAIRS_FILE),
-    directions={"heldout_pk": "minimize", "heldout_window_diff": "minimize"},
     fixed=("true_segments", "message_author"),
 )

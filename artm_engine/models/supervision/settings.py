@@ -44,13 +44,5 @@ DECLARATION = Declaration(
     "supervision",
     lambda own: own.label or own.target or own.suggest or own.negative_label or own.labeled_lda,
     files=(TABLE,),
-    directions={
-        "heldout_accuracy": "maximize",
-        "heldout_f1_micro": "maximize",
-        "heldout_f1_macro": "maximize",
-        "heldout_r2": "maximize",
-        "heldout_rmse": "minimize",
-        "heldout_suggestion_recall": "maximize",
-    },
     fixed=("label", "negative_label", "target", "suggest", "n_suggestions"),
 )

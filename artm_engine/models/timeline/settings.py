@@ -42,6 +42,5 @@ DECLARATION = Declaration(
     "timeline",
     lambda s: s.time or s.time_step or s.time_weight or s.time_sparsing or s.time_smoothing,
     files=(TRENDS, EVENTS),
-    directions={"time_perplexity": "minimize", "time_sparsity": "maximize", "time_roughness": "minimize"},
     fixed=("time", "time_step", "date_order"),
 )

@@ -27,6 +27,5 @@ DECLARATION = Declaration(
     "vectors",
     lambda settings: settings.for_vectors or settings.similar_words,
     files=(NEIGHBOURS_FILE,),
-    directions={SIMILARITY: "maximize"},
     fixed=("similar_words",),
 )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
-from artm_engine.models.settings import DECLARATIONS, ModelSettings
+from artm_engine.models.settings import ModelSettings
 from artm_engine.scores import Score, direction
 from artm_flows.sweeps.settings import USUAL_OBJECTIVES, SweepSettings
 from artm_flows.sweeps.trial import Scores, Standing
@@ -86,10 +86,7 @@ class Criteria:
             *scores,
             *(Score.build(name) for name in named if name in Score.kinds and name not in known),
         ]
-        others = {WEAK_TOPICS: "minimize"} | {
-            k: v for each in DECLARATIONS for k, v in each.directions.items()
-        }
-        ways = {name: others.get(name.partition("/")[0]) or direction(name, scores) for name in named}
+        ways = {name: "minimize" if name == WEAK_TOPICS else direction(name, scores) for name in named}
         signs = {name: 1 if ways[name] == "maximize" else -1 for name in objectives}
         return cls(signs, tuple(constraints), scores)
 
