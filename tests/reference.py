@@ -36,3 +36,13 @@ def two_passes(X, **options):
 def distance(phi, other):
     """The largest L1 distance between corresponding topics."""
     return np.abs(phi - other).sum(axis=0).max()
+
+
+def times_gradient(objective, x):
+    """x ∂R/∂x, by central differences in ln x."""
+    result = np.zeros_like(x)
+    for index in np.ndindex(x.shape):
+        step = np.zeros_like(x)
+        step[index] = 1e-5
+        result[index] = (objective(x * np.exp(step)) - objective(x * np.exp(-step))) / 2e-5
+    return result

@@ -21,30 +21,30 @@ OTHERS: dict[str, Direction] = {
     "seeds_heldout_perplexity": "minimize",
 }
 # Those of a model's extensions. A score of the user's may have one of these names.
-_HIGHER = (
-    "heldout_accuracy",
-    "heldout_f1_micro",
-    "heldout_f1_macro",
-    "heldout_r2",
-    "heldout_suggestion_recall",
-    "author_accuracy",
-    "sparsity_psi",
-    "translation_first",
-    "time_sparsity",
-    "link_auc",
-    "place_auc",
-    "word_similarity",
-)
-_LOWER = (
-    "heldout_rmse",
-    "author_perplexity",
-    "time_perplexity",
-    "time_roughness",
-    "parents_per_topic",
-    "heldout_pk",
-    "heldout_window_diff",
-)
-OF_EXTENSIONS: dict[str, Direction] = dict.fromkeys(_HIGHER, "maximize") | dict.fromkeys(_LOWER, "minimize")
+OF_PREDICTIONS: dict[str, Direction] = {
+    "heldout_accuracy": "maximize",
+    "heldout_f1_micro": "maximize",
+    "heldout_f1_macro": "maximize",
+    "heldout_r2": "maximize",
+    "heldout_rmse": "minimize",
+    "heldout_suggestion_recall": "maximize",
+}
+OF_EXTENSIONS: dict[str, Direction] = {
+    **OF_PREDICTIONS,
+    "author_accuracy": "maximize",
+    "sparsity_psi": "maximize",
+    "translation_first": "maximize",
+    "time_sparsity": "maximize",
+    "link_auc": "maximize",
+    "place_auc": "maximize",
+    "word_similarity": "maximize",
+    "author_perplexity": "minimize",
+    "time_perplexity": "minimize",
+    "time_roughness": "minimize",
+    "parents_per_topic": "minimize",
+    "heldout_pk": "minimize",
+    "heldout_window_diff": "minimize",
+}
 # The other columns of the tables that scores appear in.
 COLUMNS = "pass", "id", "name", "status", "reason", "share", "commonness", "resembles", "similarity"
 RESERVED = {*COLUMNS, *OTHERS}

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score, f1_score
 
 from artm_engine import ARTM, Corpus
+from artm_engine.models.guides.settings import Guide
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.tables import print_header, print_row
 
@@ -31,7 +32,9 @@ def main() -> None:
     whole = corpora.load("20ng")
     words = whole.words.tolist()
     print_header("Group", "Unguided, best topic", "Guided", "s", "topica", "s")
-    ARTM(2, guides={"warm": "car"}, max_passes=2).fit(Corpus.from_matrix(whole.matrix()[:500], words))
+    ARTM(2, guides=[Guide(name="warm", words=("car",))], max_passes=2).fit(
+        Corpus.from_matrix(whole.matrix()[:500], words)
+    )
     for group, text in SEEDS.items():
         seeds = [word for word in text.split() if word in words]
         others, own = (np.flatnonzero((whole.labels == group) == side) for side in (False, True))
@@ -40,7 +43,9 @@ def main() -> None:
         corpus, wanted = Corpus.from_matrix(documents.matrix(), words), documents.labels == group
         plain = ARTM(TOPICS, n_jobs=THREADS).fit_transform(corpus)
         started = time.perf_counter()
-        guided = ARTM(TOPICS, guides={group: seeds}, n_jobs=THREADS).fit_transform(corpus)
+        guided = ARTM(TOPICS, guides=[Guide(name=group, words=tuple(seeds))], n_jobs=THREADS).fit_transform(
+            corpus
+        )
         seconds = time.perf_counter() - started
         options = {
             "topics": TOPICS,

@@ -91,7 +91,9 @@ class LogisticNormal(NamedTuple):
         )
         columns, theta = draw(groups)
         lengths = np.ceil(self.length * rng.lognormal(-0.18, 0.6, self.documents)).astype(int)
-        return Planted(_corpus(rng.multinomial(lengths, theta @ phi), columns, groups), phi[:-1], effects)
+        return Planted(
+            _corpus(rng.multinomial(lengths, theta @ phi), columns, groups), phi[:-1], effects.astype(float)
+        )
 
 
 def _corpus(counts: NDArray[np.int64], columns: NDArray[np.float64], groups: NDArray[np.intp]) -> Corpus:

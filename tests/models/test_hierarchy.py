@@ -15,8 +15,7 @@ from artm_engine.regularizers import Decorrelate, ParentTopics, SelectTopics
 from artm_engine.regularizers.hierarchy import PARENTS, PSI, backbone
 from tests import planted
 from tests.models.families import NEWCOMERS, SUBJECTS, TEXTS
-from tests.reference import norm
-from tests.regularizers.test_gradients import times_gradient
+from tests.reference import norm, times_gradient
 
 X = planted.counts(n_topics=6)
 

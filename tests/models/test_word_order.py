@@ -13,7 +13,7 @@ from artm_engine.errors import InputError, SettingsError
 from artm_engine.regularizers import BigramTopics, Regularizer, SmoothTheta, SparseSegments
 from artm_engine.scores.perplexity import HeldOut
 from tests.models.passages import TEXTS, WORDS, corpus, jumbled, passages, sentences_of
-from tests.reference import distance, norm
+from tests.reference import distance, norm, times_gradient
 from tests.regularizers.test_gradients import matrices, times_gradient
 
 ONE_PASS = {"n_topics": 3, "algorithm": "em", "init": "random", "max_passes": 2, "tol": 0, "n_jobs": 1}

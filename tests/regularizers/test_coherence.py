@@ -5,8 +5,7 @@ import numpy as np
 from artm_engine import ARTM, Corpus
 from artm_engine.regularizers import Cohere
 from tests import planted
-from tests.reference import distance, e_step, norm, two_passes
-from tests.regularizers.test_updates import times_gradient
+from tests.reference import distance, e_step, norm, times_gradient, two_passes
 
 
 def test_the_update_follows_the_objective():

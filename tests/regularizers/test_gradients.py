@@ -9,7 +9,8 @@ import pytest
 
 from artm_engine import ARTM
 from artm_engine.em.blocks import word_weights
-from tests.reference import distance, norm
+from artm_engine.regularizers import Regularizer
+from tests.reference import distance, norm, times_gradient
 from tests.regularizers import objectives
 from tests.regularizers.objectives import Held
 
@@ -18,16 +19,6 @@ CASES = [
     for module in pkgutil.iter_modules(objectives.__path__)
     for i, case in enumerate(import_module(f"{objectives.__name__}.{module.name}").CASES)
 ]
-
-
-def times_gradient(objective, x):
-    """x ∂R/∂x, by central differences in ln x."""
-    result = np.zeros_like(x)
-    for index in np.ndindex(x.shape):
-        step = np.zeros_like(x)
-        step[index] = 1e-5
-        result[index] = (objective(x * np.exp(step)) - objective(x * np.exp(-step))) / 2e-5
-    return result
 
 
 def matrices(model):
@@ -61,3 +52,18 @@ def test_a_pass_follows_the_objective(case):
     on_phi = times_gradient(lambda x: case.objective(x, new_theta, held), phi)
     assert distance(new_phi, by_modality(held.n_wt + tau * on_phi)) < 2e-5
     assert max(distance(new_theta, norm(n_td, 1)), distance(new_phi, by_modality(held.n_wt))) > 1e-3
+
+
+# These change a third matrix or the E-step itself, so their own files differentiate the likelihood.
+ELSEWHERE = {
+    "em/test_author_step.py": "author_topics smooth_psi sparse_psi decorrelate_psi smooth_pi sparse_pi",
+    "models/test_word_order.py": "bigram_topics sentence_topics",
+    "regularizers/test_updates.py": "sparse_assignments select_topics thetaless",
+}
+RULES = "fixed_sparsity", "sharp_theta"
+
+
+def test_no_built_in_regularizer_is_left_out():
+    built_in = {name for name, kind in Regularizer.kinds.items() if kind.__module__.startswith("artm_engine")}
+    elsewhere = " ".join(ELSEWHERE.values()).split()
+    assert built_in == {*(each.values[0].regularizer.kind for each in CASES), *elsewhere, *RULES}

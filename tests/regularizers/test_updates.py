@@ -16,20 +16,10 @@ from artm_engine.regularizers import (
     ThetaTerms,
 )
 from tests import planted
-from tests.reference import COLD, assignments, distance, e_step, norm, two_passes
+from tests.reference import COLD, assignments, distance, e_step, norm, times_gradient, two_passes
 
 X = planted.counts(n_documents=12, n_words=15, length=80) + 1
 N_D = X.sum(axis=1, keepdims=True)
-
-
-def times_gradient(objective, x):
-    """x ∂R/∂x, by central differences in ln x."""
-    result = np.zeros_like(x)
-    for index in np.ndindex(x.shape):
-        step = np.zeros_like(x)
-        step[index] = 1e-5
-        result[index] = (objective(x * np.exp(step)) - objective(x * np.exp(-step))) / 2e-5
-    return result
 
 
 class Sharpen(Regularizer):

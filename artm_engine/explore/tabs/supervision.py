@@ -10,8 +10,8 @@ from artm_engine.explore.views.columns import clipped
 from artm_engine.explore.views.numbers import short
 from artm_engine.models.supervision.classes import NAMES, Labels
 from artm_engine.models.supervision.predictions import learned_by
-from artm_engine.models.supervision.settings import DECLARATION
 from artm_engine.models.supervision.tasks import Stored, Target, mean_of
+from artm_engine.scores.catalogue import OF_PREDICTIONS
 
 MOST_LABELS, TOPICS_A_LABEL, LABELS_A_TOPIC = 500, 4, 8
 LEAST_SHARE = 0.01
@@ -23,7 +23,7 @@ def values(atlas: Atlas) -> View | None:
         return None
     learned = learned_by(atlas.model.fitted_)
     return {
-        "scores": {name: short(scores[name]) for name in DECLARATION.directions if name in scores},
+        "scores": {name: short(scores[name]) for name in OF_PREDICTIONS if name in scores},
         "label": settings.label and {"name": settings.label, **_labels(atlas, learned)},
         "target": settings.target and {"name": settings.target, **_target(atlas, learned)},
     }
