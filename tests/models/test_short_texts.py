@@ -13,6 +13,7 @@ from artm_engine.errors import ArtmError
 from artm_engine.models.recipes import resolve
 from artm_engine.regularizers.one_topic import OneTopic
 from artm_engine.regularizers.word_pairs import Biterms, WordNetwork
+from artm_flows.sweeps.usual import usual_settings
 from tests.reference import distance, norm
 
 QUICK = {"n_topics": 4, "n_jobs": 1, "max_passes": 8, "tol": 0}
@@ -228,3 +229,13 @@ def test_bad_settings_are_refused(settings, message, corpus):
     bags = corpus.recoded(Corpus.from_matrix(corpus.matrix()).batches, corpus.encoder)
     with pytest.raises(ArtmError, match=message):
         ARTM(**QUICK | settings).fit(bags)
+
+
+def test_a_sweep_of_short_texts_may_keep_one_topic(corpus):
+    def searched(documents, **settings):
+        return [
+            each["kind"] for each in usual_settings(ARTM(**settings)._given(), {}, documents)["regularizers"]
+        ]
+
+    assert "one_topic" in searched(corpus)
+    assert "one_topic" not in searched(corpus, recipe="long-texts") + searched(corpus.subset(np.arange(100)))

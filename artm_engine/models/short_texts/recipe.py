@@ -46,7 +46,7 @@ def are_short(corpus: Corpus) -> bool:
     n_tokens = squares = 0.0
     for batch in corpus.batches:
         lengths = sizes(weigh(batch, np.arange(batch.n_documents), None, None, Scratch())).astype(np.float64)
-        n_tokens, squares = n_tokens + lengths.sum(), squares + lengths @ lengths
+        n_tokens, squares = n_tokens + float(lengths.sum()), squares + float(lengths @ lengths)
     return squares <= SHORT_LENGTH * n_tokens
 
 
