@@ -52,6 +52,10 @@ class Extension:
         """The lowest number that auto and a sweep may try."""
         return 1
 
+    def usual_topics(self, corpus: Corpus) -> int | None:
+        """The number that it wants if the user gives none. The largest wish holds, from `choose` on."""
+        return None
+
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
         """Change `asked`, the recipe under the user's `given` settings, before the rest is filled in."""
 

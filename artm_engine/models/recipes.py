@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
-from artm_engine.models.settings import ModelSettings
+from artm_engine.models.settings import USUAL_TOPICS, ModelSettings
 from artm_engine.models.short_texts.recipe import (
     LONG_TEXTS,
     SHORT_TEXTS,
@@ -75,7 +76,6 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
 }
 
 OTHERWISE = {
-    "n_topics": 20,
     "n_background": 0,
     "regularizers": [],
     "reuse_theta": True,
@@ -92,8 +92,11 @@ BACKGROUND = [
 def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | None = None) -> ModelSettings:
     """The settings with nothing left to decide, checked against the corpus. A fit goes on from `earlier`."""
     given = {name: value for name, value in vars(settings).items() if value is not None}
-    asked: dict[str, Any] = {"algorithm": "collapsed"} | RECIPES[settings.recipe] | given
-    extensions = extensions_of(settings, earlier)
+    n_topics = settings.n_topics or (earlier.n_topics if earlier else _usual_topics(settings, corpus))
+    asked: dict[str, Any] = (
+        {"algorithm": "collapsed", "n_topics": n_topics} | RECIPES[settings.recipe] | given
+    )
+    extensions = extensions_of(replace(settings, n_topics=n_topics), earlier)
     for extension in extensions:
         extension.choose(asked, given, corpus)
     if any(isinstance(each, Thetaless) for each in asked.get("regularizers", ())):
@@ -136,6 +139,11 @@ def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | No
         usual[corpus.vocabulary.main] = short_text_beta(corpus, width, chosen["regularizers"])
     chosen["beta"] = _by_modality("beta", chosen.get("beta", {}), usual)
     return validate(ModelSettings, chosen)
+
+
+def _usual_topics(settings: ModelSettings, corpus: Corpus) -> int:
+    wishes = (each.usual_topics(corpus) for each in extensions_of(settings))
+    return max(filter(None, wishes), default=USUAL_TOPICS)
 
 
 def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:

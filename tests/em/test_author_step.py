@@ -6,9 +6,8 @@ import pytest
 from artm_engine import ARTM
 from artm_engine.regularizers import Regularizer, SmoothTheta, SparseTheta, ThetaTerms
 from artm_engine.regularizers.authors import DecorrelatePsi, SmoothPi, SmoothPsi, SparsePi, SparsePsi
-from tests.reference import distance, norm
+from tests.reference import distance, norm, times_gradient
 from tests.regularizers.objectives import X, small_corpus
-from tests.regularizers.test_gradients import times_gradient
 
 BYLINES = ["a", "a;b", "b;c;d", "c", "d;a", "b", "a;c", "d", "b;d", "c;a;b", "a", "d;c"]
 SIGNED = np.array([[name in byline for name in "abcd"] for byline in BYLINES])

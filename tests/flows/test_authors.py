@@ -20,11 +20,11 @@ def test_a_run_its_tables_and_its_views(artm, opened):  # noqa: F811
     report = json.loads(artm("run", "in.csv", *options, "--out", "out", "--json").out)
     assert report["scores"]["author_accuracy"] == 1
     assert pl.read_csv("out/authors.csv")["top1_share"].min() > 0.9
-    assert pl.read_parquet("out/author_topics.parquet").shape == (5, 8)
-    shares = pl.read_csv("out/document_authors.csv")
+    assert pl.read_parquet("out/author-topics.parquet").shape == (5, 8)
+    shares = pl.read_csv("out/document-authors.csv")
     assert (shares["id"].n_unique(), round(shares["share"].sum(), 3)) == (70, 70)
     own = pl.read_csv("out/authors.csv").filter(pl.col("author").is_in(list(pair)))["top1_topic"]
-    assert set(pl.read_csv("out/topic_correlations.csv").select("topic", "other_topic").row(0)) == set(own)
+    assert set(pl.read_csv("out/topic-correlations.csv").select("topic", "other_topic").row(0)) == set(own)
 
     Path("new.csv").write_text("text,by\nwheat and barley,\ncomet,Ann\n")
     artm("transform", "out/model", "new.csv", "--out", "new.parquet")

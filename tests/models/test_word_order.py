@@ -14,7 +14,7 @@ from artm_engine.regularizers import BigramTopics, Regularizer, SmoothTheta, Spa
 from artm_engine.scores.perplexity import HeldOut
 from tests.models.passages import TEXTS, WORDS, corpus, jumbled, passages, sentences_of
 from tests.reference import distance, norm, times_gradient
-from tests.regularizers.test_gradients import matrices, times_gradient
+from tests.regularizers.test_gradients import matrices
 
 ONE_PASS = {"n_topics": 3, "algorithm": "em", "init": "random", "max_passes": 2, "tol": 0, "n_jobs": 1}
 ROWS = [{"text": text, "by": f"author {d % 7}", "tag": f"tag {d % 3}"} for d, text in enumerate(TEXTS)]

@@ -42,6 +42,6 @@ def _asked(settings: Any) -> bool:
 DECLARATION = Declaration(
     "authors",
     _asked,
-    files=("authors.csv", "author_topics.parquet", "document_authors.csv"),
+    files=("authors.csv", "author-topics.parquet", "document-authors.csv"),
     fixed=("authors", "author_separator"),
 )

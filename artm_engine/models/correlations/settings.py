@@ -24,6 +24,6 @@ DECLARATION = Declaration(
     lambda settings: (
         settings.correlated or settings.correlation_sparsity is not None or uses(settings, "correlate_topics")
     ),
-    files=("topic_correlations.csv",),
+    files=("topic-correlations.csv",),
     fixed=("correlated",),
 )

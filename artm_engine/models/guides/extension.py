@@ -53,13 +53,12 @@ class Guiding(Extension):
         if earlier:
             if (settings.guides, settings.guide_file) != (earlier.guides, earlier.guide_file):
                 raise SettingsError("guides cannot change when a fit is resumed; fit again instead")
-            asked.setdefault("n_topics", earlier.n_topics)
-            return
-        guided = self.fewest_topics()
-        # The documents that no guide asks for need topics too.
-        n_topics = asked.setdefault("n_topics", max(USUAL_TOPICS, guided + USUAL_TOPICS // 2))
-        if n_topics < guided:
-            raise SettingsError(f"the guides ask for {guided} topics, and n_topics is {n_topics}")
+        elif (guided := self.fewest_topics()) > asked["n_topics"]:
+            raise SettingsError(f"the guides ask for {guided} topics, and n_topics is {asked['n_topics']}")
+
+    def usual_topics(self, corpus: Corpus) -> int:
+        """The documents that no guide asks for need topics too."""
+        return max(USUAL_TOPICS, self.fewest_topics() + USUAL_TOPICS // 2)
 
     def regularizers(self, corpus: Corpus) -> list[Any]:
         lists = lists_of(self.earlier) if self.earlier else [match_guide(own, corpus) for own in self._guides]

@@ -37,13 +37,13 @@ FEWEST_TOPICS, MOST_TOPICS, DOCUMENTS_PER_TOPIC = 20, 100, 5
 
 
 class Languages(Extension):
+    def usual_topics(self, corpus: Corpus) -> int | None:
+        usual = int(np.clip(len(corpus) // DOCUMENTS_PER_TOPIC, FEWEST_TOPICS, MOST_TOPICS))
+        return usual if corpus.encoder.languages else None
+
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
-        if corpus.encoder.languages:
-            usual = np.clip(len(corpus) // DOCUMENTS_PER_TOPIC, FEWEST_TOPICS, MOST_TOPICS)
-            if not (self.settings.target or self.settings.for_vectors):
-                asked.setdefault("n_topics", int(usual))
-            if asked["algorithm"] != "gibbs":
-                asked.setdefault("inference_passes", INFERENCE_PASSES)
+        if corpus.encoder.languages and asked["algorithm"] != "gibbs":
+            asked.setdefault("inference_passes", INFERENCE_PASSES)
         if not self.settings.bilingual_dictionary:
             weighted = self.settings.dictionary_weight != LanguageSettings.dictionary_weight
             if weighted or self.settings.dictionary_by_topic or uses(self.settings, *KINDS):

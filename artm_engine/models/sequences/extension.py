@@ -34,11 +34,14 @@ class Sequences(Extension):
     def trained_on(self) -> list[str]:
         return [name for name in (self.settings.message_author, self.settings.true_segments) if name]
 
+    def usual_topics(self, corpus: Corpus) -> int | None:
+        if not wants_segments(self.settings):
+            return None
+        tokens = corpus.word_counts[corpus.vocabulary.modalities[corpus.vocabulary.main]].sum()
+        return min(MOST_TOPICS, max(USUAL_TOPICS, int(tokens) // TOKENS_A_TOPIC))
+
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
         self._check_input(corpus)
-        # Another extension may have chosen α for the usual number.
-        if wants_segments(self.settings) and ("alpha" in given or "alpha" not in asked):
-            asked.setdefault("n_topics", self.earlier.n_topics if self.earlier else _n_topics(corpus))
         theirs = asked.get("regularizers", ())
         own = [
             *self.regularizers(corpus),
@@ -119,8 +122,3 @@ class Sequences(Extension):
                 "the ngrams recipe needs a corpus that is read with phrases=True and phrase_modalities=True, "
                 "or with ngrams; or give it the texts themselves"
             )
-
-
-def _n_topics(corpus: Corpus) -> int:
-    tokens = corpus.word_counts[corpus.vocabulary.modalities[corpus.vocabulary.main]].sum()
-    return min(MOST_TOPICS, max(USUAL_TOPICS, int(tokens) // TOKENS_A_TOPIC))

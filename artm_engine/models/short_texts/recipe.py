@@ -20,7 +20,7 @@ SHORT_TEXTS, LONG_TEXTS = "short-texts", "long-texts"
 PRIOR_SHARE = 0.5
 # Topics are as good after 30 passes as after 200, while the perplexity creeps on.
 TOL = 4e-4
-AGREEABLE = SharpTheta.kind, "correlate_topics"
+AGREEABLE = SharpTheta.kind, "correlate_topics", "sparse_time", "smooth_time"
 FEWEST_TEXTS = 200
 # Shorter documents have little room for two subjects, and are spared the time of a pilot.
 TITLE_LENGTH = 7
@@ -28,9 +28,9 @@ TITLE_LENGTH = 7
 MOST_COST = 0.015
 
 
-def suits(corpus: Corpus) -> bool:
-    """Whether these are many short texts, on words alone, that each keep to one subject."""
-    if len(corpus) < FEWEST_TEXTS or len(corpus.vocabulary.modalities) > 1 or not are_short(corpus):
+def suits(corpus: Corpus, dated: bool) -> bool:
+    """Whether these are many short texts, with no modality but any dates, that each keep to one subject."""
+    if len(corpus) < FEWEST_TEXTS or len(corpus.vocabulary.modalities) > 1 + dated or not are_short(corpus):
         return False
     if mean_length(corpus, {}) <= TITLE_LENGTH:
         return True
@@ -55,9 +55,9 @@ def choose_for_short_texts(
 ) -> None:
     """Add the recipe's parts to `chosen`, which has the user's and the extensions' regularizers."""
     regularizers = chosen["regularizers"]
-    if chosen["recipe"] == "default" and _is_plain(chosen, given, corpus):
+    if chosen["recipe"] == "default" and _is_plain(chosen, given):
         # A fit goes on as it began, whatever documents it is given.
-        short = earlier.recipe == SHORT_TEXTS if earlier else suits(corpus)
+        short = earlier.recipe == SHORT_TEXTS if earlier else suits(corpus, "time" in given)
         chosen["recipe"] = SHORT_TEXTS if short else "default"
     if chosen["recipe"] != SHORT_TEXTS:
         return
@@ -81,14 +81,10 @@ def _adds_counts(regularizer: Any) -> bool:
     return isinstance(regularizer, OneTopic | WordDocuments | Pools)
 
 
-def _is_plain(chosen: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> bool:
-    """The recipe is known to do better only for collapsed EM on words alone."""
+def _is_plain(chosen: dict[str, Any], given: dict[str, Any]) -> bool:
+    """The recipe is known to do better only for collapsed EM with these regularizers."""
     own = given.get("regularizers", [])
-    return (
-        chosen["algorithm"] == "collapsed"
-        and len(corpus.vocabulary.modalities) == 1
-        and all(
-            _adds_counts(each) or each.kind in AGREEABLE or (each in own and "e_step" not in each.hooks())
-            for each in chosen["regularizers"]
-        )
+    return chosen["algorithm"] == "collapsed" and all(
+        _adds_counts(each) or each.kind in AGREEABLE or (each in own and "e_step" not in each.hooks())
+        for each in chosen["regularizers"]
     )

@@ -62,6 +62,14 @@ class Supervision(Extension):
     def trained_on(self) -> list[str]:
         return [*self._answers(), *filter(None, [self.settings.suggest])]
 
+    def usual_topics(self, corpus: Corpus) -> int | None:
+        if not self.settings.label:
+            return None
+        n_labels = len(corpus.vocabulary.ids[self._modality(corpus)])
+        return (
+            n_labels if self.settings.labeled_lda else int(np.clip(n_labels, USUAL_TOPICS, MOST_USUAL_TOPICS))
+        )
+
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
         settings = self.settings
         if not self._answers():
@@ -71,9 +79,7 @@ class Supervision(Extension):
         if asked["algorithm"] == "gibbs":
             usual = {"prediction_steps": 0}
         if settings.label:
-            n_labels = len(corpus.vocabulary.ids[self._modality(corpus)])
-            usual_topics = int(np.clip(n_labels, USUAL_TOPICS, MOST_USUAL_TOPICS))
-            n_topics = asked.setdefault("n_topics", n_labels if settings.labeled_lda else usual_topics)
+            n_labels, n_topics = len(corpus.vocabulary.ids[self._modality(corpus)]), asked["n_topics"]
             if settings.labeled_lda and n_topics < n_labels:
                 raise SettingsError(
                     f"labeled_lda needs a topic for each of the {n_labels:,} labels, not {n_topics}"
@@ -81,7 +87,7 @@ class Supervision(Extension):
             if "init" not in given and self._starts_from_labels(n_topics, corpus):
                 asked["init"] = "random"
         elif asked["algorithm"] == "collapsed" and settings.prediction_steps != 0:
-            usual["alpha"] = TARGET_PRIOR * _length(corpus) / asked.get("n_topics", USUAL_TOPICS)
+            usual["alpha"] = TARGET_PRIOR * _length(corpus) / asked["n_topics"]
             usual["inference_passes"] = TARGET_PASSES
         asked |= usual | asked
         if "regularizers" in asked:

@@ -44,13 +44,15 @@ PAIRS, RATINGS = "rated_pairs", "ratings"
 
 
 class ForVectors(Extension):
+    def usual_topics(self, corpus: Corpus) -> int | None:
+        return _n_topics(corpus) if self.settings.for_vectors else None
+
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
         if self.settings.similar_words and not self.earlier:
             from artm_engine.models.vectors.similarity import read_ratings
 
             read_ratings(self.settings.similar_words, corpus.encoder)
         if self.settings.for_vectors:
-            asked.setdefault("n_topics", _n_topics(corpus))
             usual = SETTINGS if given.get("algorithm", "em") == "em" else {}
             asked |= {name: value for name, value in usual.items() if name not in given}
 

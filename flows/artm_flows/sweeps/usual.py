@@ -54,7 +54,9 @@ def usual_settings(settings: ModelSettings, asked: Params, corpus: Corpus) -> Pa
             ],
         }
         # A list replaces the recipe's, and without this no trial would match the default fit.
-        if base["recipe"] == SHORT_TEXTS or (base["recipe"] == "default" and suits(corpus)):
+        if base["recipe"] == SHORT_TEXTS or (
+            base["recipe"] == "default" and suits(corpus, bool(settings.time))
+        ):
             usual["regularizers"].append({"kind": OneTopic.kind, "optional": True})
         if others := list(corpus.encoder.read_vocabulary.modalities)[1:]:
             usual["modality_weights"] = {name: {"choices": [1, 0.2, 5]} for name in others}
