@@ -135,3 +135,9 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@pytest.fixture(autouse=True)
+def wide_terminal(monkeypatch):
+    """pytest's workers set a width of their own."""
+    monkeypatch.setenv("COLUMNS", "160")

@@ -46,7 +46,7 @@ def test_the_main_job_runs(reports):
 @pytest.mark.parametrize("name", CORPORA)
 @pytest.mark.parametrize("reports", ["wheel"], indirect=True, scope="module")
 def test_the_run_shows_in_both_uis(reports, served, browser, name):
-    report, title = reports[name], f"{name}, 20 topics, seed 0"
+    report, title = reports[name], f"{name}, seed 0"
     expect.set_options(timeout=60_000)
     with browser.new_page(viewport={"width": 1500, "height": 1000}) as page:
         requested = []

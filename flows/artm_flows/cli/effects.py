@@ -63,5 +63,7 @@ def _estimate(
         deliver({"effects": effects.table}, totals, notes, **flags)
     else:
         # An effect for one year or one dollar would be lost in three decimals.
-        shown = effects.table.with_columns(pl.col(pl.Float64).round_sig_figs(3).cast(pl.String))
+        shown = effects.table.drop("std_error", "df", "p_value").with_columns(
+            pl.col(pl.Float64).round_sig_figs(3).cast(pl.String)
+        )
         deliver({"effects": shown}, totals, notes)
