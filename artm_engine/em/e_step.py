@@ -13,6 +13,8 @@ from artm_engine.em.e_kernels import Addend, Cuts, Priors, count_words, update_d
 from artm_engine.em.hooks import Active, Memos, Regularization, ThetaTerms, ThetaView, ratio
 from artm_engine.em.row_sums import BUFFER_ROWS, Half
 from artm_engine.em.simd import Floats, pad, zeros
+from artm_engine.em.slots import layout
+from artm_engine.em.slots.step import SlotStep, word_and_topic_shares
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
@@ -41,6 +43,7 @@ class EStep:
     memos: Memos = field(default_factory=Memos)
     whole: Corpus | None = None
     """If `corpus` is a held-out half: the whole documents, for what a model takes as given, like authors."""
+    _slot_step: tuple[object, SlotStep] | None = field(default=None, init=False, repr=False)
 
     def chosen(self) -> "EStep":
         """This one, or the one that a regularizer puts in its place."""
@@ -49,9 +52,27 @@ class EStep:
     def end_pass(self) -> None:
         """Called in training once every block has been counted, before the last M-step of a pass."""
 
+    def carried(self, block: Block, earlier: Floats | None, packs: bool) -> Floats | None:
+        """The Θ to keep for a block, or None if a first dense one is needed.
+
+        If `packs`, a new one is packed, as `slots.layout` says, and only `fit_theta` and `count` may read it.
+        """
+        state = self.state
+        if earlier is not None and not layout.is_packed(earlier, state.width):
+            return earlier
+        if earlier is not None:
+            starts = layout.first_rows(block.by_document.indptr, state.width)
+            if layout.fits(earlier, starts, state.width):
+                return earlier if packs else layout.unpacked(earlier, starts, state.alpha * (state.n_t > 0))
+        return self._slots().first_theta(block) if packs else None
+
     def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int, restart: bool) -> Outcome:
         """Update the block's Θ in place, `n_passes` times; from uniform if `restart`."""
         state = self.state
+        if layout.is_packed(theta, state.width):
+            # α keeps every living topic in every document.
+            n_used = np.full(len(block), np.count_nonzero(state.n_t[: state.n_topics]), np.float32)
+            return Outcome(n_used, self._slots().fit_theta(block, cuts, theta, n_passes))
         outcome = Outcome(np.empty(len(block), np.float32), np.zeros(len(block), np.bool_))
         alpha, start, empty, subject, nothing = zeros(5, state.width)[:, None]
         alpha[0, : state.width], start[0, : state.width] = state.alpha * (state.n_t > 0), 1 / state.width
@@ -86,9 +107,13 @@ class EStep:
         later: float = 1.0,
     ) -> None:
         """Add to the tally, and set any n_wt to `earlier` times itself plus `later` times the counts."""
-        phi, (of_document, of_word, of_topic) = self.state.phi, self._shares(part.block)
-        half = Half(part.by_word, phi, theta, of_word, of_document, of_topic, tally.floors, tally.likelihood)
+        phi = self.state.phi
         counts = phi[:0] if n_wt is None else n_wt
+        if layout.is_packed(theta, self.state.width):
+            self._slots().count(part, theta, tally, counts, earlier, later)
+            return
+        of_document, of_word, of_topic = self._shares(part.block)
+        half = Half(part.by_word, phi, theta, of_word, of_document, of_topic, tally.floors, tally.likelihood)
         self.workers.run(count_words, part.word_cuts, half, counts, earlier, later, own=self._buffer)
         if n_wt is not None:
             for active in self._active("assignments"):
@@ -98,21 +123,23 @@ class EStep:
         """Add the likelihood of a held-out half to the tally. Θ has just been fitted to the other half."""
         self.count(scored, theta, tally)
 
+    def _slots(self) -> SlotStep:
+        state = self.state
+        version = state.passes, state.updates, id(state.phi)
+        if self._slot_step is None or self._slot_step[0] != version:
+            self._slot_step = version, SlotStep(state, self.corpus.vocabulary, self.workers)
+        return self._slot_step[1]
+
     def _buffer(self) -> Floats:
         return zeros(BUFFER_ROWS, self.state.width)
 
     def _shares(self, block: Block) -> tuple[Floats, Floats, Floats]:
-        """A token's share by document, word and topic. Topics count as alike in size in every modality."""
+        """A token's share by document, word and topic."""
         if not self.collapsed:
             return NO_SHARES
         state = self.state
-        totals, by_topic = state.masses.sum(axis=1), state.masses.sum(axis=0)
-        sizes = [words.stop - words.start for words in self.corpus.vocabulary.modalities.values()]
-        return (
-            ratio(1, block.lengths + state.alpha * np.count_nonzero(state.n_t)).astype(np.float32),
-            np.repeat(ratio(1, totals).astype(np.float32), sizes),
-            pad(ratio(by_topic.sum(), by_topic)[None]),
-        )
+        of_document = ratio(1, block.lengths + state.alpha * np.count_nonzero(state.n_t)).astype(np.float32)
+        return of_document, *word_and_topic_shares(state, self.corpus.vocabulary)
 
     def _active(self, hook: str) -> Iterator[Active]:
         # Inference regularizes as the last pass of training did.

@@ -1,0 +1,100 @@
+"""The E-step of a block whose Θ is packed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.vocabulary import Vocabulary
+from artm_engine.em import m_kernels
+from artm_engine.em.blocks import Block, Part, cut
+from artm_engine.em.e_kernels import Cuts
+from artm_engine.em.hooks import ratio
+from artm_engine.em.simd import Floats, pad, padded, zeros
+from artm_engine.em.slots import kernels, layout
+from artm_engine.em.slots.layout import SLOTS, Places
+from artm_engine.em.state import State
+from artm_engine.em.tally import Tally
+from artm_engine.em.workers import Workers
+
+# A document looks at about this many topics outside its slots in a pass.
+WINDOW = 256
+# A first Θ looks at all the topics this many times, and then settles.
+FULL_PASSES, SETTLING_PASSES = 3, 1
+
+
+@dataclass
+class SlotStep:
+    """It serves until Φ changes."""
+
+    state: State
+    vocabulary: Vocabulary
+    workers: Workers
+
+    def __post_init__(self) -> None:
+        state = self.state
+        sums, ones = np.empty(len(state.phi), np.float32), pad(np.ones((1, state.width)))
+        self.workers.run(m_kernels.sum_topics, _even(len(sums)), state.phi, ones, sums)
+        shares = word_and_topic_shares(state, self.vocabulary)
+        self._model = kernels.Model(state.phi, sums, *shares, np.float32(state.alpha))
+
+    def first_theta(self, block: Block) -> Floats:
+        theta, cuts = layout.blank(self._starts(block)), cut(block.by_document, self.state.width)
+        self._update(block, cuts, theta, self._windows(self.state.width), range(FULL_PASSES))
+        self._update(block, cuts, theta, self._windows(WINDOW), range(-SETTLING_PASSES, 0))
+        return theta
+
+    def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int) -> NDArray[np.bool_]:
+        """Update Θ in place, and tell the documents in which no token has a topic."""
+        turn = self.state.passes * n_passes
+        return self._update(block, cuts, theta, self._windows(WINDOW), range(turn, turn + n_passes))
+
+    def count(self, part: Part, theta: Floats, tally: Tally, n_wt: Floats, *weights: float) -> None:
+        state, starts = self.state, self._starts(part.block)
+        opened = zeros(len(theta), kernels.OPEN_COLUMNS)
+        sizes = np.full(len(part.block), state.alpha * np.count_nonzero(state.n_t), np.float32)
+        self.workers.run(kernels.open_documents, _even(len(sizes)), self._model, theta, starts, opened, sizes)
+        self.workers.run(
+            kernels.count_words,
+            part.word_cuts,
+            *(self._model, part.by_word, opened, starts, sizes, tally.floors, tally.likelihood, n_wt),
+            *weights,
+            own=self._buffer,
+        )
+
+    def _update(
+        self, block: Block, cuts: Cuts, theta: Floats, windows: Places, turns: range
+    ) -> NDArray[np.bool_]:
+        starts, wiped = self._starts(block), np.zeros(len(block), np.bool_)
+        for turn in turns:
+            self.workers.run(
+                kernels.update_documents,
+                cuts,
+                *(self._model, block.by_document, theta, starts, windows, block.rows + turn, wiped),
+                own=lambda: (self._buffer(), zeros(self.state.width // SLOTS, kernels.OPEN_COLUMNS)),
+            )
+        return wiped & (block.lengths > 0)
+
+    def _starts(self, block: Block) -> Places:
+        return layout.first_rows(block.by_document.indptr, self.state.width)
+
+    def _windows(self, size: int) -> Places:
+        """The bounds of nearly equal ranges of topics, in whole vectors."""
+        width = self.state.width
+        n_windows = max(1, round(width / size))
+        inner = np.arange(n_windows) * (width // SLOTS) // n_windows * SLOTS
+        return np.append(inner, padded(width))
+
+    def _buffer(self) -> Floats:
+        return zeros(kernels.BUFFER_ROWS, self.state.width)
+
+
+def word_and_topic_shares(state: State, vocabulary: Vocabulary) -> tuple[Floats, Floats]:
+    """A token's share of the counts behind φ_wt is their product. Topics count as alike in every modality."""
+    totals, by_topic = state.masses.sum(axis=1), state.masses.sum(axis=0)
+    sizes = [words.stop - words.start for words in vocabulary.modalities.values()]
+    return np.repeat(ratio(1, totals).astype(np.float32), sizes), pad(ratio(by_topic.sum(), by_topic)[None])
+
+
+def _even(n_rows: int) -> Cuts:
+    return np.append(np.arange(0, n_rows, 256), n_rows)
