@@ -7,6 +7,7 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, mean_length
 from artm_engine.em.cluster_start import Once, cluster_start, k_means_start
 from artm_engine.em.initialisation import blank_state, random_start
+from artm_engine.em.staged_start import staged_start
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.counting.choice import bounds
@@ -20,7 +21,7 @@ from artm_engine.models.settings import ModelSettings
 
 MAX_FLOATS = 2**34
 TRAINING_HOOKS = {"phi", "learn", "pseudo_documents"}
-STARTS = {"clusters": cluster_start, "kmeans": k_means_start}
+STARTS = {"clusters": cluster_start, "kmeans": k_means_start, "stages": staged_start}
 
 
 def decide(given: ModelSettings, corpus: Corpus, earlier: Fitted | None = None) -> Resolved:
