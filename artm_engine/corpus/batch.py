@@ -11,6 +11,7 @@ from artm_engine.corpus.kernels import keep_entries, look_up, merge_repeats
 
 MAX_NONZEROS = 1 << 22
 MAX_DOCUMENTS = 100_000
+PIECE_NONZEROS = 1 << 18
 JOINT_BITS = 3
 
 
@@ -140,25 +141,35 @@ def recut(
                 held.append(piece if stop - start == piece.n_documents else piece.take(slice(start, stop)))
                 nonzeros, documents, start = nonzeros + len(held[-1].words), documents + stop - start, stop
             if start < piece.n_documents:
-                yield concatenate(held)
-                held, nonzeros, documents = [], 0, 0
+                # The pieces are let go before the whole is used.
+                held, nonzeros, documents = [concatenate(held)], 0, 0
+                yield held.pop()
     if held:
         yield concatenate(held)
 
 
-def take_rows(batches: Iterable[Batch], rows: NDArray[np.int64]) -> list[Batch]:
-    """The documents with the given numbers in the whole sequence, in the given order."""
+def take_rows(batches: Iterable[Batch], rows: NDArray[np.int64]) -> Iterator[Batch]:
+    """The documents with the given numbers in the whole sequence, in the given order.
+
+    Rising numbers are streamed; any other order is gathered in memory.
+    """
     by_number = np.argsort(rows, kind="stable")
     ascending = rows[by_number]
-    pieces, first = [], 0
+    pieces = _pieces(batches, ascending)
+    if np.array_equal(rows, ascending):
+        return recut(pieces)
+    return recut([concatenate(list(pieces)).take(np.argsort(by_number))])
+
+
+def _pieces(batches: Iterable[Batch], ascending: NDArray[np.int64]) -> Iterator[Batch]:
+    first = 0
     for batch in batches:
         low, high = ascending.searchsorted([first, first + batch.n_documents])
-        if high > low:
-            pieces.append(batch.take(ascending[low:high] - first))
+        # Small pieces keep down the copies that are held while a batch fills.
+        for rows in np.array_split(ascending[low:high] - first, 1 + len(batch.words) // PIECE_NONZEROS):
+            if len(rows):
+                yield batch.take(rows)
         first += batch.n_documents
-    if not np.array_equal(rows, ascending):
-        pieces = [concatenate(pieces).take(np.argsort(by_number))]
-    return list(recut(pieces))
 
 
 def _entries(

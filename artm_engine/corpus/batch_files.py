@@ -8,6 +8,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from artm_engine.budget import mapped
 from artm_engine.corpus.batch import Batch, TokenOrder
 from artm_engine.errors import StorageError
 
@@ -74,7 +75,7 @@ class BatchFiles(Sequence[Batch]):
 
     def _map(self, number: int) -> Batch:
         # Copy-on-write arrays count as writable, so kernels are compiled once for memory and disk.
-        data = np.memmap(_path(self._folder, number), np.uint8, "c")
+        data = mapped(_path(self._folder, number), "c")
         arrays = {
             name: np.frombuffer(data, dtype, length, start)
             for name, dtype, start, length in self._layouts[number]

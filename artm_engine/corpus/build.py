@@ -16,6 +16,7 @@ from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.collector import old_objects_set_aside
 from artm_engine.corpus.corpus import CORPUS, Corpus
 from artm_engine.corpus.filtering import select
+from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.tokens import TOKENS, Counting, Terms, Tokens, open_tokens, write_terms
 from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.schema import validate
@@ -96,13 +97,13 @@ def make_batches(
 
 @old_objects_set_aside()
 def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -> Corpus:
-    """Both steps, with nothing written."""
+    """Both steps, with nothing cached."""
     _accept(read, text)
     counting = _counting(read, text)
-    counted = list(counting.batches(chunks))
+    counted = spilled(counting.batches(chunks))
     tokens = Tokens(_terms(counting, read), counted)
     selection = select(tokens, text, counting.from_text)
-    batches = list(selection.batches(counting.notes))
+    batches = spilled(selection.batches(counting.notes))
     return Corpus(
         batches,
         selection.encoder(_as_found(read, counting)),

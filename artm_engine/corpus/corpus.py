@@ -8,18 +8,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus import identity
-from artm_engine.corpus.batch import Batch, concatenate, recut, take_rows
+from artm_engine.corpus.batch import Batch, recut, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.kernels import add_counts
 from artm_engine.corpus.matrix import matrix_batch
 from artm_engine.corpus.memory import Memory, hash_terms
+from artm_engine.corpus.spill import Spill, spilled
 from artm_engine.corpus.split import split_rows
 from artm_engine.corpus.tokens import Terms, Tokens, open_tokens
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
@@ -196,33 +197,46 @@ class Corpus:
             add_counts(batch.words, batch.counts, total)
         return total
 
+    @cached_property
+    def n_nonzeros(self) -> int:
+        """Each document's distinct words, added up: what a pass costs."""
+        return sum(len(batch.words) for batch in self.batches)
+
     def matrix(self) -> csr_array[Any, Any]:
-        """A copy of the counts as a documents × words matrix."""
+        """A copy of the counts as a documents × words matrix, on disk if it is large."""
         from scipy.sparse import csr_array
 
-        shape = len(self), len(self.vocabulary)
-        if not self.batches:
-            return csr_array(shape, dtype=np.float32)
-        whole = concatenate([Batch(batch.indptr, batch.words, batch.counts) for batch in self.batches])
-        indptr = whole.indptr.astype(np.int32 if len(whole.words) < 2**31 else np.int64)
-        arrays: Any = whole.counts, whole.words, indptr
-        matrix: csr_array[Any, Any] = csr_array(arrays, shape=shape, copy=True)
+        matrix: Any = csr_array((len(self), len(self.vocabulary)), dtype=np.float32)
+        size, spill = self.n_nonzeros, Spill()
+        places = np.int32 if size < 2**31 else np.int64
+        # They are set here because the constructor would copy mapped arrays.
+        matrix.data, matrix.indices = spill.zeros((size,), np.float32), spill.zeros((size,), places)
+        matrix.indptr, row = np.zeros(len(self) + 1, places), 0
+        for batch in self.batches:
+            entries = slice(first := int(matrix.indptr[row]), first + len(batch.words))
+            matrix.data[entries], matrix.indices[entries] = batch.counts, batch.words
+            matrix.indptr[row : (row := row + batch.n_documents) + 1] = first + batch.indptr
         matrix.sort_indices()
-        return matrix
+        return cast("csr_array[Any, Any]", matrix)
 
     def subset(self, rows: ArrayLike) -> Corpus:
-        """The documents with these numbers, or under this mask, in memory and with the same vocabulary."""
+        """The documents with these numbers, or under this mask, with the same vocabulary."""
         try:
             numbers = np.arange(len(self))[np.asarray(rows, None if np.size(rows) else np.int64)]
         except IndexError as error:
             raise InputError(f"cannot choose these rows of {len(self)} documents: {error}") from None
         return Corpus(
-            take_rows(self.batches, numbers),
+            spilled(take_rows(self.batches, numbers)),
             self.encoder,
             partial(self._documents_at, numbers),
             unfiltered=partial(self._unfiltered_at, numbers),
             identities=partial(self._identities_at, numbers),
         )
+
+    def bags(self, rows: NDArray[np.int64]) -> Corpus:
+        """A `subset` with the counts alone, which are a quarter of the whole."""
+        counts = (Batch(batch.indptr, batch.words, batch.counts) for batch in self.batches)
+        return Corpus(spilled(take_rows(counts, rows)), self.encoder, partial(self._documents_at, rows))
 
     def split(
         self,

@@ -22,6 +22,7 @@ from artm_engine.corpus.languages.identification import Identifier
 from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.languages.matching import by_language
 from artm_engine.corpus.phrasebook import Phrasebook
+from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.tokens import Counting, Terms, Tokens
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import InputError, SettingsError, StorageError
@@ -135,7 +136,8 @@ class Encoder:
     def renumbered(self, batches: Iterable[Batch], ids: NDArray[np.int32]) -> list[Batch]:
         """Over this vocabulary, in which term i is the word `ids[i]`."""
         words = self.vocabulary
-        return list(recut(batch.renumber(ids, words.modalities[words.main], len(words)) for batch in batches))
+        main = words.modalities[words.main]
+        return spilled(recut(batch.renumber(ids, main, len(words)) for batch in batches))
 
     def with_vocabulary(self, vocabulary: Vocabulary) -> Encoder:
         return Encoder(
@@ -246,7 +248,7 @@ class Encoder:
 
         self._require_words()
         counting = KnownLanguages(self) if self.languages else Counting(self.lexicon(), self.text_settings)
-        batches = list(counting.batches(chunks))
+        batches = spilled(counting.batches(chunks))
         terms = counting.terms(None)
         alike = counting.from_text or not self.from_text
         normalised = counting.from_text and self.from_text
@@ -303,7 +305,7 @@ class Encoder:
             )
             own = [known.get(token, -1) for token in counted.tokens]
             matched = Matched(
-                Tokens(grown, list(beside(matched.tokens.batches, counted.batch, len(terms.tokens)))),
+                Tokens(grown, spilled(beside(matched.tokens.batches, counted.batch, len(terms.tokens)))),
                 [*("" if each == name else each for each in matched.names), name],
                 np.append(np.where(kept[terms.modality], matched.ids, -1), own).astype(np.int32),
                 matched.alike,

@@ -16,8 +16,10 @@ from pydantic_core import from_json, to_json
 
 from artm_engine.corpus.batch import JOINT_BITS, Batch, TokenOrder, side_by_side, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
+from artm_engine.corpus.footprint import check_reading
 from artm_engine.corpus.identity import Hashes, identify
 from artm_engine.corpus.kernels import look_up, merge_repeats
+from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError, StorageError
 from artm_engine.storage import FolderFormat
@@ -70,7 +72,7 @@ class Tokens:
     batches: Sequence[Batch]
 
     def subset(self, rows: NDArray[np.int64]) -> Tokens:
-        return replace(self, batches=take_rows(self.batches, rows))
+        return replace(self, batches=spilled(take_rows(self.batches, rows)))
 
     def save(self, folder: Path) -> None:
         manifest: dict[str, Any] = {}
@@ -122,6 +124,7 @@ class Counting:
         """Number each chunk's terms, which goes in order, and leave the rest to a job."""
         for chunk, scan in scan_chunks(chunks, self.lexicon.split):
             self.table.append(chunk)
+            check_reading(self.table.size, len(self._tokens))
             self.notes += chunk.notes
             if not chunk.size:
                 continue

@@ -7,15 +7,17 @@ from typing import Any
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
+from artm_engine.em.staged_start import is_large, passes_over
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
-from artm_engine.models.settings import USUAL_TOPICS, ModelSettings
+from artm_engine.models.settings import DECLARATIONS, USUAL_TOPICS, ModelSettings
 from artm_engine.models.short_texts.recipe import (
     LONG_TEXTS,
     SHORT_TEXTS,
     choose_for_short_texts,
     short_text_beta,
 )
+from artm_engine.models.sizing import check_fit
 from artm_engine.regularizers import (
     Decorrelate,
     FixedSparsity,
@@ -105,6 +107,8 @@ def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | No
                 raise SettingsError(f"thetaless needs {name}={value!r}, not {given[name]!r}")
         asked |= ONE_STEP_THETA
     chosen: dict[str, Any] = OTHERWISE | ALGORITHMS[asked["algorithm"]] | asked
+    width = chosen["n_topics"] + chosen["n_background"]
+    check_fit(corpus, width, settings.memory_budget)
     chosen.setdefault("document_passes", 1 if chosen["reuse_theta"] else 10)
     chosen.setdefault("random_state", secrets.randbits(32))
     if chosen["algorithm"] == "online":
@@ -122,13 +126,15 @@ def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | No
         usual_weights |= extension.weights(corpus)
     choose_for_short_texts(chosen, given, corpus, earlier)
     _choose_regularizers(chosen, given, corpus)
+    # Languages are declared for every model, and act only if the corpus has several.
+    if not corpus.encoder.languages and all(d.name == "languages" for d in DECLARATIONS if d.asked(settings)):
+        _choose_for_size(chosen, given, corpus)
 
     weights = chosen["modality_weights"] = _by_modality(
         "modality_weights", given.get("modality_weights", {}), usual_weights
     )
     if not weights[corpus.vocabulary.main]:
         raise SettingsError(f"the main modality, {corpus.vocabulary.main!r}, cannot have the weight 0")
-    width = chosen["n_topics"] + chosen["n_background"]
     if "alpha" not in chosen:
         chosen["alpha"] = choose_alpha(corpus, weights, width)
     if "distinctness" not in chosen:
@@ -168,6 +174,18 @@ def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: 
     # A topic that a regularizer names by number should be shaped by it, and not arrive with another subject.
     if "init" not in given and not all(isinstance(each.topics, str) for each in regularizers):
         chosen["init"] = "random"
+
+
+def _choose_for_size(chosen: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
+    """The stages train without regularizers, so a fit that has any needs all its own passes."""
+    size = corpus.n_nonzeros, chosen["n_topics"]
+    is_plain = chosen["algorithm"] == "collapsed" and not chosen["regularizers"]
+    if not (is_plain and is_large(*size)):
+        return
+    if "init" not in given and chosen["init"] == "clusters":
+        chosen["init"] = "stages"
+    if chosen["init"] == "stages" and given.keys().isdisjoint({"max_passes", "tol"}):
+        chosen |= {"max_passes": passes_over(*size), "tol": 0}
 
 
 def _by_modality(

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, PositiveInt
 
+from artm_engine.budget import size_of
 from artm_engine.models.authors import settings as authors
 from artm_engine.models.correlations import settings as correlations
 from artm_engine.models.effects import settings as effects
@@ -61,6 +62,12 @@ def _not_zero(n_jobs: int) -> int:
     if not n_jobs:
         raise ValueError("0 threads cannot work; give a positive number, or -1 for all the cores")
     return n_jobs
+
+
+def _size(value: Any) -> Any:
+    """A bare number could mean bytes or gigabytes."""
+    size_of(str(value))
+    return value
 
 
 def _no_other_word(value: Any) -> Any:
@@ -120,8 +127,8 @@ class ModelSettings(
     """Regularizers, in place of the recipe's."""
     algorithm: Literal["collapsed", "em", "online", "gibbs"] | None = None
     """Collapsed EM, which finds the best topics; plain offline EM; online EM; or Gibbs-sampled LDA."""
-    init: Literal["clusters", "kmeans", "random"] | None = None
-    """How Φ starts: from trained and merged clusters of the documents, from k-means alone, or at random."""
+    init: Literal["clusters", "kmeans", "random", "stages"] | None = None
+    """How Φ starts: from trained and merged clusters, from k-means alone, at random, or on samples."""
     alpha: PseudoCount | None = None
     """Pseudo-count added to each topic of a document, unless a regularizer removes that topic."""
     beta: PseudoCount | Mapping[str, PseudoCount] | None = None
@@ -158,6 +165,8 @@ class ModelSettings(
     """Seed. The same seed gives the same model, whatever the number of threads."""
     n_jobs: Annotated[int, Field(le=4096), AfterValidator(_not_zero)] | None = None
     """Threads; all the cores by default."""
+    memory_budget: Annotated[str, BeforeValidator(_size)] | None = None
+    """Most memory to use, such as 2GB; by default all that the machine or its container allows."""
     min_topics: TopicCount | None = None
     """Fewest topics that auto may choose; 2 by default."""
     max_topics: TopicCount | None = None

@@ -1,17 +1,21 @@
 """The tables that a model exports, and how each is written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 import polars.selectors as cs
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.errors import SettingsError
 from artm_engine.models.edits.bans import banned_rows
 from artm_engine.models.extensions import extensions_of
+from artm_engine.scores.summary import row_slices
 
 if TYPE_CHECKING:
     from artm_engine.em.inference import Inference
@@ -20,7 +24,9 @@ if TYPE_CHECKING:
 FILES = ("topics.csv", "documents.csv", "phi.parquet", "theta.parquet", "health.csv")
 TOP_TOPICS = 3
 
-Writer = Callable[[pl.DataFrame, Path], None]
+Table = pl.DataFrame | Iterator[pl.DataFrame]
+"""Whole, or as one or more pieces with the same columns."""
+Writer = Callable[[Table, Path], None]
 
 
 def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Inference") -> None:
@@ -30,7 +36,7 @@ def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Infere
     write_csv(health_table(model), health, bom=True)
     write_csv(documents_table(model, corpus, inference), documents, bom=True)
     write_parquet(phi_table(model), phi, provenance(model))
-    write_parquet(theta_table(model, corpus, inference), theta, provenance(model))
+    write_parquet(theta_pieces(model, corpus, inference), theta, provenance(model))
     for extension in extensions_of(model.settings_):
         write_named(folder, model, extension.tables(model, corpus, inference))
 
@@ -57,10 +63,12 @@ def provenance(model: "ARTM", registered: str | None = None) -> dict[str, str]:
 def name_registered(folder: Path, registered: str) -> None:
     """A version gets its number only after its tables are written."""
     theta = folder / FILES[3]
-    content, draft = theta.read_bytes(), theta.with_suffix(".tmp")
-    about = {"model_version": pl.read_parquet_metadata(content)["model_version"], "registered": registered}
+    draft = theta.with_suffix(".tmp")
     try:
-        write_parquet(pl.read_parquet(content), draft, about)
+        with theta.open("rb") as file, pq.ParquetFile(file) as source:
+            about = {"model_version": source.metadata.metadata[b"model_version"].decode()}
+            groups = (pl.DataFrame(source.read_row_group(i)) for i in range(source.num_row_groups))
+            write_parquet(groups, draft, about | {"registered": registered})
         draft.replace(theta)
     finally:
         draft.unlink(missing_ok=True)
@@ -76,10 +84,14 @@ def health_table(model: "ARTM") -> pl.DataFrame:
     return health.hstack(scores.drop(health.columns, strict=False))
 
 
-def theta_table(model: "ARTM", corpus: Corpus, inference: "Inference") -> pl.DataFrame:
-    """p(t|d): `id` and a column per topic, with a row per input document, in input order."""
-    theta = pl.from_numpy(inference.theta, topic_columns(model), orient="row")
-    return corpus.documents.select("id").hstack(theta)
+def theta_pieces(
+    model: "ARTM", corpus: Corpus, inference: "Inference", more: dict[str, pl.Series] | None = None
+) -> Iterator[pl.DataFrame]:
+    """p(t|d): `id`, a column per topic and any `more`, with a row per input document, in input order."""
+    ids, names = corpus.documents.select("id"), topic_columns(model)
+    for rows in row_slices(inference.theta):
+        theta = ids[rows].hstack(pl.from_numpy(inference.theta[rows], names, orient="row"))
+        yield theta.with_columns(**{name: values[rows] for name, values in (more or {}).items()})
 
 
 def phi_table(model: "ARTM") -> pl.DataFrame:
@@ -104,11 +116,11 @@ def documents_table(
     """
     topics = model.topics()
     subjects = np.flatnonzero(~(topics["background"] | topics["hidden"]).to_numpy())
-    theta = inference.theta[:, subjects]
-    order = np.argsort(-theta, axis=1, kind="stable")[:, :TOP_TOPICS]
+    theta = inference.theta
+    order = np.concatenate([_largest(theta[rows, subjects]) for rows in row_slices(theta)])
     columns = {}
     for rank, largest in enumerate(order.T, start=1):
-        share = theta[np.arange(len(theta)), largest].astype(np.float64).round(4)
+        share = theta[np.arange(len(theta)), subjects[largest]].astype(np.float64).round(4)
         # An empty document's θ is only a prior, so it has no top topic.
         absent = np.flatnonzero(inference.empty | (share == 0))
         chosen = topics[subjects[largest]]
@@ -130,6 +142,15 @@ def documents_table(
     return documents.with_columns(**columns)
 
 
+def _largest(theta: NDArray[np.float32]) -> NDArray[np.intp]:
+    """Each row's `TOP_TOPICS` columns, the earlier of equals first. It spoils `theta`."""
+    order = np.empty((len(theta), min(TOP_TOPICS, theta.shape[1])), np.intp)
+    for largest in order.T:
+        largest[:] = theta.argmax(axis=1)
+        theta[np.arange(len(theta)), largest] = -1
+    return order
+
+
 def writer(path: Path) -> Writer:
     """The function that writes a table in the format that the file's extension names."""
     writers: dict[str, Writer] = {".csv": write_csv, ".parquet": write_parquet, ".jsonl": _write_jsonl}
@@ -139,26 +160,38 @@ def writer(path: Path) -> Writer:
 
 
 # polars is given open files: it would take some paths for addresses, and reports a full disk in its own way.
-def write_parquet(table: pl.DataFrame, path: Path, about: dict[str, str] | None = None) -> None:
+def write_parquet(table: Table, path: Path, about: dict[str, str] | None = None) -> None:
     with path.open("wb") as file:
-        table.write_parquet(file, metadata=about)
+        if isinstance(table, pl.DataFrame):
+            table.write_parquet(file, metadata=about)
+            return
+        first = next(table)
+        schema = first.clear().to_arrow().schema.with_metadata(about or {})
+        with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=False) as out:
+            for piece in chain([first], table):
+                out.write_table(piece.to_arrow())
 
 
-def _write_jsonl(table: pl.DataFrame, path: Path) -> None:
+def _pieces(table: Table) -> Iterator[pl.DataFrame]:
+    return iter([table]) if isinstance(table, pl.DataFrame) else table
+
+
+def _write_jsonl(table: Table, path: Path) -> None:
     with path.open("wb") as file:
-        table.write_ndjson(file)
+        for piece in _pieces(table):
+            piece.write_ndjson(file)
 
 
-def write_csv(table: pl.DataFrame, path: Path, *, bom: bool = False) -> None:
-    cells = table.with_columns(
-        _as_text(name, dtype) for name, dtype in table.schema.items() if dtype.is_nested()
-    )
-    cells = cells.with_columns(_inert(cs.string(include_categorical=True).cast(pl.String)))
-    header = pl.DataFrame({"name": cells.columns}).select(_inert(pl.col("name"))).to_series()
+def write_csv(table: Table, path: Path, *, bom: bool = False) -> None:
+    first = next(pieces := _pieces(table))
+    nested = [_as_text(name, dtype) for name, dtype in first.schema.items() if dtype.is_nested()]
+    inert = _inert(cs.string(include_categorical=True).cast(pl.String))
+    header = pl.DataFrame({"name": first.columns}).select(_inert(pl.col("name"))).to_series()
     with path.open("wb") as file:
         # The header is written as a row, because two names may be the same once they are made inert.
         header.to_frame().transpose().write_csv(file, include_header=False, include_bom=bom)
-        cells.write_csv(file, include_header=False)
+        for piece in chain([first], pieces):
+            piece.with_columns(nested).with_columns(inert).write_csv(file, include_header=False)
 
 
 def _as_text(name: str, dtype: pl.DataType) -> pl.Expr:

@@ -32,14 +32,15 @@ class HeldOut:
         first, second, telling = [], [], np.ones(len(known), np.bool_)
         for name, words in list(corpus.vocabulary.modalities.items())[1:]:
             telling[words] = not corpus.encoder.text_settings.adds_modality(name)
+        scratch = Scratch()
         for batch in corpus.batches:
             counts = batch.counts * known[batch.words]
             whole = np.floor(counts)
             half = rng.binomial(whole.astype(np.int64), 0.5) + (counts - whole) * rng.integers(
                 0, 2, len(counts)
             )
-            first.append(_with_counts(batch, half.astype(np.float32) * telling[batch.words]))
-            second.append(_with_counts(batch, (counts - half).astype(np.float32)))
+            first.append(_with_counts(batch, half.astype(np.float32) * telling[batch.words], scratch))
+            second.append(_with_counts(batch, (counts - half).astype(np.float32), scratch))
         self.given, self.scored = (corpus.recoded(half, corpus.encoder) for half in (first, second))
         self.unknown_share = float(corpus.word_counts[~known].sum() / (corpus.word_counts.sum() or 1))
 
@@ -85,6 +86,6 @@ class HeldOut:
         return replace(order, words=np.where(self._dealt[batch] == half, order.words, np.int32(-1)))
 
 
-def _with_counts(batch: Batch, counts: Floats) -> Batch:
+def _with_counts(batch: Batch, counts: Floats, scratch: Scratch) -> Batch:
     kept = np.flatnonzero(counts > 0)
-    return Batch(kept.searchsorted(batch.indptr), batch.words[kept], counts[kept])
+    return Batch(kept.searchsorted(batch.indptr), scratch.keep(batch.words[kept]), scratch.keep(counts[kept]))

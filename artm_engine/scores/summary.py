@@ -17,6 +17,8 @@ from artm_engine.scores.catalogue import standard
 from artm_engine.scores.view import TOP_WORDS as TOP_WORDS
 from artm_engine.scores.view import TopicView
 
+CELLS_AT_ONCE = 1 << 22
+
 
 class Measured(NamedTuple):
     """Scores by label: of the whole model, and of each topic."""
@@ -77,9 +79,18 @@ def topic_scores(state: State, corpus: Corpus) -> dict[str, float]:
     return measure_state(state, corpus).overall
 
 
+def row_slices(theta: NDArray[Any]) -> list[slice]:
+    """Θ may be larger than memory, so it is taken in these pieces, of which there is at least one."""
+    step = max(1, CELLS_AT_ONCE // theta.shape[1])
+    return [slice(start, start + step) for start in range(0, len(theta) or 1, step)]
+
+
 def document_scores(inference: Inference, n_topics: int) -> dict[str, float]:
     filled = len(inference.empty) - np.count_nonzero(inference.empty)
-    zeros = np.count_nonzero(inference.theta[:, :n_topics] == 0, axis=1)[~inference.empty].sum()
+    zeros = sum(
+        np.count_nonzero(inference.theta[rows, :n_topics] == 0, axis=1)[~inference.empty[rows]].sum()
+        for rows in row_slices(inference.theta)
+    )
     return {
         "sparsity_theta": float(zeros / max(1, filled * n_topics)),
         "wiped_documents": int(inference.wiped.sum()),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from artm_engine import ARTM
+from artm_engine.budget import limited
 from artm_engine.errors import StorageError
 from artm_engine.models import tables
 from artm_engine.models.saving import MODEL
@@ -62,13 +63,13 @@ def transform(
     destination = Destination.of_file(out, *([] if in_file else [out.with_name(f"{out.name}.model.json")]))
     destination.check()
     model, registered = _load(reference)
-    corpus = model.encoder_.read(source.expanduser(), **read_options)
-    inference = model.infer(corpus)
-    with destination.write() as draft:
-        table, about = tables.theta_table(model, corpus, inference), tables.provenance(model, registered)
-        table = table.with_columns(**tables.predictions(model, corpus, inference))
+    with limited(model.memory_budget), destination.write() as draft:
+        corpus = model.encoder_.read(source.expanduser(), **read_options)
+        inference = model.infer(corpus)
+        more, about = tables.predictions(model, corpus, inference), tables.provenance(model, registered)
         if suggest or n_suggestions is not None:
-            table = table.with_columns(model.suggestions(corpus, suggest, n_suggestions)["suggested"])
+            more["suggested"] = model.suggestions(corpus, suggest, n_suggestions)["suggested"]
+        table = tables.theta_pieces(model, corpus, inference, more)
         if in_file:
             tables.write_parquet(table, draft / destination.names[0], about)
         else:

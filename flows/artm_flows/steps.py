@@ -6,15 +6,16 @@ import logging
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, wraps
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, cast
 
 import polars as pl
 from filelock import FileLock, Timeout
 
 from artm_engine import ARTM, Corpus
+from artm_engine.budget import limited
 from artm_engine.corpus import build
 from artm_engine.corpus.split import Rows
 from artm_engine.errors import StorageError
@@ -42,19 +43,36 @@ STABILITY, CONCEPT_MATCHES, TOPIC_COUNT = "stability.csv", "concept-matches.csv"
 TABLES = (*tables.FILES, *extensions.FILES, STABILITY, CONCEPT_MATCHES, TOPIC_COUNT)
 RESULTS = (MODEL_FOLDER, *TABLES, drift.FILE, *exploring.RESULTS)
 
+P = ParamSpec("P")
+R = TypeVar("R")
 OnPass = Callable[[dict[str, float]], None]
 
 
+def budgeted(step: Callable[P, R]) -> Callable[P, R]:
+    """A step keeps to its experiment's budget. Its working files go in the home, as /tmp may be memory."""
+
+    @wraps(step)
+    def within(*arguments: P.args, **keywords: P.kwargs) -> R:
+        experiment = cast(Experiment, arguments[0] if arguments else keywords["experiment"])
+        with limited(experiment.model.memory_budget, state_folder("cache")):
+            return step(*arguments, **keywords)
+
+    return within
+
+
+@budgeted
 def preprocess(experiment: Experiment) -> Path:
     return build.preprocess(
         experiment.input, experiment.reading, experiment.preprocessing, state_folder("cache")
     )
 
 
+@budgeted
 def batch(experiment: Experiment, tokens: Path, on_reuse: Callable[[], None]) -> Path:
     return build.make_batches(tokens, experiment.preprocessing, state_folder("cache"), on_hit=on_reuse)
 
 
+@budgeted
 def train(
     experiment: Experiment,
     batches: Path,
@@ -141,6 +159,7 @@ def log_pass(row: dict[str, float]) -> None:
     log.debug("pass", extra={"scores": row})
 
 
+@budgeted
 def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | Path | None = None) -> Report:
     """Infer every document's θ with the model as it was saved, and write the tables beside it.
 
@@ -190,7 +209,7 @@ def _checkpoint(experiment: Experiment, corpus: Corpus) -> Iterator[Path | None]
     settings = experiment.model_dump(
         mode="json", include={"model", "holdout", "holdout_by", "holdout_latest", "seeds"}
     )
-    del settings["model"]["n_jobs"]
+    del settings["model"]["n_jobs"], settings["model"]["memory_budget"]
     side = extensions.side_digest(experiment.model, corpus)
     key = hashlib.sha256(json.dumps([corpus.key, settings, side], sort_keys=True).encode() + code)
     folder = state_folder("checkpoints") / key.hexdigest()[:32]

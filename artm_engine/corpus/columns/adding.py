@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from artm_engine.corpus.batch import recut
 from artm_engine.corpus.columns.base import ColumnModality, beside
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.spill import spilled
 from artm_engine.errors import InputError
 from artm_engine.text.cells import column_of
 from artm_engine.text.readers.columns import find_column
@@ -23,5 +24,5 @@ def with_columns(corpus: Corpus, columns: Iterable[tuple[str, ColumnModality]]) 
             words.extended(column.column, counted.tokens, counted.labels)
         )
         encoder.columns = (*encoder.columns, column)
-        corpus = corpus.recoded(list(recut(beside(corpus.batches, counted.batch, len(words)))), encoder)
+        corpus = corpus.recoded(spilled(recut(beside(corpus.batches, counted.batch, len(words)))), encoder)
     return corpus

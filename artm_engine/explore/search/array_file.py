@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from artm_engine.budget import mapped
 from artm_engine.corpus.batch_files import ALIGNMENT, Layout
 from artm_engine.errors import StorageError
 
@@ -67,5 +68,5 @@ def map_arrays(path: Path, layout: Layout) -> dict[str, Any]:
     _, dtype, start, length = layout[-1]
     if path.stat().st_size != start + length * np.dtype(dtype).itemsize:
         raise StorageError(f"{path} is damaged: it has the wrong size")
-    data = np.memmap(path, np.uint8, "r")
+    data = mapped(path, "r")
     return {name: np.frombuffer(data, dtype, length, start) for name, dtype, start, length in layout}

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from artm_engine.corpus.identity import CONTENT, ID
+from artm_engine.corpus.spill import Spill
 from artm_engine.errors import InputError
 from artm_engine.explore.collection import Collection, Reading, main_lengths, read
 from artm_engine.explore.search import ids, recount
@@ -125,8 +126,9 @@ class Index:
             if manifest["model"] == index._store.model:
                 lots = [[lot.part()] for lot in shelf.lots]
             else:
+                spill = Spill()
                 lots = [
-                    [recount.part(index.model, index._analyser, lot, rows) for rows in lot.slices()]
+                    [recount.part(index.model, index._analyser, lot, rows, spill) for rows in lot.slices()]
                     for lot in shelf.lots
                 ]
             lots = [[part if keep_texts else replace(part, texts=None) for part in parts] for parts in lots]
@@ -150,7 +152,7 @@ class Index:
         counts = np.zeros(4, int)
         for lot in shelf.lots:
             if len(own := rows[(rows >= lot.rows.start) & (rows < lot.rows.stop)] - lot.first):
-                part = recount.part(self.model, self._analyser, lot, own)
+                part = recount.part(self.model, self._analyser, lot, own, Spill())
                 counts += astuple(self._append(part))[:4]
         documents, replaced, skipped, empty = counts.tolist()
         return Added(documents, replaced, skipped, empty, [])

@@ -11,6 +11,7 @@ import numpy as np
 from artm_engine.corpus.batch import Batch, take_rows
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.spill import Spill, spilled
 from artm_engine.em.workers import Workers
 from artm_engine.explore.collection import Collection, main_lengths
 from artm_engine.explore.search.kernels import Places
@@ -33,28 +34,28 @@ def collection(model: ARTM, shelf: Shelf) -> Collection:
         groups = list(shelf.split(rows))
         batches = [batch for each, _, at in groups for batch in _corpus(model, each, at).batches]
         order = np.argsort(np.concatenate([rows[:0], *(which for _, which, _ in groups)]))
-        return Corpus(take_rows(batches, order), model.encoder_, lambda: shelf.documents[rows])
+        return Corpus(spilled(take_rows(batches, order)), model.encoder_, lambda: shelf.documents[rows])
 
     theta, empty, lengths = map(shelf.stacked, ("theta", "empty", "lengths"))
     written = shelf.texts if any(lot.segment.texts for lot in shelf.lots) else None
     return Collection(model, shelf.documents, theta, empty, lengths, counted, written)
 
 
-def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice | Places) -> Part:
-    """Some of a lot's documents under another model."""
+def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice | Places, spill: Spill) -> Part:
+    """Some of a lot's documents under another model. The parts that are held together share a `spill`."""
     places, texts = lot.live[rows], lot.segment.texts
     corpus = _corpus(model, lot.segment, places)
     with Workers(model.n_jobs) as workers:
         inference = (model.fitted_.infer if texts else model.fitted_.infer_bags)(corpus, workers)
     counts = analyser.count(corpus, lambda: [_chunk(model.encoder_, lot.segment, places)])
     # The order of the words takes most of the memory, and is not stored.
-    batches = [Batch(batch.indptr, batch.words, batch.counts) for batch in counts.batches]
+    batches = [Batch(*map(spill.keep, (batch.indptr, batch.words, batch.counts))) for batch in counts.batches]
     return Part(
         lot.documents[rows],
         lot.numbered[rows],
         lot.segment.contents[places],
         lot.segment.added[places],
-        inference.theta.astype(np.float16),
+        spill.keep(inference.theta.astype(np.float16)),
         inference.empty,
         main_lengths(corpus),
         replace(counts, batches=batches),

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch, take_rows
 from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.kernels import look_up, merge_repeats
+from artm_engine.corpus.spill import Spill, spilled
 from artm_engine.explore.collection import row_totals
 from artm_engine.explore.search import kernels
 from artm_engine.explore.search.array_file import ArrayWriter, map_arrays
@@ -56,9 +57,10 @@ class Part:
             marks = iter(kept.tolist())
             return (list(compress(group, marks)) for group in (self.texts or list)())
 
+        batches = spilled(take_rows(self.counts.batches, np.flatnonzero(kept)))
         return Part(
             documents=self.documents.filter(kept),
-            counts=replace(self.counts, batches=take_rows(self.counts.batches, np.flatnonzero(kept))),
+            counts=replace(self.counts, batches=batches),
             texts=self.texts and texts,
             **{name: getattr(self, name)[kept] for name in ("theta", *BY_DOCUMENT)},
         )
@@ -122,7 +124,8 @@ def _write_word_lists(out: ArrayWriter, arrays: dict[str, Any]) -> None:
     for start in range(0, len(terms), VALUES_AT_ONCE):
         frequency += np.bincount(terms[start : start + VALUES_AT_ONCE], minlength=len(is_word))
     indptr = np.concatenate([[0], (frequency * is_word).cumsum()])
-    documents, impacts = np.empty(indptr[-1], np.uint32), np.empty(indptr[-1], np.uint8)
+    spill, shape = Spill(), (int(indptr[-1]),)
+    documents, impacts = spill.zeros(shape, np.uint32), spill.zeros(shape, np.uint8)
     relative = sizes / np.float32(sizes.mean() or 1)
     cursors = indptr[:-1].copy()
     kernels.invert(arrays["indptr"], terms, arrays["counts"], relative, is_word, cursors, documents, impacts)

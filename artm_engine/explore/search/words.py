@@ -12,6 +12,7 @@ from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.identity import hash_strings
+from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.tokens import Counting, Terms, Tokens
 from artm_engine.explore.collection import Chunks
 from artm_engine.models.fitted import Fitted
@@ -136,7 +137,7 @@ class Analyser:
         if chunks and tokens.terms.language and not ours.from_text:
             # A model of ready-made tokens has kept only the words that it knows of a raw text.
             counting = Counting(Lexicon(ours.text_settings, self._judge), ours.text_settings)
-            batches = list(counting.batches(chunks()))
+            batches = spilled(counting.batches(chunks()))
             tokens = Tokens(counting.terms(None), batches)
         terms = tokens.terms
         is_named = terms.language is None and ours.vocabulary.main in terms.names
