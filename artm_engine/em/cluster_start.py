@@ -20,6 +20,7 @@ from artm_engine.em.loop import Loop, Plan
 from artm_engine.em.merging import merged_counts, one_thread
 from artm_engine.em.priors import SHORT_LENGTH, choose_alpha, choose_beta
 from artm_engine.em.simd import Floats
+from artm_engine.em.slots.layout import first_rows, is_packed, unpacked
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 
@@ -31,6 +32,10 @@ MAX_DOCUMENTS = 50_000
 MAX_NONZEROS = 4_000_000
 DIMENSIONS = 20, 64
 SEEDING_DOCUMENTS, SEEDING_PER_CLUSTER = 2500, 50
+# From this many clusters on, k-means++ on every document would cost more than the rest of the start.
+MANY_CLUSTERS, SEEDING_AMONG_MANY = 512, 4
+# Merging compares topics in as many documents as make this many cells of Θ.
+MERGING_CELLS = 2**25
 # Every topic starts with this share of each word's count, so that none is out of its reach.
 SHARED, SHARED_AFTER_MERGE = 0.1, 0.01
 
@@ -64,7 +69,9 @@ def cluster_start(state: State, corpus: Corpus, seed: int, workers: Workers, onc
         _count_clusters(spare, matrix, state.n_topics, seed)
         spread_counts(spare, sample.word_counts.sum(), sample, SHARED, rng, workers)
         train_briefly(spare, sample, PASSES, workers)
-        return merged_counts(spare, matrix.sum(axis=1), state.n_topics)[0]
+        step = -(-len(sample) * spare.width // MERGING_CELLS)
+        spare.thetas = [np.concatenate(spare.thetas)[::step]]
+        return merged_counts(spare, matrix.sum(axis=1)[::step], state.n_topics)[0]
 
     _start_from_sample(state, corpus, seed, workers, once, "clusters", count, SHARED_AFTER_MERGE)
 
@@ -99,10 +106,18 @@ def plain_state(corpus: Corpus, n_topics: int, weighting: Weighting) -> State:
 
 
 def train_briefly(state: State, corpus: Corpus, n_passes: int, workers: Workers) -> None:
+    """The state is left with a dense Θ."""
     plan = Plan(collapsed=True, momentum=MOMENTUM, informed_start=True)
     loop = Loop(state, Regularization([], state.width, 0), corpus, plan, workers)
     for _ in range(n_passes):
         loop.advance()
+    alphas = state.alpha * (state.n_t > 0)
+    state.thetas = [
+        unpacked(theta, first_rows(batch.indptr, state.width), alphas)
+        if is_packed(theta, state.width)
+        else theta
+        for theta, batch in zip(state.thetas, corpus.batches, strict=True)
+    ]
 
 
 def _weighted(sample: Corpus, state: State) -> Any:
@@ -148,7 +163,12 @@ def _cluster(counts: Any, n_clusters: int, n_dimensions: int, seed: int) -> NDAr
     points = normalize(left * sizes)
     k_means = KMeans(min(n_clusters, n_documents), n_init=1, max_iter=30, random_state=seed)
     step = n_documents // max(SEEDING_DOCUMENTS, SEEDING_PER_CLUSTER * n_clusters)
-    if step > 1 and counts.nnz < SHORT_LENGTH * n_documents:
+    if k_means.n_clusters >= MANY_CLUSTERS:
+        # scikit-learn would convert float32 points again for every centre.
+        step = max(1, n_documents // (SEEDING_AMONG_MANY * n_clusters))
+        seeds = points[seed % step :: step].astype(np.float64)
+        k_means.init = kmeans_plusplus(seeds, k_means.n_clusters, random_state=seed)[0]
+    elif step > 1 and counts.nnz < SHORT_LENGTH * n_documents:
         # Among many short texts, choosing the first centres from all would take longer than training.
         k_means.init = kmeans_plusplus(points[seed % step :: step], n_clusters, random_state=seed)[0]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Repeated documents.

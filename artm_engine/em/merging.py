@@ -1,13 +1,17 @@
 """Fewer topics from a trained state, by joining those that are alike."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.em.hooks import ratio
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
+
+SORTED_AT_ONCE = 2**15
 
 
 def merged_counts(spare: State, lengths: Floats, n_topics: int) -> tuple[Floats, Floats]:
@@ -41,25 +45,39 @@ def _merge(n_tw: Floats, n_td: Floats, n_topics: int) -> list[Floats]:
     distances = [1 - each @ each.T for each in roots]
     sizes, left = counts[0].sum(axis=1, dtype=np.float64), np.ones(len(n_tw), np.bool_)
     while (excess := left.sum() - n_topics) > 0:
-        costs = distances[0] * distances[1] * ratio(np.outer(sizes, sizes), np.add.outer(sizes, sizes))
         first, second = np.nonzero(np.triu(np.outer(left, left), 1))
+        ward = ratio(sizes[first] * sizes[second], sizes[first] + sizes[second])
+        costs = (distances[0] * distances[1])[first, second] * ward
         # A third of the way at a time, in disjoint pairs, so that the distances come from matrix products.
         grown: list[int] = []
         free = left.copy()
-        for pair in np.argsort(costs[first, second], kind="stable"):
-            s, t = first[pair], second[pair]
-            if free[s] and free[t]:
-                free[s] = free[t] = left[t] = False
-                for each in (*counts, sizes):
-                    each[s] += each[t]
-                grown.append(s)
-                if len(grown) >= excess // 3:
-                    break
+        for s, t in _cheapest_first(costs, first, second, free):
+            free[s] = free[t] = left[t] = False
+            for each in (*counts, sizes):
+                each[s] += each[t]
+            grown.append(s)
+            if len(grown) >= excess // 3:
+                break
         for each, root, distance in zip(counts, roots, distances, strict=True):
             root[grown] = _roots(each[grown])
             distance[grown] = 1 - root[grown] @ root.T
             distance[:, grown] = distance[grown].T
     return [each[left][np.argsort(-sizes[left], kind="stable")] for each in counts]
+
+
+def _cheapest_first(
+    costs: Any, first: Any, second: Any, free: NDArray[np.bool_]
+) -> Iterator[tuple[int, int]]:
+    """The pairs that are still `free`. Of the millions among many topics, only a few need sorting."""
+    while len(costs):
+        place = min(SORTED_AT_ONCE, len(costs) - 1)
+        later = costs > np.partition(costs, place)[place]
+        pairs = np.flatnonzero(~later)[np.argsort(costs[~later], kind="stable")]
+        for s, t in zip(first[pairs].tolist(), second[pairs].tolist(), strict=True):
+            if free[s] and free[t]:
+                yield s, t
+        later &= free[first] & free[second]
+        costs, first, second = costs[later], first[later], second[later]
 
 
 def _roots(counts: Floats) -> Floats:

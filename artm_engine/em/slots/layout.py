@@ -11,7 +11,7 @@ from artm_engine.em.simd import Floats, zeros
 SLOTS = 16
 COLUMNS = 2 * SLOTS
 # A document has this many slots for the square root of its distinct words.
-SLOTS_PER_ROOT = 3.0
+SLOTS_PER_ROOT = 2.0
 
 Places = NDArray[np.int64]
 

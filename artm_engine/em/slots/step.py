@@ -13,14 +13,15 @@ from artm_engine.em.hooks import ratio
 from artm_engine.em.simd import Floats, pad, padded, zeros
 from artm_engine.em.slots import kernels, layout
 from artm_engine.em.slots.layout import SLOTS, Places
+from artm_engine.em.slots.tiles import OPEN_COLUMNS, Model, new_tile
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
 
 # A document looks at about this many topics outside its slots in a pass.
-WINDOW = 256
+WINDOW = 128
 # A first Θ looks at all the topics this many times, and then settles.
-FULL_PASSES, SETTLING_PASSES = 3, 1
+FULL_PASSES, SETTLING_PASSES = 2, 2
 
 
 @dataclass
@@ -36,7 +37,7 @@ class SlotStep:
         sums, ones = np.empty(len(state.phi), np.float32), pad(np.ones((1, state.width)))
         self.workers.run(m_kernels.sum_topics, _even(len(sums)), state.phi, ones, sums)
         shares = word_and_topic_shares(state, self.vocabulary)
-        self._model = kernels.Model(state.phi, sums, *shares, np.float32(state.alpha))
+        self._model = Model(state.phi, sums, *shares, np.float32(state.alpha))
 
     def first_theta(self, block: Block) -> Floats:
         theta, cuts = layout.blank(self._starts(block)), cut(block.by_document, self.state.width)
@@ -51,7 +52,7 @@ class SlotStep:
 
     def count(self, part: Part, theta: Floats, tally: Tally, n_wt: Floats, *weights: float) -> None:
         state, starts = self.state, self._starts(part.block)
-        opened = zeros(len(theta), kernels.OPEN_COLUMNS)
+        opened = zeros(len(theta), OPEN_COLUMNS)
         sizes = np.full(len(part.block), state.alpha * np.count_nonzero(state.n_t), np.float32)
         self.workers.run(kernels.open_documents, _even(len(sizes)), self._model, theta, starts, opened, sizes)
         self.workers.run(
@@ -59,7 +60,7 @@ class SlotStep:
             part.word_cuts,
             *(self._model, part.by_word, opened, starts, sizes, tally.floors, tally.likelihood, n_wt),
             *weights,
-            own=self._buffer,
+            own=lambda: new_tile(state.width),
         )
 
     def _update(
@@ -71,7 +72,7 @@ class SlotStep:
                 kernels.update_documents,
                 cuts,
                 *(self._model, block.by_document, theta, starts, windows, block.rows + turn, wiped),
-                own=lambda: (self._buffer(), zeros(self.state.width // SLOTS, kernels.OPEN_COLUMNS)),
+                own=lambda: (new_tile(self.state.width), zeros(self.state.width // SLOTS, OPEN_COLUMNS)),
             )
         return wiped & (block.lengths > 0)
 
@@ -84,9 +85,6 @@ class SlotStep:
         n_windows = max(1, round(width / size))
         inner = np.arange(n_windows) * (width // SLOTS) // n_windows * SLOTS
         return np.append(inner, padded(width))
-
-    def _buffer(self) -> Floats:
-        return zeros(kernels.BUFFER_ROWS, self.state.width)
 
 
 def word_and_topic_shares(state: State, vocabulary: Vocabulary) -> tuple[Floats, Floats]:
