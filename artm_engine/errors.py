@@ -19,3 +19,7 @@ class SettingsError(ArtmError, ValueError):
 
 class StorageError(ArtmError):
     """A saved model, corpus or checkpoint cannot be read or written."""
+
+
+class ClusterError(ArtmError):
+    """A cluster cannot be reached, or has lost its scheduler or all its workers."""

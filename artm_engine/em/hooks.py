@@ -236,6 +236,7 @@ class Regularization:
 
     def __init__(self, regularizers: Sequence[Regularizer], n_topics: int, n_background: int) -> None:
         self._bound = [(each, each.topic_mask(n_topics, n_background)) for each in regularizers]
+        self.regularizers = regularizers
         self.last_change = max((each.last_change for each in regularizers), default=0)
         self._shape = n_topics, n_background
 

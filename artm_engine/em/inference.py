@@ -1,5 +1,6 @@
 """Θ for documents under a fixed Φ."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,14 +34,25 @@ class Inference:
 def infer(
     state: State, regularization: Regularization, corpus: Corpus, n_passes: int, workers: Workers
 ) -> Inference:
-    n = len(corpus)
-    result = Inference(np.empty((n, state.width), np.float32), np.empty(n, np.bool_), np.empty(n, np.bool_))
+    return gathered(infer_blocks(state, regularization, corpus, n_passes, workers), len(corpus), state.width)
+
+
+def infer_blocks(
+    state: State, regularization: Regularization, corpus: Corpus, n_passes: int, workers: Workers
+) -> Iterator[tuple[NDArray[np.int64], Inference]]:
+    """Each block's places in the corpus, and its Θ."""
     e_step = EStep(state, regularization, corpus, workers, training=False).chosen()
     for block in make_blocks(corpus, state.weighting, Scratch()):
         theta, outcome = infer_block(e_step, block, n_passes)
-        result.theta[block.rows] = theta[:, : state.width]
-        result.empty[block.rows] = block.lengths == 0
-        result.wiped[block.rows] = outcome.wiped & (block.lengths > 0)
+        empty = block.lengths == 0
+        yield block.rows, Inference(theta[:, : state.width], empty, outcome.wiped & ~empty)
+
+
+def gathered(pieces: Iterable[tuple[NDArray[np.int64] | slice, Inference]], n: int, width: int) -> Inference:
+    theta = Scratch().zeros((n, width), np.float32)
+    result = Inference(theta, np.empty(n, np.bool_), np.empty(n, np.bool_))
+    for rows, piece in pieces:
+        result.theta[rows], result.empty[rows], result.wiped[rows] = piece.theta, piece.empty, piece.wiped
     return result
 
 

@@ -1,49 +1,30 @@
 """The pass loop. Offline and online EM differ only in when Φ is updated."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.blocks import Part, make_blocks, prepare
+from artm_engine.em.blocks import Block, make_blocks
 from artm_engine.em.e_step import EStep
 from artm_engine.em.hooks import Active, FitView, Memos, Regularization
-from artm_engine.em.inference import SETTLING_PASSES, infer_block, uniform_theta
 from artm_engine.em.m_step import MStep
 from artm_engine.em.pseudo_documents import PseudoBlock
-from artm_engine.em.row_sums import Rows
 from artm_engine.em.scratch import Scratch
+from artm_engine.em.shard import Online, Plan, Seen, Shard
 from artm_engine.em.simd import Floats, zeros
+from artm_engine.em.slots.choice import slots_pay
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
+
+__all__ = ["WINDOW", "Loop", "Online", "Pass", "Plan", "keeps_theta"]
 
 # Convergence is judged on the mean change over this many passes.
 WINDOW = 5
 # Keeps a rare word in reach while its counts fade between the blocks that hold it.
 ONLINE_FLOOR = 1e-12
-
-
-@dataclass(frozen=True)
-class Online:
-    """Update Φ after each block of `size` documents; update k has the weight (offset + k)^−decay."""
-
-    size: int
-    offset: float
-    decay: float
-
-
-@dataclass(frozen=True)
-class Plan:
-    document_passes: int = 1
-    reuse_theta: bool = True
-    collapsed: bool = False
-    momentum: float = 0.0
-    online: Online | None = None
-    seed: int = 0
-    informed_start: bool = False
-    """Whether Φ means something before the first pass, so that Θ should be fitted to it."""
 
 
 class Pass(NamedTuple):
@@ -69,6 +50,8 @@ class Loop:
         workers: Workers,
         stored: Floats | None = None,
     ) -> None:
+        informed = plan.collapsed and bool(state.passes or plan.informed_start)
+        plan = replace(plan, packs=informed and slots_pay(state, regularization, corpus))
         self.state, self._plan, self._regularization = state, plan, regularization
         self._stored, self._corpus, self._workers, self._memos = stored, corpus, workers, Memos()
         context = state, regularization, corpus, workers
@@ -77,33 +60,39 @@ class Loop:
         self._pseudo_blocks: dict[int, PseudoBlock | None] = {}
         self._tally = Tally(state.n_w, corpus.vocabulary)
         self._counts = zeros(len(state.n_wt), state.width) if plan.momentum else state.n_wt
-        self._scratch = scratch = Scratch()
+        self._scratch = Scratch()
+        self._blocks: list[Block] = []
+        self._take_documents()
+
+    def _take_documents(self) -> None:
+        """With `_sweep`, this is all that differs when other machines run the E-step."""
+        plan, keeps = self._plan, keeps_theta(self._plan, self._regularization)
         size = plan.online.size if plan.online else None
-        blocks = make_blocks(corpus, state.weighting, scratch, size, plan.seed)
-        self._parts = [prepare(block, state.phi.shape, scratch) for block in blocks]
-        self._tokens = {
-            name: sum(_tokens(part.by_word, words) for part in self._parts)
-            for name, words in corpus.vocabulary.modalities.items()
-        }
-        if keeps_theta(plan, regularization):
-            state.thetas = [
-                scratch.keep(theta) for theta in state.thetas or map(self._first_theta, self._parts)
-            ]
-        else:
-            state.thetas = []
-            self._cold_theta = zeros(max(len(part.block) for part in self._parts), state.width)
+        blocks = make_blocks(self._corpus, self.state.weighting, self._scratch, size, plan.seed)
+        self._shard = Shard(self._e_step, blocks, plan, keeps, self._scratch)
+        self._blocks, self._tokens = [part.block for part in self._shard.parts], self._shard.tokens
 
-    def _first_theta(self, part: Part) -> Floats:
-        if self.state.passes or self._plan.informed_start:
-            return infer_block(replace(self._e_step, collapsed=False), part.block, SETTLING_PASSES)[0]
-        return uniform_theta(len(part.block), self.state.width)
+    def _sweep(self) -> Seen:
+        return self._shard.sweep(self._counts, self._tally, self._stored is not None)
 
-    def _theta(self, i: int) -> Floats:
-        return self.state.thetas[i] if self.state.thetas else self._cold_theta[: len(self._parts[i].block)]
+    def _sweep_online(self, online: Online, n_tokens: float) -> Seen:
+        state, seen, order = self.state, Seen(), np.arange(len(self._blocks))
+        np.random.default_rng([self._plan.seed, state.passes]).shuffle(order)
+        for i in order.tolist():
+            part, (theta, own) = self._shard.parts[i], self._shard.fit(i)
+            seen = seen.plus(own)
+            if own.documents:
+                # The block stands for the whole collection, so that τ means what it does offline.
+                rho = (online.offset + state.updates) ** -online.decay
+                scale = n_tokens / float(part.block.lengths.sum(dtype=np.float64))
+                self._e_step.count(part, theta, self._tally, self._counts, 1 - rho, rho * scale)
+                self._count_pseudo_documents(n_tokens, rho)
+                self._m_step()
+        return seen
 
     def _view(self, active: Active) -> FitView:
         own = active.topics, active.tau, self._stored is not None, self._workers, self._memos.of(active)
-        return FitView(self.state, self._corpus, *own, [part.block for part in self._parts])
+        return FitView(self.state, self._corpus, *own, self._blocks)
 
     def _count_pseudo_documents(self, n_tokens: float, weight: float) -> None:
         state = self.state
@@ -118,35 +107,13 @@ class Loop:
 
     def advance(self) -> Pass:
         state, plan, online = self.state, self._plan, self._plan.online
-        n_tokens, n_used, n_wiped, n_filled = sum(self._tokens.values()), 0, 0, 0
+        n_tokens = sum(self._tokens.values())
         self._tally.likelihood[:] = 0
         if self._stored is not None:
             self._counts[:] = self._stored
         for active in self._regularization.active("learn", state.passes):
             active.call(self._view(active))
-        order = np.arange(len(self._parts))
-        if online:
-            np.random.default_rng([plan.seed, state.passes]).shuffle(order)
-        for position, i in enumerate(order.tolist()):
-            part, theta = self._parts[i], self._theta(i)
-            outcome = self._e_step.fit_theta(
-                part.block, part.document_cuts, theta, plan.document_passes, restart=not plan.reuse_theta
-            )
-            filled = part.block.lengths > 0
-            n_used += int(outcome.n_used.sum(where=filled, dtype=np.float64))
-            n_wiped += int(np.count_nonzero(outcome.wiped & filled))
-            n_filled += int(np.count_nonzero(filled))
-            if not online:
-                self._e_step.count(
-                    part, theta, self._tally, self._counts, float(position > 0 or self._stored is not None)
-                )
-            elif filled.any():
-                # The block stands for the whole collection, so that τ means what it does offline.
-                rho = (online.offset + state.updates) ** -online.decay
-                scale = n_tokens / float(part.block.lengths.sum(dtype=np.float64))
-                self._e_step.count(part, theta, self._tally, self._counts, 1 - rho, rho * scale)
-                self._count_pseudo_documents(n_tokens, rho)
-                self._m_step()
+        seen = self._sweep_online(online, n_tokens) if online else self._sweep()
         if not online:
             self._count_pseudo_documents(n_tokens, 1.0)
         self._e_step.end_pass()
@@ -157,8 +124,8 @@ class Loop:
             self._m_step()
         state.passes += 1
         state.losses.append(float(-self._tally.likelihood.sum() / n_tokens))
-        sparsity = 1 - n_used / (n_filled * state.n_topics)
-        return Pass(self._tally.perplexities(self._tokens), sparsity, n_wiped)
+        sparsity = 1 - seen.topics_used / (seen.documents * state.n_topics)
+        return Pass(self._tally.perplexities(self._tokens), sparsity, seen.wiped)
 
     def converged(self, tol: float) -> bool:
         """Whether the perplexity has settled: it changes by less than `tol` of itself a pass, and ever less.
@@ -178,9 +145,3 @@ class Loop:
 
 def keeps_theta(plan: Plan, regularization: Regularization) -> bool:
     return plan.reuse_theta or bool(regularization.having("learn"))
-
-
-def _tokens(by_word: Rows, words: slice) -> float:
-    return float(
-        by_word.counts[by_word.indptr[words.start] : by_word.indptr[words.stop]].sum(dtype=np.float64)
-    )

@@ -14,9 +14,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
+from artm_engine.budget import limited
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.inference import Inference
+from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.simd import Floats
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
@@ -67,30 +69,33 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         same call goes on from there to the same result.
         """
         given = self._given()
-        corpus = with_answers(as_corpus(X, None, given.recipe), y, given)
-        with Workers(given.n_jobs) as workers:
+        with limited(given.memory_budget), Workers(given.n_jobs) as workers:
+            corpus = with_answers(as_corpus(X, None, given.recipe), y, given)
             folder = None if checkpoint is None else Path(checkpoint)
-            self.fitted_ = Training(given, corpus, workers, on_pass, folder).fit(holdout)
+            training = Training(given, corpus, workers, on_pass, folder, distributed=_must_distribute())
+            self.fitted_ = training.fit(holdout)
         return self
 
     def resume(
         self, X: Any, passes: int | None = None, *, y: object = None, on_pass: OnPass | None = None
     ) -> Self:
         """Train on, with the current options, for up to `passes` more or up to `max_passes` in all."""
-        given, corpus = self._given(), self._encoded(X, y)
+        given = self._given()
         if passes is not None and passes < 1:
             raise SettingsError(f"passes={passes}: give at least 1")
-        # A copy, so that an error or Ctrl-C in the middle of a pass leaves this model as it was.
-        earlier = copy.copy(self.fitted_)
-        earlier.state = earlier.state.copy()
-        with Workers(given.n_jobs) as workers:
-            self.fitted_ = Training(given, corpus, workers, on_pass).resume(earlier, passes)
+        with limited(given.memory_budget), Workers(given.n_jobs) as workers:
+            corpus = self._encoded(X, y)
+            # A copy, so that an error or Ctrl-C in the middle of a pass leaves this model as it was.
+            earlier = copy.copy(self.fitted_)
+            earlier.state = earlier.state.copy()
+            training = Training(given, corpus, workers, on_pass, distributed=_must_distribute())
+            self.fitted_ = training.resume(earlier, passes)
         return self
 
     def infer(self, X: Any) -> Inference:
         """Θ, with the documents that had no known word or were wiped out."""
-        corpus = self._encoded(X)
-        with Workers(self.n_jobs) as workers:
+        with limited(self.memory_budget), Workers(self.n_jobs) as workers:
+            corpus = self._encoded(X)
             return self.fitted_.infer(corpus, workers)
 
     def transform(self, X: Any) -> Floats:
@@ -249,3 +254,8 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
     def _encoded(self, X: Any, y: object = None) -> Corpus:
         corpus = with_answers(as_corpus(X, self.encoder_), y, self)
         return without_banned(corpus, self._fitted.roster.banned)
+
+
+def _must_distribute() -> bool:
+    cluster = current_cluster()
+    return bool(cluster and cluster.insists)

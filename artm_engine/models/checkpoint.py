@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import math
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,7 +36,7 @@ class Checkpoint:
         job = [
             corpus.key,
             holdout,
-            saving.describe(self.given) | {"n_jobs": None},
+            saving.describe(self.given) | {"n_jobs": None, "memory_budget": None},
             side_digest(self.given, corpus),
         ]
         return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()
@@ -65,6 +66,8 @@ class Checkpoint:
             self._warned = True
         self._saved_at = time.monotonic()
 
-    def save_if_due(self, fitted: Fitted) -> None:
-        if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
-            self.save(fitted)
+    def make_due(self) -> None:
+        self._saved_at = -math.inf
+
+    def is_due(self) -> bool:
+        return bool(self.folder) and time.monotonic() - self._saved_at > CHECKPOINT_SECONDS

@@ -13,8 +13,11 @@ from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.memory import Memory
 from artm_engine.em.gibbs_inference import sample_theta
 from artm_engine.em.hooks import Regularization
-from artm_engine.em.inference import Inference, infer
+from artm_engine.em.inference import Inference, gathered, infer
 from artm_engine.em.read_out import read_out
+from artm_engine.em.remote.crew import current_cluster
+from artm_engine.em.remote.inference import infer_on
+from artm_engine.em.remote.pieces import obstacle
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
@@ -137,7 +140,11 @@ class Fitted:
         n_passes = self.settings.inference_passes
         if self.settings.algorithm == "gibbs":
             return sample_theta(self.delivered, corpus, n_passes, self.settings.random_state)
-        return infer(self.delivered, self.inference_regularization, corpus, n_passes, workers)
+        state, regularization = self.delivered, self.inference_regularization
+        if (cluster := current_cluster()) and not obstacle(regularization.regularizers):
+            pieces = infer_on(cluster, state, regularization, corpus, n_passes)
+            return gathered(pieces, len(corpus), state.width)
+        return infer(state, regularization, corpus, n_passes, workers)
 
     def held_out_scores(self, held_out: HeldOut, workers: Workers) -> Scores:
         n_passes = self.settings.inference_passes

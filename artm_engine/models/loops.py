@@ -4,12 +4,20 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.gibbs import Sampler
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.loop import Loop, Online, Plan, keeps_theta
+from artm_engine.em.remote.crew import Cluster
+from artm_engine.em.remote.loop import RemoteLoop
+from artm_engine.em.remote.pieces import obstacle, share_out
 from artm_engine.em.workers import Workers
+from artm_engine.errors import SettingsError
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.resolved import Resolved
 
+SHARES = " in shares: "
 
-def make_loop(fitted: Fitted, corpus: Corpus, workers: Workers) -> Loop | Sampler:
+
+def make_loop(
+    fitted: Fitted, corpus: Corpus, workers: Workers, cluster: Cluster | None = None
+) -> Loop | Sampler:
     """What the state keeps for each document is dropped unless it belongs to these."""
     settings, state = fitted.settings, fitted.state
     plan = _plan(settings)
@@ -19,8 +27,26 @@ def make_loop(fitted: Fitted, corpus: Corpus, workers: Workers) -> Loop | Sample
     regularizers = [each.among(fitted.roster.ids) for each in settings.regularizers]
     regularization = Regularization(regularizers, state.n_topics, state.n_background)
     keeps = keeps_theta(plan, regularization)
+    if cluster and not _obstacle(settings):
+        # A fit that has fewer workers than it began with keeps its shares, and so its Θ.
+        owner, _, earlier = fitted.progress.theta_owner.partition(SHARES)
+        n_shares = max(cluster.size, int(earlier or 0) if owner == corpus.key else 0)
+        _claim(fitted, f"{corpus.key}{SHARES}{n_shares}" if keeps else "")
+        return RemoteLoop(state, regularization, corpus, plan, workers, cluster, share_out(corpus, n_shares))
     _claim(fitted, f"{corpus.key} {plan.online and (plan.online.size, plan.seed)}" if keeps else "")
     return Loop(state, regularization, corpus, plan, workers)
+
+
+def check_distributable(settings: Resolved) -> None:
+    if reason := _obstacle(settings):
+        raise SettingsError(f"this model cannot be distributed: {reason}; leave out workers and scheduler")
+
+
+def _obstacle(settings: Resolved) -> str | None:
+    if settings.algorithm in ("online", "gibbs"):
+        return f"the algorithm {settings.algorithm} changes Φ within a pass"
+    name = obstacle(settings.regularizers)
+    return name and f"the regularizer {name} needs more of the documents than a worker has"
 
 
 def _claim(fitted: Fitted, owner: str) -> None:

@@ -23,6 +23,7 @@ from artm_engine.schema import adapter, validate
 from artm_engine.storage import FolderFormat
 
 MODEL = FolderFormat("model", 1)
+PACKED_COLUMNS = 32
 SCALARS = "n_topics", "n_background", "alpha", "beta", "applied", "passes", "updates", "losses"
 
 
@@ -72,6 +73,13 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
     def matrix(name: str, n_rows: int | None) -> Floats:
         return scratch.keep(pad(array(name, n_rows, width)))
 
+    def theta(name: str) -> Floats:
+        """With many topics it may be packed into fewer columns."""
+        values = array(name, None, None)
+        if values.shape[1] not in (width, min(width, PACKED_COLUMNS)):
+            raise ValueError(f"{name}.npy has the shape {values.shape}")
+        return scratch.keep(pad(values))
+
     def assignments(name: str) -> NDArray[np.uint16]:
         topics = array(name, None)
         if topics.dtype != np.uint16 or topics.max(initial=0) >= width:
@@ -101,7 +109,7 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
             n_t=np.array(array("n_t", width)),
             n_w=np.array(array("n_w", n_words)),
             masses=np.array(array("masses", len(encoder.vocabulary.modalities), width)),
-            thetas=[matrix(f"theta_{i}", None) for i in range(manifest["theta_blocks"])],
+            thetas=[theta(f"theta_{i}") for i in range(manifest["theta_blocks"])],
             assignments=[
                 assignments(f"assignments_{i}") for i in range(manifest.get("assignment_blocks", 0))
             ],

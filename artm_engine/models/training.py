@@ -1,6 +1,7 @@
 """A fit from start to end: passes, scores, held-out documents and checkpoints."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from artm_engine.em.cluster_start import Once, always
 from artm_engine.em.gibbs import Sampler
 from artm_engine.em.initialisation import admit_words
 from artm_engine.em.loop import Loop, Pass
+from artm_engine.em.remote.crew import current_cluster
+from artm_engine.em.remote.loop import RemoteLoop
 from artm_engine.em.workers import Workers
-from artm_engine.errors import SettingsError
+from artm_engine.errors import ClusterError, SettingsError
 from artm_engine.models import saving
 from artm_engine.models.beginning import decide, first_fit, weighting_of, with_settings
 from artm_engine.models.checkpoint import Checkpoint
@@ -20,7 +23,7 @@ from artm_engine.models.counting.choice import bounds, choose
 from artm_engine.models.extensions import conclude, extension_scores, never_held_out, prepared
 from artm_engine.models.fitted import Fitted, Progress, Scores
 from artm_engine.models.holdout import Holdout, check_holdout, hold_out
-from artm_engine.models.loops import make_loop
+from artm_engine.models.loops import check_distributable, make_loop
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.scoring import keep_final_scores, measure_fit, pass_scores
 from artm_engine.models.settings import ModelSettings
@@ -41,6 +44,8 @@ class Training:
     checkpoint: Path | None = None
     once: Once = always
     """Lets fits on one corpus, with no holdout, share their starts."""
+    distributed: bool = False
+    """Whether to refuse a model that the cluster in use cannot train, and not to train it here."""
 
     def __post_init__(self) -> None:
         self.corpus = prepared(self.given, self.corpus)
@@ -53,6 +58,7 @@ class Training:
         job = self._checkpoint.job(self.corpus, holdout)
         fitted = self._checkpoint.recover(job)
         settings = decide(self.given, self.corpus, fitted)
+        self._check(settings)
         needed = never_held_out(settings, self.corpus)
         training, held_out = hold_out(self.corpus, holdout, settings.random_state, needed)
         fitted = with_settings(fitted, settings) if fitted else self._begin(settings, training)
@@ -94,6 +100,7 @@ class Training:
                 f"the column '{min(added)}' cannot join a fit that is resumed; fit again instead"
             )
         settings = decide(self.given, self.corpus, earlier)
+        self._check(settings)
         state = earlier.state
         if (settings.n_topics, settings.n_background) != (state.n_topics, state.n_background):
             raise SettingsError("the number of topics cannot change when a fit is resumed; fit again instead")
@@ -116,6 +123,10 @@ class Training:
         )
         return self._finish(fitted, thorough=False)
 
+    def _check(self, settings: Resolved) -> None:
+        if self.distributed:
+            check_distributable(settings)
+
     def _begin(self, settings: Resolved, training: Corpus) -> Fitted:
         if self.given.n_topics != "auto":
             return self._start(settings, training)
@@ -132,7 +143,29 @@ class Training:
     def _advance(self, fitted: Fitted, corpus: Corpus, last_pass: int, held_out: HeldOut | None) -> None:
         if _ended(fitted, last_pass):
             return
-        for row in self._passes(fitted, make_loop(fitted, corpus, self.workers), last_pass):
+        loop = make_loop(fitted, corpus, self.workers, current_cluster())
+        if not isinstance(loop, RemoteLoop):
+            self._advance_by(loop, fitted, corpus, last_pass, held_out, lambda: None)
+            return
+        # A scheduler can be lost at any moment, and the start may have taken long.
+        self._checkpoint.make_due()
+        try:
+            self._advance_by(loop, fitted, corpus, last_pass, held_out, loop.collect)
+            loop.collect()
+        finally:
+            loop.close()
+
+    def _advance_by(
+        self,
+        loop: Loop | Sampler,
+        fitted: Fitted,
+        corpus: Corpus,
+        last_pass: int,
+        held_out: HeldOut | None,
+        collect: Callable[[], None],
+    ) -> None:
+        """`collect` makes the state whole, so that it can be saved."""
+        for row in self._passes(fitted, loop, last_pass):
             ended = _ended(fitted, last_pass)
             due = self._scores_are_due(fitted.state.passes, ended, held_out)
             if due and ended and not held_out:
@@ -142,7 +175,7 @@ class Training:
             elif due:
                 row |= pass_scores(fitted, corpus, self.workers)
                 row |= fitted.held_out_scores(held_out, self.workers) if held_out else {}
-            self._report(fitted, row)
+            self._report(fitted, row, collect)
 
     def _passes(self, fitted: Fitted, loop: Loop | Sampler, last_pass: int) -> Iterator[Scores]:
         progress = fitted.progress
@@ -167,14 +200,18 @@ class Training:
         watched = held_out or self.on_pass
         return bool(watched) and (ended or passes % (1 << max(0, passes.bit_length() - 3)) == 0)
 
-    def _report(self, fitted: Fitted, row: Scores) -> None:
+    def _report(self, fitted: Fitted, row: Scores, collect: Callable[[], None]) -> None:
         try:
             if self.on_pass:
                 self.on_pass(dict(row))
         except BaseException:
-            self._checkpoint.save(fitted)
+            with suppress(ClusterError):
+                collect()
+                self._checkpoint.save(fitted)
             raise
-        self._checkpoint.save_if_due(fitted)
+        if self._checkpoint.is_due():
+            collect()
+            self._checkpoint.save(fitted)
 
     def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
         fitted.memory = self.corpus.memory

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from artm_flows.cleaning import clean
+    from artm_flows.clusters.using import cluster
     from artm_flows.edits.editing import edit
     from artm_flows.experiment import Experiment
     from artm_flows.inference import load_model
@@ -33,6 +34,7 @@ _HOMES = {
     "Experiment": "experiment",
     "Report": "report",
     "clean": "cleaning",
+    "cluster": "clusters.using",
     "edit": "edits.editing",
     "inspect": "inspection",
     "list_schedules": "schedules.timetable",
@@ -53,6 +55,7 @@ __all__ = [
     "Experiment",
     "Report",
     "clean",
+    "cluster",
     "edit",
     "inspect",
     "list_schedules",

@@ -20,13 +20,15 @@ from artm_engine.models.settings import ModelSettings
 from artm_engine.text.days import Order
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
+from artm_flows.clusters.settings import ClusterSettings
 from artm_flows.experiment_file import anchor, read_file
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh.settings import RefreshSettings
+from artm_flows.remote_input import fetch, is_address
 from artm_flows.sweeps.ranges import fill, has_ranges, syntax_shown
 from artm_flows.sweeps.settings import SweepSettings
 
-SECTIONS = ("reading", "preprocessing", "model", "editing", "exploring", "refreshing", "sweep")
+SECTIONS = ("reading", "preprocessing", "model", "editing", "exploring", "refreshing", "sweep", "cluster")
 SHORT_NAMES = {"topics": "n_topics", "seed": "random_state"}
 
 
@@ -38,6 +40,8 @@ class Experiment(schema.Settings):
 
     input: Path
     """The documents: a data file, a folder, an archive or a glob pattern."""
+    input_address: str | None = None
+    """Where the input is copied from before each run. An input such as s3://bucket/texts is moved here."""
     out: Path | None = None
     """Folder for the model and its tables; by default a new one in the home."""
     holdout: Annotated[float, Field(ge=0, lt=1)] = 0.1
@@ -70,6 +74,7 @@ class Experiment(schema.Settings):
     exploring: ExploreSettings = Field(default_factory=ExploreSettings)
     refreshing: RefreshSettings = Field(default_factory=RefreshSettings)
     sweep: SweepSettings = Field(default_factory=SweepSettings)
+    cluster: ClusterSettings = Field(default_factory=ClusterSettings)
 
     @model_validator(mode="before")
     @classmethod
@@ -115,16 +120,22 @@ class Experiment(schema.Settings):
         paths = {name for name, option in options().items() if option.is_path}
         if isinstance(source, Experiment):
             values = _flatten(dict(source))
+        elif is_address(source):
+            values = {"input_address": source}
         elif (path := Path(source).expanduser()).suffix.lower() in (".yaml", ".yml") and not path.is_dir():
-            values = anchor(_flatten(read_file(path)), path.parent, paths)
+            values = anchor(_addressed(_flatten(read_file(path))), path.parent, paths)
         else:
             values = {"input": path}
-        overrides = _flatten(overrides)
+        overrides = _addressed(_flatten(overrides))
+        if "input" in overrides:
+            values.pop("input_address", None)
         if isinstance(space := values.get("space"), Mapping):
             values["space"] = {k: v for k, v in space.items() if SHORT_NAMES.get(k, k) not in overrides}
         if "n_topics" in overrides:
             values["search_topics"] = None
         values = anchor(values | overrides, Path(), paths)
+        if address := values.get("input_address"):
+            values["input"] = fetch(address)
         import_plugins(schema.validate(_Plugins, {"plugins": values.get("plugins", ())}).plugins)
         of_model = (name for name, option in options().items() if option.section == "model")
         with syntax_shown({name: values.get(name) for name in of_model}):
@@ -203,6 +214,13 @@ def options() -> dict[str, Option]:
         else:
             found[name] = describe(None, field)
     return found
+
+
+def _addressed(values: dict[str, Any]) -> dict[str, Any]:
+    """A path would lose the address's double slash."""
+    if is_address(values.get("input")):
+        values["input_address"] = values.pop("input")
+    return values
 
 
 def _plain(value: Any) -> Any:

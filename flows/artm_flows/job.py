@@ -11,12 +11,17 @@ from threading import Event
 from typing import ParamSpec, Protocol, TypeVar
 
 from artm_engine import ARTM, Corpus
+from artm_engine.em.remote.crew import current_cluster
 from artm_engine.errors import ArtmError, StorageError
+from artm_engine.models.beginning import decide
 from artm_engine.models.edits.settings import EditSettings
+from artm_engine.models.extensions import prepared
 from artm_engine.models.fitted import inference_shared
+from artm_engine.models.loops import check_distributable
 from artm_engine.models.saving import MODEL
 from artm_flows import steps
 from artm_flows.browsing import additions
+from artm_flows.clusters.using import using
 from artm_flows.edits.step import apply_edits
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
@@ -90,7 +95,9 @@ def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orches
         report = step(steps.evaluate)(experiment, batches, saved)
         return drift.with_drift(report, ARTM.load(saved)) if named else report
 
-    with inference_shared():
+    if experiment.cluster.wanted and not current_cluster():
+        check_distributable(decide(experiment.model, prepared(experiment.model, Corpus.open(batches))))
+    with using(experiment.cluster, experiment.model.n_jobs, in_flow=step is not directly), inference_shared():
         return _conclude(experiment, save, evaluate, tracker)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from artm_flows import job
+from artm_flows.clusters.using import using
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import Destination
 from artm_flows.sweeps import results
@@ -40,12 +41,14 @@ def carry_out(
     """The recommended model is an ordinary run's, which is why its experiment file reproduces it."""
     check_destination(experiment)
     batches, reused = job.prepare(experiment, step)
-    outcome = step(explore)(experiment, batches, tracker.on_progress)
-    run = results.recommended(experiment, outcome)
-    if tracker.registers:
-        run = run.model_copy(update={"register_as": results.registry_name(experiment, outcome)})
-    with tracker.final_run(run, batches) as recorder:
-        report = replace(job.finish(run, batches, recorder, step), batches_reused=reused)
+    # Trials run whole on a worker, so the last fit may be one that only this machine can do.
+    with using(experiment.cluster, experiment.model.n_jobs, in_flow=step is not job.directly, insists=False):
+        outcome = step(explore)(experiment, batches, tracker.on_progress)
+        run = results.recommended(experiment, outcome)
+        if tracker.registers:
+            run = run.model_copy(update={"register_as": results.registry_name(experiment, outcome)})
+        with tracker.final_run(run, batches) as recorder:
+            report = replace(job.finish(run, batches, recorder, step), batches_reused=reused)
     with Destination.in_folder(report.out, results.FILES).write() as draft:
         results.write(draft, run, outcome)
     return tracker.record(results.sweep_report(report, outcome), outcome)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from artm_engine import Corpus
+from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.workers import Workers
 from artm_engine.models.counting.choice import bounds, choose
 from artm_engine.models.extensions import prepared
@@ -21,6 +22,7 @@ from artm_flows.sweeps.front import pareto_front
 from artm_flows.sweeps.importance import importances
 from artm_flows.sweeps.proposals import Proposer
 from artm_flows.sweeps.ranges import syntax_shown
+from artm_flows.sweeps.remote import RemoteTrainer
 from artm_flows.sweeps.search import search, trial_threads
 from artm_flows.sweeps.space import Space
 from artm_flows.sweeps.splits import Splits
@@ -79,9 +81,14 @@ def _explore(experiment: Experiment, corpus: Corpus, on_progress: Callable[[Stud
     splits = Splits.of(experiment, corpus)
     space = space.with_auto(lambda settings: _auto(settings, splits.training))
     propose = Proposer(space, criteria, sweep.sampler == "random")
-    n_cores = Workers(experiment.model.n_jobs).n_threads
-    side_by_side = min(sweep.parallel_trials, n_cores)
-    trainer = Trainer(space, criteria, splits, n_cores // side_by_side)
+    trainer: Trainer
+    if cluster := current_cluster():
+        side_by_side = min(sweep.parallel_trials, cluster.size)
+        trainer = RemoteTrainer(space, criteria, splits, experiment.plugins, cluster, side_by_side)
+    else:
+        n_cores = Workers(experiment.model.n_jobs).n_threads
+        side_by_side = min(sweep.parallel_trials, n_cores)
+        trainer = Trainer(space, criteria, splits, n_cores // side_by_side)
     with (
         open_study(experiment, corpus, space, criteria) as study,
         trial_threads(trainer, side_by_side) as threads,

@@ -21,14 +21,15 @@ from artm_flows.sweeps.report import SweepReport
 from artm_flows.sweeps.trial import Trial
 
 FILES = RECOMMENDED, TRIALS, PAGE = "recommended.yaml", "trials.csv", "sweep.html"
-# Running the recommended file is to write over nothing, and to register nothing, unless asked.
-_NOT_REPEATED = {"out", "name", "register_as"}
+# Running the recommended file is to write over nothing, register nothing and use no cluster, unless asked.
+_NOT_REPEATED = {"out", "name", "register_as", "workers", "scheduler", "cluster_key"}
 
 
 def recommended(experiment: Experiment, outcome: Outcome) -> Experiment:
     """The run that delivers the recommended model."""
     kept = {name: value for name, value in experiment.flat().items() if options()[name].section != "sweep"}
-    settings = outcome.finalists[0].trial.settings | {"n_jobs": experiment.model.n_jobs}
+    means = {"n_jobs": experiment.model.n_jobs, "memory_budget": experiment.model.memory_budget}
+    settings = outcome.finalists[0].trial.settings | means
     return validate(Experiment, kept | settings)
 
 

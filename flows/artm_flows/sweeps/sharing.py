@@ -17,7 +17,16 @@ EVERY = 5
 # Of checkpoints, and again of starts.
 MOST_FORKS, MOST_BYTES = 256, 2**30
 # These change when a fit ends or how it is read, and no pass before that.
-_AFTERWARDS = "distinctness", "max_passes", "tol", "inference_passes", "scores", "score_every", "n_jobs"
+_AFTERWARDS = (
+    "distinctness",
+    "max_passes",
+    "tol",
+    "inference_passes",
+    "scores",
+    "score_every",
+    "n_jobs",
+    "memory_budget",
+)
 
 
 class Once:

@@ -94,7 +94,7 @@ def _key(experiment: Experiment, corpus: Corpus, space: Space, criteria: Criteri
         version(DISTRIBUTION),
         corpus.key,
         [corpus.encoder.read(path).key for path in references if path],
-        space.base | {"n_jobs": None},
+        space.base | {"n_jobs": None, "memory_budget": None},
         space.searched,
         experiment.model_dump(mode="json", include={"holdout", "holdout_by", "holdout_latest"}),
         experiment.sweep.model_dump(mode="json", exclude=_BUDGET),

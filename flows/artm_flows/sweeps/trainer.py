@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from artm_engine.em.workers import Workers
+from artm_engine.errors import ClusterError
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.recipes import RECIPES, resolve
 from artm_engine.models.settings import ModelSettings
@@ -68,7 +69,7 @@ class Trainer:
 
     def default(self, n_topics: int, seed: int) -> Default:
         settings = self._space.default(n_topics) | {"random_state": seed}
-        return self._once((Default, n_topics, seed), lambda: self._fit_default(settings))
+        return self._once((Default, n_topics, seed), lambda: self.fit_default(settings))
 
     def run(self, trial: Trial, hopeless: Hopeless) -> Trial:
         """Fill in the trial. One with no `params` is the default fit, whose failure is the sweep's."""
@@ -77,18 +78,26 @@ class Trainer:
             default = self.default(trial.n_topics, trial.settings["random_state"])
             trial.default = public(default.scores)
             if trial.params:
-                self._try(trial, default, hopeless)
+                vars(trial).update(vars(self.attempt(trial, default, hopeless)))
             else:
                 trial.standings = [Standing(trial.default, trial.default)]
                 trial.state, trial.test, trial.curve = "complete", default.test, default.curve
         except Exception as error:
-            if not trial.params:
+            if not trial.params or isinstance(error, ClusterError):
                 raise
             trial.state, trial.error = "failed", one_line(error)[:400]
         trial.seconds = time.time() - trial.started
         return trial
 
-    def _fit_default(self, settings: Params) -> Default:
+    def attempt(self, trial: Trial, default: Default, hopeless: Hopeless) -> Trial:
+        """A trial that fails keeps what it had reached."""
+        try:
+            self._try(trial, default, hopeless)
+        except Exception as error:
+            trial.state, trial.error = "failed", one_line(error)[:400]
+        return trial
+
+    def fit_default(self, settings: Params) -> Default:
         with Workers(self._n_threads) as workers:
             training = Training(validate(ModelSettings, settings), self._corpus, workers, once=self._once)
             fitted, curve = training.start(), []

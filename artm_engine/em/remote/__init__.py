@@ -1,0 +1,1 @@
+"""Training and inference with the documents on other machines. The platform supplies the `Cluster`."""

@@ -1,0 +1,76 @@
+"""What stays on a worker between calls."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from artm_engine.corpus.batch import Batch
+from artm_engine.em.blocks import make_blocks
+from artm_engine.em.e_step import EStep
+from artm_engine.em.inference import Inference, infer
+from artm_engine.em.remote.pieces import Outline
+from artm_engine.em.scratch import Scratch
+from artm_engine.em.shard import Plan, Seen, Shard
+from artm_engine.em.simd import Floats, pad, zeros
+from artm_engine.em.state import State
+from artm_engine.em.tally import Tally
+from artm_engine.em.workers import Workers
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What a pass found in some of the documents. Machines may pad rows differently, so n_wt is unpadded."""
+
+    n_wt: Floats
+    likelihood: NDArray[np.float64]
+    seen: Seen
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(self.n_wt + other.n_wt, self.likelihood + other.likelihood, self.seen.plus(other.seen))
+
+
+class Member:
+    def __init__(self, n_threads: int) -> None:
+        self._workers, self._scratch = Workers(n_threads), Scratch()
+        self._batches: list[Batch] = []
+        self._thetas: list[Floats] = []
+
+    def brief(self, outline: Outline) -> int:
+        """Counts 1, so that it can be sent to a whole crew at once."""
+        self._outline = outline
+        return 1
+
+    def take(self, batch: Batch, theta: Floats | None) -> None:
+        self._batches.append(self._kept(batch))
+        if theta is not None:
+            self._thetas.append(self._scratch.keep(pad(theta)))
+
+    def prepare(self, plan: Plan, first_row: int) -> dict[str, float]:
+        """Get ready to train on what has been taken, and count its tokens."""
+        outline, corpus = self._outline, self._outline.corpus(self._batches)
+        self._state = state = replace(outline.state, thetas=self._thetas)
+        e_step = EStep(state, outline.regularization, corpus, self._workers, True, plan.collapsed).chosen()
+        blocks = make_blocks(corpus, state.weighting, self._scratch)
+        placed = (replace(block, rows=block.rows + first_row) for block in blocks)
+        self._shard = Shard(e_step, placed, plan, plan.reuse_theta, self._scratch)
+        self._tally, self._n_wt = Tally(state.n_w, outline.vocabulary), zeros(len(state.phi), state.width)
+        del self._outline, self._thetas
+        return self._shard.tokens
+
+    def sweep(self, state: State) -> Counts:
+        vars(self._state).update(vars(state), thetas=self._state.thetas)
+        self._tally.likelihood[:] = 0
+        seen = self._shard.sweep(self._n_wt, self._tally)
+        return Counts(np.ascontiguousarray(self._n_wt[:, : state.width]), self._tally.likelihood, seen)
+
+    def theta(self, i: int) -> Floats:
+        return np.ascontiguousarray(self._state.thetas[i][:, : self._state.width])
+
+    def infer(self, batch: Batch, n_passes: int) -> Inference:
+        outline, own = self._outline, Batch(*map(np.array, (batch.indptr, batch.words, batch.counts)))
+        return infer(outline.state, outline.regularization, outline.corpus([own]), n_passes, self._workers)
+
+    def _kept(self, batch: Batch) -> Batch:
+        """Copied, since an array that arrives in a message may be read-only or unaligned."""
+        return Batch(*(self._scratch.keep(np.array(x)) for x in (batch.indptr, batch.words, batch.counts)))
