@@ -41,9 +41,8 @@ def train(name: str, fitted: Fitted, corpus: Corpus, workers: Workers, passes: i
         loop.close()
     first, *later = np.diff(marks, axis=0)
     usual = np.median(later, axis=0)
-    print(
-        f"{name}: first pass {first[0]:.2f} s, {first[1]:.2f} s of CPU; later {usual[0]:.3f} s, {usual[1]:.3f} s of CPU"
-    )
+    for which, (wall, cpu) in {"the first pass": first, "a later pass": usual}.items():
+        print(f"{name}, {which}: {wall:.3f} s, and {cpu:.3f} s of CPU")
     return fitted.delivered.phi, usual
 
 

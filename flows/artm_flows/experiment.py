@@ -84,6 +84,8 @@ class Experiment(schema.Settings):
         nested: dict[str, Any] = {}
         ranges: dict[str, Any] = {}
         flat = _flatten(values)
+        if is_address(flat.get("input")):
+            flat["input_address"] = flat["input"]
         if not flat.get("ngrams"):
             flat |= preprocessing_for(flat.get("recipe"))
         for name, value in flat.items():

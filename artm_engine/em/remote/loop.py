@@ -14,7 +14,7 @@ from artm_engine.em.remote.member import Member
 from artm_engine.em.remote.pieces import Outline, Piece, for_e_step
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.shard import Plan, Seen
-from artm_engine.em.simd import pad
+from artm_engine.em.simd import Floats, pad
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 
@@ -68,7 +68,7 @@ class RemoteLoop(Loop):
     def _collect_at(self, passes: int) -> None:
         crew = self._reach(passes)
         if self._plan.reuse_theta:
-            scratch, found = Scratch(), {}
+            scratch, found = Scratch(), dict[tuple[int, int], Floats]()
             for turn, seats in self._turns():
                 thetas = crew.call(Member.theta, dict.fromkeys(seats, (turn,)))
                 found |= {(k, turn): scratch.keep(pad(x)) for k, x in zip(seats, thetas, strict=True)}
@@ -85,7 +85,11 @@ class RemoteLoop(Loop):
         if self._crew:
             return self._crew
         if self.state.passes != self._snapshot.passes:
-            vars(self.state).update(vars(self._snapshot.copy()), thetas=self.state.thetas)
+            # The delivered state shares this dict.
+            learned = self.state.learned
+            learned.clear()
+            learned.update(self._snapshot.learned)
+            vars(self.state).update(vars(self._snapshot.copy()), thetas=self.state.thetas, learned=learned)
             self._counts = self._counts if self._plan.momentum else self.state.n_wt
             self._pseudo_blocks.clear()
             self._memos.clear()
@@ -105,7 +109,7 @@ class RemoteLoop(Loop):
             super().advance()
         return crew
 
-    def _unpadded(self, seat: int, turn: int) -> object:
+    def _unpadded(self, seat: int, turn: int) -> Floats:
         return self.state.thetas[self._firsts[seat] + turn][:, : self.state.width]
 
     def _turns(self) -> Iterator[tuple[int, list[int]]]:

@@ -42,7 +42,7 @@ class Member:
         return 1
 
     def take(self, batch: Batch, theta: Floats | None) -> None:
-        self._batches.append(self._kept(batch))
+        self._batches.append(_copied(batch, self._scratch))
         if theta is not None:
             self._thetas.append(self._scratch.keep(pad(theta)))
 
@@ -68,9 +68,11 @@ class Member:
         return np.ascontiguousarray(self._state.thetas[i][:, : self._state.width])
 
     def infer(self, batch: Batch, n_passes: int) -> Inference:
-        outline, own = self._outline, Batch(*map(np.array, (batch.indptr, batch.words, batch.counts)))
+        outline, own = self._outline, _copied(batch, Scratch())
         return infer(outline.state, outline.regularization, outline.corpus([own]), n_passes, self._workers)
 
-    def _kept(self, batch: Batch) -> Batch:
-        """Copied, since an array that arrives in a message may be read-only or unaligned."""
-        return Batch(*(self._scratch.keep(np.array(x)) for x in (batch.indptr, batch.words, batch.counts)))
+
+def _copied(batch: Batch, scratch: Scratch) -> Batch:
+    """An array that arrives in a message may be read-only or unaligned."""
+    keep = scratch.keep
+    return Batch(keep(batch.indptr.copy()), keep(batch.words.copy()), keep(batch.counts.copy()))

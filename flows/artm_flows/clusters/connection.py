@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -15,7 +15,7 @@ from artm_engine.errors import ClusterError, SettingsError
 from artm_flows import DISTRIBUTION
 from artm_flows.clusters.crew import DaskCluster
 from artm_flows.clusters.settings import ClusterSettings
-from artm_flows.environment import LOOPBACK
+from artm_flows.environment import LOOPBACK, overridden
 from artm_flows.errors import one_line
 
 log = logging.getLogger(__name__)
@@ -30,8 +30,6 @@ _LOCAL = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
-    # Unlike "spawn", it does not run the user's script again in every worker.
-    "distributed.worker.multiprocessing-method": "loky",
 }
 
 Connect = Callable[[str, dict[str, Any]], AbstractContextManager[Client]]
@@ -78,28 +76,37 @@ def connected(
 @contextmanager
 def _local(n_workers: int, n_jobs: int | None, security: Security) -> Iterator[str]:
     """Even on loopback it needs a key, or any user of this machine could run code as this one."""
-    import joblib.externals.loky  # noqa: F401 (registers the start method)
-
     if n_workers > (most := LOCAL_WORKERS_PER_CORE * Workers().n_threads):
         raise SettingsError(f"workers={n_workers}: this machine's cores allow {most} at most")
-    with (
-        dask.config.set(_LOCAL),
-        LocalCluster(
-            n_workers=n_workers,
-            threads_per_worker=max(1, Workers(n_jobs).n_threads // n_workers),
-            host=LOOPBACK,
-            protocol="tls",
-            security=security,
-            scheduler_port=0,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0"},
-            silence_logs=logging.CRITICAL,
-            # Dask would count mapped files against the limit, and pause the worker.
-            memory_limit=0,
-            preload=[f"{__package__}.worker_start"],
-        ) as cluster,
-    ):
-        yield cluster.scheduler_address
+    # Dask sets these in this process, for the workers to inherit, and would leave them set.
+    inherited = dask.config.get("distributed.nanny.pre-spawn-environ")
+    with overridden({name: str(value) for name, value in inherited.items()}), dask.config.set(_LOCAL):
+        try:
+            cluster = LocalCluster(
+                n_workers=n_workers,
+                threads_per_worker=max(1, Workers(n_jobs).n_threads // n_workers),
+                host=LOOPBACK,
+                protocol="tls",
+                security=security,
+                scheduler_port=0,
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0"},
+                silence_logs=logging.CRITICAL,
+                # Dask would count mapped files against the limit, and pause the worker.
+                memory_limit=0,
+                preload=[f"{__package__}.worker_start"],
+            )
+        except (OSError, RuntimeError) as error:
+            raise ClusterError(
+                f"the local workers did not start ({one_line(error):.200}); "
+                'a script must start them under `if __name__ == "__main__":`'
+            ) from None
+        try:
+            yield cluster.scheduler_address
+        finally:
+            # A killed worker that is slow to go is no reason to fail a finished run.
+            with suppress(TimeoutError):
+                cluster.close()
 
 
 def _security(settings: ClusterSettings) -> Security:

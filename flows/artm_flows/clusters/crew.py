@@ -1,5 +1,6 @@
 """The library's `Cluster` and `Crew`, as Dask actors and tasks that are pinned to workers."""
 
+import asyncio
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -135,7 +136,7 @@ class DaskCrew:
                 yield
         except ArtmError:
             raise
-        except (Exception, CancelledError) as error:
+        except (Exception, asyncio.CancelledError) as error:
             time.sleep(WATCH_SECONDS)
             self._check()
             if isinstance(

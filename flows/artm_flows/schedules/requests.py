@@ -13,6 +13,7 @@ from tzlocal import get_localzone_name
 
 from artm_engine.errors import InputError, SettingsError
 from artm_flows.experiment import Experiment, options
+from artm_flows.remote_input import is_address
 
 JOBS = ("run", "sweep", "update")
 _NAME = r"\w([\w. -]{0,98}\w)?"
@@ -49,7 +50,8 @@ class Request:
         cron = _NICKNAMES.get(cron, cron)
         next_time(cron, _zone(timezone))
         experiment = Experiment.load(source, **overrides)
-        origin = experiment.input if isinstance(source, Experiment) else Path(source).expanduser().resolve()
+        is_file = not (isinstance(source, Experiment) or is_address(source))
+        origin = Path(str(source)).expanduser().resolve() if is_file else experiment.input
         if name is None:
             stem = experiment.dataset if origin == experiment.input else origin.stem
             name = re.sub(r"[^\w.-]+", "-", stem)[:100].strip(".-") or "documents"
