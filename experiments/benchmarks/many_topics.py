@@ -58,8 +58,9 @@ def generate(tokens: float) -> str:
     if (path := corpora.SCRATCH / "corpora" / f"{name}.npz").exists():
         return name
     generator, rng = large.Generator(PLANTED_TOPICS), np.random.default_rng(0)
-    stems, lengths = [], []
-    while sum(map(len, stems)) < tokens * 1.12:
+    stems: list[pa.Array] = []
+    lengths: list[int] = []
+    while sum(lengths) < tokens * 1.12:
         words = pc.split_pattern(pa.array(generator.texts(large.AT_ONCE, rng)[0]), " ")
         forms = words.flatten().dictionary_encode()
         found = pc.extract_regex(forms.dictionary, "^(?P<stem>(?:[a-z][aeiou]){3}k)")

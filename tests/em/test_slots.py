@@ -8,14 +8,14 @@ from artm_engine.regularizers import SparsePhi, SparseTheta
 from tests import planted
 from tests.reference import norm
 
-TOPICS = 260
+TOPICS = 300
 QUICK = {"n_topics": TOPICS, "recipe": "long-texts", "init": "kmeans", "tol": 0}
 
 
 @pytest.fixture(scope="module")
 def X():
     X = planted.plant(n_documents=400, n_words=500, n_topics=30, length=40)[0]
-    X[0], X[1], X[2] = 0, X[3:40].sum(axis=0), X[2] * 0.4
+    X[0], X[1], X[2] = 0, X[3:8].sum(axis=0), X[2] * 0.4
     return X
 
 
@@ -49,7 +49,7 @@ def test_a_pass_agrees_with_numpy(X):
 
     before, after = slots_of(model, X), slots_of(model.resume(X, 1), X)
     for d, (held, n_td) in enumerate(zip(*before, strict=True)):
-        window = (np.arange(TOPICS) >= 128) == (d + 3) % 2
+        window = (np.arange(TOPICS) >= 144) == (d + 3) % 2
         expected = assigned(X[d], held, n_td).sum(axis=0) * (held | window)
         largest = np.sort(expected)[-held.sum() :]
         np.testing.assert_allclose(np.sort(after[1][d][after[0][d]]), largest, rtol=2e-3, atol=1e-6)

@@ -10,19 +10,19 @@ from artm_engine.em.simd import Floats, zeros
 
 SLOTS = 16
 COLUMNS = 2 * SLOTS
-# A document has this many slots for the square root of its distinct words.
-SLOTS_PER_ROOT = 2.0
 
 Places = NDArray[np.int64]
 
 
 def is_packed(theta: Floats, width: int) -> bool:
-    return theta.shape[1] < width
+    return bool(theta.shape[1] < width)
 
 
 def first_rows(indptr: Places, width: int) -> Places:
-    """Each document's first row, and the end of the last."""
-    rows = np.ceil(SLOTS_PER_ROOT / SLOTS * np.sqrt(np.diff(indptr))).astype(np.int64)
+    """Each document's first row, and the end of the last. m distinct words get m^¾ slots."""
+    # Square roots, unlike powers, are rounded alike on every machine.
+    roots = np.sqrt(np.diff(indptr))
+    rows = np.ceil(roots * np.sqrt(roots) / SLOTS).astype(np.int64)
     return np.concatenate([[0], np.cumsum(rows.clip(1, max(1, width // SLOTS)))])
 
 
@@ -41,7 +41,7 @@ def fits(theta: Floats, starts: Places, width: int) -> bool:
     )
 
 
-def unpacked(theta: Floats, starts: Places, alphas: NDArray[np.float64]) -> Floats:
+def unpacked(theta: Floats, starts: Places, alphas: NDArray[np.floating]) -> Floats:
     """Documents × topics, padded. `alphas` are the topics' pseudo-counts."""
     dense = zeros(len(starts) - 1, len(alphas))
     documents = np.repeat(np.arange(len(dense)), np.diff(starts))

@@ -1,4 +1,5 @@
 """Intrinsics that pick topics out of a row. Their numbers lie among floats, as the bits of an int32."""
+# mypy: disable-error-code="untyped-decorator"
 
 from typing import Any
 

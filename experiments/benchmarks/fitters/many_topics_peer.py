@@ -42,6 +42,8 @@ def topica(job: Job) -> None:
 
 def mallet(job: Job) -> None:
     """It writes the sparse counts, as writing all of Φ would take much of its time."""
+    # Its script allows Java only 1 GB.
+    os.environ["_JAVA_OPTIONS"] = "-Xmx8g"
     lines = (f"{d} x {' '.join(text)}\n" for d, text in enumerate(job.documents.texts()))
     Path("documents.txt").write_text("".join(lines))
     read = "mallet import-file --input documents.txt --output documents --keep-sequence --token-regex [0-9]+"
