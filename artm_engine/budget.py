@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import mmap
 import re
+import sys
 import threading
 import weakref
 from collections.abc import Iterator
@@ -23,8 +25,8 @@ if TYPE_CHECKING:
 MB, GB = 10**6, 10**9
 UNITS = {"m": MB, "g": GB, "t": 1000 * GB, "mi": 2**20, "gi": 2**30, "ti": 2**40}
 # Mapped pages are given back when the process holds this share of its budget, and has grown by this one.
-HIGH_WATER, GROWTH = 0.7, 0.05
-WATCH_SECONDS = 0.01
+HIGH_WATER, GROWTH = 0.5, 0.05
+WATCH_SECONDS = 0.005
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,13 @@ def release() -> None:
     if (advice := getattr(mmap, "MADV_DONTNEED", None)) is not None:
         for mapping in mappings:
             mapping.madvise(advice)
+    trim()
+
+
+def trim() -> None:
+    """glibc keeps what each thread has freed, which after reading is hundreds of megabytes."""
+    if sys.platform == "linux" and (call := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        call(0)
 
 
 def _watch(size: int, done: threading.Event) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from artm_engine.budget import trim
 from artm_engine.corpus import identity
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.collector import old_objects_set_aside
@@ -166,6 +167,7 @@ def _cached(
                     manifest: dict[str, Any] = {}
                     with kind.write(folder, manifest) as draft:
                         fill(draft, manifest)
+                    trim()
                     return folder
         except OSError as error:
             raise StorageError(

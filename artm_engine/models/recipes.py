@@ -107,8 +107,6 @@ def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | No
                 raise SettingsError(f"thetaless needs {name}={value!r}, not {given[name]!r}")
         asked |= ONE_STEP_THETA
     chosen: dict[str, Any] = OTHERWISE | ALGORITHMS[asked["algorithm"]] | asked
-    width = chosen["n_topics"] + chosen["n_background"]
-    check_fit(corpus, width, settings.memory_budget)
     chosen.setdefault("document_passes", 1 if chosen["reuse_theta"] else 10)
     chosen.setdefault("random_state", secrets.randbits(32))
     if chosen["algorithm"] == "online":
@@ -135,6 +133,8 @@ def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | No
     )
     if not weights[corpus.vocabulary.main]:
         raise SettingsError(f"the main modality, {corpus.vocabulary.main!r}, cannot have the weight 0")
+    width = chosen["n_topics"] + chosen["n_background"]
+    check_fit(corpus, width, settings.memory_budget, chosen["init"])
     if "alpha" not in chosen:
         chosen["alpha"] = choose_alpha(corpus, weights, width)
     if "distinctness" not in chosen:

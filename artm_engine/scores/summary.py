@@ -92,7 +92,7 @@ def document_scores(inference: Inference, n_topics: int) -> dict[str, float]:
         for rows in row_slices(inference.theta)
     )
     return {
-        "sparsity_theta": float(zeros / max(1, filled * n_topics)),
+        "sparsity_theta": int(zeros) / max(1, int(filled) * n_topics),
         "wiped_documents": int(inference.wiped.sum()),
         "empty_documents": int(inference.empty.sum()),
     }

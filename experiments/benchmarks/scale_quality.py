@@ -1,4 +1,4 @@
-"""Large raw text to a model, against BigARTM's online EM: `python -m experiments.benchmarks.scale_quality DIR`.
+"""Raw text to a model, against online BigARTM: `python -m experiments.benchmarks.scale_quality FOLDER`.
 
 Every Φ is scored on the same unseen documents, over the words that our vocabulary has. BigARTM is slow, so
 its results stay in the folder.
@@ -74,7 +74,8 @@ def main() -> None:
         start, corpus = time.process_time(), Corpus.read(path, cache=cache)
         reading = time.process_time() - start
         unseen = corpus.encoder.read(text_file(given.folder, UNSEEN_TOKENS, seed=1))
-        for init in (None, "clusters")[: 1 + given.usual]:
+        starts: list[Any] = [None, "clusters"]
+        for init in starts[: 1 + given.usual]:
             start = time.process_time()
             model = ARTM(given.topics, init=init, n_jobs=given.threads).fit(corpus)
             seconds, name = reading + time.process_time() - start, f"Ours, {model.settings_.init}"

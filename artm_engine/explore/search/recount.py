@@ -49,7 +49,9 @@ def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice | Places, spill:
         inference = (model.fitted_.infer if texts else model.fitted_.infer_bags)(corpus, workers)
     counts = analyser.count(corpus, lambda: [_chunk(model.encoder_, lot.segment, places)])
     # The order of the words takes most of the memory, and is not stored.
-    batches = [Batch(*map(spill.keep, (batch.indptr, batch.words, batch.counts))) for batch in counts.batches]
+    batches = [
+        Batch(batch.indptr, spill.keep(batch.words), spill.keep(batch.counts)) for batch in counts.batches
+    ]
     return Part(
         lot.documents[rows],
         lot.numbered[rows],

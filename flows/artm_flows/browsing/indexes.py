@@ -4,12 +4,14 @@ import os
 import re
 import tempfile
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
+from artm_engine.budget import limited
 from artm_engine.errors import InputError, StorageError
 from artm_engine.explore.search.index import Added, Index
 from artm_engine.explore.search.store import INDEX, OtherModelError
@@ -58,8 +60,9 @@ def add_documents(
     `excerpts` says whether a new index keeps the texts, and False takes them out of an earlier one.
     """
     place = find(reference)
-    with Destination.in_folder(place.index.parent, [place.index.name]).amend():
+    with Destination.in_folder(place.index.parent, [place.index.name]).amend(), ExitStack() as stack:
         model = Index(place.index, place.model).model
+        stack.enter_context(limited(model.memory_budget))
         if entities:
             model.encoder_.use_entities(entities)
         if not INDEX.holds(place.index):
