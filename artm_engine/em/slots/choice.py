@@ -9,7 +9,7 @@ from artm_engine.em.state import State
 
 FEWEST_TOPICS = 256
 # A slot costs as much as this many topics of the dense E-step.
-SLOT_COST = 10
+SLOT_COST = 9
 # With more, the topics outside the slots hold too much of a document.
 LARGEST_ALPHA = 0.1
 # A model with any of these reads or changes every θ_td.
