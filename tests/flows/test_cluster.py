@@ -85,14 +85,9 @@ def free_port():
 
 @pytest.fixture(scope="module")
 def remote(tmp_path_factory):
-    with (
-        defined_cluster(tmp_path_factory.mktemp("nodes"), free_port(), 3) as nodes,
-        pytest.MonkeyPatch.context() as patch,
-    ):
-        with patch.context() as slow:
-            slow.setattr(connection, "CONNECT_SECONDS", 120)
-            with artm_flows.cluster(**nodes.options):
-                pass
+    with defined_cluster(tmp_path_factory.mktemp("nodes"), free_port(), 3) as nodes:
+        with artm_flows.cluster(**nodes.options):
+            pass
         yield nodes
 
 
@@ -168,6 +163,8 @@ def test_losing_a_worker_and_then_the_scheduler_changes_nothing(
     """It ends the shared cluster, so it comes after the tests that use that."""
     monkeypatch.setattr(crew, "RESTART_SECONDS", 0)
     monkeypatch.setattr(connection, "CONNECT_SECONDS", 5)
+    # Pseudo-documents have a Θ of their own, which must go back too.
+    settings = TEN | {"regularizers": [{"kind": "word_network", "tau": 0.2}]}
     passes, sweeps, total = [], [], crew.DaskCrew.total
 
     def killing_in_pass_5(self, method, shared):
@@ -183,21 +180,21 @@ def test_losing_a_worker_and_then_the_scheduler_changes_nothing(
             remote.scheduler.kill()
 
     with artm_flows.cluster(**remote.options):
-        whole = ARTM(**TEN).fit(corpus)
+        whole = ARTM(**settings).fit(corpus)
         with monkeypatch.context() as patch:
             patch.setattr(crew.DaskCrew, "total", killing_in_pass_5)
-            mended = ARTM(**TEN).fit(
+            mended = ARTM(**settings).fit(
                 corpus, checkpoint=tmp_path / "a", on_pass=lambda row: passes.append(row["pass"])
             )
         assert "is lost" in caplog.text and sum(sweeps) > 11
         assert passes == list(range(1, 11)) and distance(mended, whole) == 0
         with pytest.raises(ClusterError, match=r"scheduler at \S+ is lost"):
-            ARTM(**TEN).fit(corpus, checkpoint=tmp_path / "b", on_pass=end_scheduler)
+            ARTM(**settings).fit(corpus, checkpoint=tmp_path / "b", on_pass=end_scheduler)
     assert ARTM.load(tmp_path / "b").n_passes_ == 1
     monkeypatch.undo()
     with artm_flows.cluster(2):
         passes.clear()
-        resumed = ARTM(**TEN).fit(
+        resumed = ARTM(**settings).fit(
             corpus, checkpoint=tmp_path / "b", on_pass=lambda row: passes.append(row["pass"])
         )
         ours = [psutil.Process(), *map(psutil.Process, current_cluster().client.run(os.getpid).values())]

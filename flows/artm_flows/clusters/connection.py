@@ -29,7 +29,15 @@ _LOCAL = {
     # Dask always opens an HTTP port, with no authentication. These leave nothing on it.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    # Nobody looks at these measurements, which would take cores from the workers.
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.tick.cycle": "10s",
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+    # Every task is pinned to its worker.
+    "distributed.scheduler.work-stealing": False,
+    "distributed.scheduler.active-memory-manager.start": False,
 }
 
 Connect = Callable[[str, dict[str, Any]], AbstractContextManager[Client]]

@@ -19,7 +19,7 @@ from artm_flows.errors import one_line
 T = TypeVar("T")
 
 # Dask lets a pinned task wait for its worker for ever, so the list of workers is looked at this often.
-WATCH_SECONDS = 0.5
+WATCH_SECONDS = 1.0
 # How long to wait for a lost worker to be restarted, and for any at all.
 RESTART_SECONDS, WORKER_SECONDS = 5.0, 120.0
 
