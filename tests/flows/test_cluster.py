@@ -192,7 +192,7 @@ def test_losing_a_worker_and_then_the_scheduler_changes_nothing(
             ARTM(**settings).fit(corpus, checkpoint=tmp_path / "b", on_pass=end_scheduler)
     assert ARTM.load(tmp_path / "b").n_passes_ == 1
     monkeypatch.undo()
-    with artm_flows.cluster(2):
+    with artm_flows.cluster(1):
         passes.clear()
         resumed = ARTM(**settings).fit(
             corpus, checkpoint=tmp_path / "b", on_pass=lambda row: passes.append(row["pass"])
