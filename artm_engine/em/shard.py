@@ -61,7 +61,7 @@ class Shard:
             for name, words in e_step.corpus.vocabulary.modalities.items()
         }
         if keeps:
-            earlier = state.thetas or [None] * len(self.parts)
+            earlier: list[Floats | None] = [*state.thetas] or [None] * len(self.parts)
             state.thetas = [scratch.keep(theta) for theta in map(self._first_theta, self.parts, earlier)]
         else:
             state.thetas = []

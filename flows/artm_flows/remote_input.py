@@ -45,7 +45,7 @@ def fetch(address: str) -> Path:
     except Exception as error:
         # Each store has errors of its own.
         raise InputError(f"cannot read {address}: {one_line(error):.300}") from None
-    return copy / path.removeprefix(root).lstrip("/")
+    return Path(copy, path.removeprefix(root).lstrip("/"))
 
 
 def _mirror(store: Any, files: dict[str, Any], root: str, copy: Path, record: Path) -> None:
