@@ -15,8 +15,10 @@ from artm_engine.em.workers import Workers
 
 # The first sample's non-zeros.
 SMALLEST_SAMPLE, SAMPLE_A_TOPIC = 4_000_000, 40_000
-# Each sample is this many times the last, and a collection is large from this many times the first.
+# Each sample is this many times the last.
 GROWTH = 3
+# A collection is large from this many times the first sample. Below it, stages cost more than they save.
+LARGE = 10
 FIRST_PASSES, FEWEST_PASSES = 40, 4
 # A stage ends early once two passes together change the perplexity by less than this share.
 SETTLED = 3e-4
@@ -30,7 +32,7 @@ def first_sample(n_topics: int) -> int:
 
 
 def is_large(n_nonzeros: int, n_topics: int) -> bool:
-    return n_nonzeros > GROWTH * first_sample(n_topics)
+    return n_nonzeros > LARGE * first_sample(n_topics)
 
 
 def passes_over(n_nonzeros: int, n_topics: int) -> int:
