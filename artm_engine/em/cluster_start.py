@@ -105,10 +105,15 @@ def plain_state(corpus: Corpus, n_topics: int, weighting: Weighting) -> State:
     return state
 
 
+def plain_loop(state: State, corpus: Corpus, workers: Workers) -> Loop:
+    """Collapsed passes with no regularizers, from a state that has been started."""
+    plan = Plan(collapsed=True, momentum=MOMENTUM, informed_start=True)
+    return Loop(state, Regularization([], state.width, 0), corpus, plan, workers)
+
+
 def train_briefly(state: State, corpus: Corpus, n_passes: int, workers: Workers) -> None:
     """The state is left with a dense Θ."""
-    plan = Plan(collapsed=True, momentum=MOMENTUM, informed_start=True)
-    loop = Loop(state, Regularization([], state.width, 0), corpus, plan, workers)
+    loop = plain_loop(state, corpus, workers)
     for _ in range(n_passes):
         loop.advance()
     alphas = state.alpha * (state.n_t > 0)

@@ -7,9 +7,7 @@ The whole collection is needed for the rarer words, and those settle in a few pa
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.cluster_start import Once, always, cluster_start, plain_state, spread_counts
-from artm_engine.em.hooks import Regularization
-from artm_engine.em.loop import Loop, Plan
+from artm_engine.em.cluster_start import Once, always, cluster_start, plain_loop, plain_state, spread_counts
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 
@@ -22,7 +20,6 @@ LARGE = 10
 FIRST_PASSES, FEWEST_PASSES = 40, 4
 # A stage ends early once two passes together change the perplexity by less than this share.
 SETTLED = 3e-4
-MOMENTUM = 0.8
 # Keeps the words that a sample lacks within every topic's reach.
 SHARED = 0.002
 
@@ -62,8 +59,7 @@ def staged_start(state: State, corpus: Corpus, seed: int, workers: Workers, once
 
 
 def _train(stage: State, sample: Corpus, n_passes: int, workers: Workers) -> None:
-    plan = Plan(collapsed=True, momentum=MOMENTUM, informed_start=True)
-    loop = Loop(stage, Regularization([], stage.width, 0), sample, plan, workers)
+    loop = plain_loop(stage, sample, workers)
     for _ in range(n_passes):
         loop.advance()
         if len(stage.losses) > 2 and np.ptp(stage.losses[-3:]) < SETTLED:
