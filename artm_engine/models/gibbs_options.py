@@ -1,7 +1,7 @@
 """The options that the Gibbs sampler cannot honour, refused before any work is done."""
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.gibbs_tokens import MAX_TOPICS, check_corpus
+from artm_engine.em.gibbs.tokens import MAX_TOPICS, check_corpus
 from artm_engine.errors import SettingsError
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.settings import ModelSettings

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import gammaln, softmax
 
 from artm_engine import ARTM, ArtmError
-from artm_engine.em.gibbs import Sampler
+from artm_engine.em.gibbs.sampler import Sampler
 from artm_engine.em.workers import Workers
 from artm_engine.regularizers import SparsePhi
 from tests import planted

@@ -7,9 +7,9 @@ that, so the rest of the library sees an ordinary state.
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.gibbs_inference import sample_block
-from artm_engine.em.gibbs_kernels import Sample, Topics, blend, count_sample, sweep, topics_by_rank
-from artm_engine.em.gibbs_tokens import Tokens, make_tokens
+from artm_engine.em.gibbs.inference import sample_block
+from artm_engine.em.gibbs.kernels import Sample, Topics, blend, count_sample, sweep, topics_by_rank
+from artm_engine.em.gibbs.tokens import Tokens, make_tokens
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import SETTLING_PASSES
 from artm_engine.em.loop import Pass

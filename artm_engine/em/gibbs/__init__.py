@@ -1,0 +1,3 @@
+"""LDA by collapsed Gibbs sampling."""
+
+from artm_engine.em.gibbs.sampler import Sampler as Sampler
