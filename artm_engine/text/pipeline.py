@@ -1,29 +1,60 @@
-"""Doing the next pieces of work on other cores while this one's result is used."""
+"""Doing the next pieces of work on other cores, or other machines, while this one's result is used."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# The rest of reading holds the GIL, and keeps up with no more threads than this.
-THREADS = 2
+Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
+
+# What has to go in order keeps up with no more threads than this, and each holds a chunk in memory.
+MOST_THREADS = 4
+
+_runner: ContextVar[Runner | None] = ContextVar("runner", default=None)
+
+
+@contextmanager
+def spread_by(runner: Runner | None) -> Iterator[None]:
+    """Within, this thread's `anywhere` gives its jobs to `runner`, which yields their results in order."""
+    token = _runner.set(runner)
+    try:
+        yield
+    finally:
+        _runner.reset(token)
 
 
 def ahead(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
     """The jobs' results in order. The jobs are made in this thread, and a lone one is also run in it."""
+    return _in_order(jobs, _on_threads)
+
+
+def anywhere(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+    """`ahead`, for jobs that change nothing and can be sent to another process."""
+    return _in_order(jobs, _runner.get() or _on_threads)
+
+
+def _in_order(jobs: Iterable[Callable[[], T]], runner: Runner) -> Iterator[T]:
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
     if len(first) < 2:
         yield from (job() for job in first)
-        return
+    else:
+        yield from runner(chain((first.pop(0) for _ in range(2)), jobs))
+
+
+def _on_threads(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+    threads = min(os.cpu_count() or 1, MOST_THREADS)
     running: deque[Future[T]] = deque()
-    with ThreadPoolExecutor(THREADS) as pool:
-        for job in chain((first.pop(0) for _ in range(2)), jobs):
+    with ThreadPoolExecutor(threads) as pool:
+        for job in jobs:
             running.append(pool.submit(job))
-            if len(running) > THREADS:
+            if len(running) > threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
