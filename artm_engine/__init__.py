@@ -15,16 +15,16 @@ if TYPE_CHECKING:
     from artm_engine.explore.page import Explorer
     from artm_engine.explore.search.index import Index
     from artm_engine.models.artm import ARTM
-    from artm_engine.models.comparison import compare_models
-    from artm_engine.models.concepts import match_concepts, match_labels
-    from artm_engine.models.consensus import fit_consensus
     from artm_engine.models.counting.survey import count_topics
-    from artm_engine.models.foreign import score_topics
-    from artm_engine.models.intrusion_answers import score_intrusion
-    from artm_engine.models.intrusion_tasks import intrusion_tasks
-    from artm_engine.models.matching import match_topics
+    from artm_engine.models.judging.comparison import compare_models
+    from artm_engine.models.judging.concepts import match_concepts, match_labels
+    from artm_engine.models.judging.consensus import fit_consensus
+    from artm_engine.models.judging.foreign import score_topics
+    from artm_engine.models.judging.intrusion_answers import score_intrusion
+    from artm_engine.models.judging.intrusion_tasks import intrusion_tasks
+    from artm_engine.models.judging.matching import match_topics
+    from artm_engine.models.judging.stability import stability
     from artm_engine.models.names.namers import TopicToName, register_namer
-    from artm_engine.models.stability import stability
     from artm_engine.text.tokenizers import register_tokenizer
 
 _HOMES = {
@@ -35,20 +35,20 @@ _HOMES = {
     "Explorer": "explore.page",
     "Index": "explore.search.index",
     "TopicToName": "models.names.namers",
-    "compare_models": "models.comparison",
+    "compare_models": "models.judging.comparison",
     "count_topics": "models.counting.survey",
     "export": "corpus.export",
-    "fit_consensus": "models.consensus",
+    "fit_consensus": "models.judging.consensus",
     "inspect_corpus": "corpus.inspection",
-    "intrusion_tasks": "models.intrusion_tasks",
-    "match_concepts": "models.concepts",
-    "match_labels": "models.concepts",
-    "match_topics": "models.matching",
+    "intrusion_tasks": "models.judging.intrusion_tasks",
+    "match_concepts": "models.judging.concepts",
+    "match_labels": "models.judging.concepts",
+    "match_topics": "models.judging.matching",
     "register_namer": "models.names.namers",
     "register_tokenizer": "text.tokenizers",
-    "score_intrusion": "models.intrusion_answers",
-    "score_topics": "models.foreign",
-    "stability": "models.stability",
+    "score_intrusion": "models.judging.intrusion_answers",
+    "score_topics": "models.judging.foreign",
+    "stability": "models.judging.stability",
 }
 
 __all__ = [

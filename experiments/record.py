@@ -10,7 +10,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from artm_flows.environment import client_environment
+from artm_flows.tracking.environment import client_environment
 from experiments.benchmarks.tables import print_header, print_row
 
 Scores = dict[str, float]

@@ -22,8 +22,8 @@ from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.edits.bans import zero_banned
+from artm_engine.models.names.roster import Roster
 from artm_engine.models.resolved import Resolved
-from artm_engine.models.roster import Roster
 from artm_engine.regularizers import Regularizer
 from artm_engine.regularizers.catalogue import build
 from artm_engine.scores.perplexity import HeldOut

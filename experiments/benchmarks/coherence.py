@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from artm_engine import ARTM, Corpus, score_topics
-from artm_engine.models.foreign import corpus_of_tokens
+from artm_engine.models.judging.foreign import corpus_of_tokens
 from artm_engine.scores.topics import top_words
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.fitters.coherence_job import timed

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from artm_engine import ARTM, Corpus
-from artm_engine.models.matching import similarities
+from artm_engine.models.judging.matching import similarities
 from artm_engine.models.names.collocations import find_collocations
 from experiments.benchmarks.corpora import FILES, SHARED
 from experiments.benchmarks.tables import print_header, print_row

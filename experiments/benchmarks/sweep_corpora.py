@@ -12,10 +12,10 @@ import numpy as np
 from artm_engine import Corpus
 from artm_engine.corpus.batch import concatenate
 from artm_flows import job
-from artm_flows.environment import overridden
 from artm_flows.experiment import Experiment
 from artm_flows.sweeps.outcome import Outcome, explore
 from artm_flows.sweeps.splits import Splits
+from artm_flows.tracking.environment import overridden
 from experiments.benchmarks.corpora import FILES, SCRATCH, SHARED
 from experiments.benchmarks.fitters.job import Documents
 

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from artm_flows.analyses.topic_counting import topic_count
     from artm_flows.cleaning import clean
     from artm_flows.clusters.using import cluster
     from artm_flows.edits.editing import edit
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
         trigger_schedule,
     )
     from artm_flows.sweeps.running import sweep
-    from artm_flows.topic_counting import topic_count
 
 DISTRIBUTION = "artm-platform"
 
@@ -46,7 +46,7 @@ _HOMES = {
     "run": "runner",
     "schedule": "schedules.timetable",
     "sweep": "sweeps.running",
-    "topic_count": "topic_counting",
+    "topic_count": "analyses.topic_counting",
     "trigger_schedule": "schedules.timetable",
     "update": "refresh.updating",
 }

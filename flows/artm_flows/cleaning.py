@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from artm_engine.errors import SettingsError, StorageError
 from artm_flows.home import WORKING, cleaning, home, sign_of_life, state_folder
-from artm_flows.liveness import is_held
+from artm_flows.tracking.liveness import is_held
 
 USUAL_DAYS = 7
 _DRAFT = r"\.\w{8}\.(?:tmp|old)"

@@ -12,9 +12,9 @@ from artm_engine.budget import limited
 from artm_engine.errors import StorageError
 from artm_engine.models import tables
 from artm_engine.models.saving import MODEL
-from artm_flows.environment import client_environment
 from artm_flows.outputs import Destination
 from artm_flows.steps import MODEL_FOLDER
+from artm_flows.tracking.environment import client_environment
 
 
 def load_model(reference: str | os.PathLike[str]) -> ARTM:

@@ -56,8 +56,8 @@ def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **
         from artm_flows.tracking import store
 
         store.connect()
-        from artm_flows import orphans
         from artm_flows.flow import delivered
+        from artm_flows.tracking import orphans
 
         reports: list[Any] = []
         stack.callback(delivered.reset, delivered.set(reports.append))

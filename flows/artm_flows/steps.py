@@ -20,10 +20,10 @@ from artm_engine.corpus import build
 from artm_engine.corpus.split import Rows
 from artm_engine.errors import StorageError
 from artm_engine.models import extensions, tables
-from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.holdout import Holdout
+from artm_engine.models.judging.consensus import fit_consensus
 from artm_engine.models.sheets import write_sheet
-from artm_flows import judging, segmenting
+from artm_flows.analyses import judging, segmenting
 from artm_flows.browsing import exploring
 from artm_flows.edits.repeated import repeat_edits
 from artm_flows.edits.step import apply_edits

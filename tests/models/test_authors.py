@@ -6,7 +6,7 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import ArtmError
-from artm_engine.models.consensus import fit_consensus
+from artm_engine.models.judging.consensus import fit_consensus
 from artm_engine.regularizers import SparseTheta
 from tests.models.bylined import NAMES, THEMES, written
 

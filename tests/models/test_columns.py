@@ -5,11 +5,11 @@ import pytest
 
 from artm_engine import ARTM
 from artm_engine.errors import SettingsError
-from artm_engine.models.columns import Column, columns_of, follow_columns, with_columns
-from artm_engine.models.concepts import match_concepts, match_labels
-from artm_engine.models.intrusion_tasks import intrusion_tasks
-from artm_engine.models.matching import match_topics
-from artm_engine.models.stability import stability
+from artm_engine.models.edits.columns import Column, columns_of, follow_columns, with_columns
+from artm_engine.models.judging.concepts import match_concepts, match_labels
+from artm_engine.models.judging.intrusion_tasks import intrusion_tasks
+from artm_engine.models.judging.matching import match_topics
+from artm_engine.models.judging.stability import stability
 from artm_engine.regularizers import SmoothPhi, SmoothTheta
 from tests.models.themes import LABELS, TEXTS, THEMES, fit
 

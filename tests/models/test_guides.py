@@ -6,8 +6,8 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.guides.sheet import read_guides
+from artm_engine.models.judging.consensus import fit_consensus
 from tests.models.themes import LABELS, TEXTS, THEMES
 
 CORPUS = Corpus.from_texts(TEXTS)

@@ -10,7 +10,7 @@ import pytest
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError
 from artm_engine.explore.search.index import Index
-from artm_engine.models.consensus import fit_consensus
+from artm_engine.models.judging.consensus import fit_consensus
 from artm_engine.regularizers import Decorrelate, ParentTopics, SelectTopics
 from artm_engine.regularizers.hierarchy import PARENTS, PSI, backbone
 from tests import planted

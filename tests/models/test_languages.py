@@ -8,7 +8,7 @@ from artm_engine.corpus.languages.pairs import Pairs
 from artm_engine.em.translation.probabilities import DICTIONARY, PI, PRIOR_TOKENS, Translator
 from artm_engine.errors import ArtmError
 from artm_engine.explore.search.index import Index
-from artm_engine.models.consensus import fit_consensus
+from artm_engine.models.judging.consensus import fit_consensus
 from artm_engine.models.languages.dictionary import read_dictionary
 from tests.models import bilingual
 

@@ -5,7 +5,7 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError
-from artm_engine.models.columns import Column, columns_of, with_columns
+from artm_engine.models.edits.columns import Column, columns_of, with_columns
 from artm_engine.models.names import namers
 from artm_engine.models.names.naming import topic_phrases
 from artm_engine.models.names.terms import akin

@@ -13,8 +13,8 @@ from artm_engine import ARTM, Corpus
 from artm_engine.em.simd import pad
 from artm_engine.em.workers import Workers
 from artm_engine.errors import ArtmError
-from artm_engine.models.consensus import fit_consensus
 from artm_engine.models.extensions import prepared
+from artm_engine.models.judging.consensus import fit_consensus
 from artm_engine.models.supervision.calibration import choose_thresholds
 from artm_engine.models.supervision.start import share_out
 from artm_engine.models.supervision.tilt import Slopes

@@ -20,7 +20,7 @@ from artm_engine.models.counting.ladder import Ladder, rungs
 from artm_engine.models.counting.rule import Reading, Verdict
 from artm_engine.models.counting.selection_path import plateau, selection_path
 from artm_engine.models.inputs import as_corpus
-from artm_engine.models.matching import pair_up
+from artm_engine.models.judging.matching import pair_up
 from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import validate
 from artm_engine.scores.summary import topic_scores

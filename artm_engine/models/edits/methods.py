@@ -13,8 +13,8 @@ import numpy as np
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.models.columns import follow_columns
 from artm_engine.models.edits.bans import banned_rows, without_banned
+from artm_engine.models.edits.columns import follow_columns
 from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.edits.topics import merged, split, with_hidden
 from artm_engine.models.edits.words import with_bans

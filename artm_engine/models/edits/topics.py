@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.models.columns import Column, columns_of, with_columns
+from artm_engine.models.edits.columns import Column, columns_of, with_columns
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.training import Training

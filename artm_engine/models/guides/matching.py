@@ -9,8 +9,8 @@ import numpy as np
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.identity import CONTENT
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.models.concept_lists import word_ids
 from artm_engine.models.guides.settings import SEPARATORS, Fragment, Guide
+from artm_engine.models.judging.concept_lists import word_ids
 from artm_engine.regularizers.guidance import Lists, ids_of
 from artm_engine.text.documents import listing
 from artm_engine.text.readers.records import CHUNK_OF

@@ -12,8 +12,8 @@ from artm_engine.models.hierarchy.levels import upper_levels
 from artm_engine.models.hierarchy.links import links_of
 from artm_engine.models.hierarchy.upper import as_parents
 from artm_engine.models.names.naming import with_kept_names
+from artm_engine.models.names.roster import Name
 from artm_engine.models.names.steady import with_steady_names
-from artm_engine.models.roster import Name
 from artm_engine.regularizers.hierarchy import PARENTS, PSI
 
 # The share of their tokens that two parents must have in the same descendants to be one topic.
@@ -36,7 +36,7 @@ def inherit_levels(fitted: Fitted, earlier: Fitted) -> Fitted:
     """For a refit whose last level has taken its ids from `earlier`. Parents go by descendants."""
     if not (fitted.roster.upper and earlier.roster.upper):
         return fitted
-    from artm_engine.models.matching import pair_up
+    from artm_engine.models.judging.matching import pair_up
 
     _, ours, theirs = np.intersect1d(fitted.roster.ids, earlier.roster.ids, return_indices=True)
     taken: dict[int, int] = {}

@@ -8,7 +8,7 @@ from artm_engine.corpus.batch import TokenOrder
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.names.phrase_forms import Sizes, written
-from artm_engine.models.roster import Collocation
+from artm_engine.models.names.roster import Collocation
 from artm_engine.scores.summary import main_phi
 from artm_engine.scores.topics import top_words
 from artm_engine.text.phrase_settings import MAX_WORDS, ngram_modality, phrase_modality

@@ -9,8 +9,8 @@ import numpy as np
 
 from artm_engine.em.state import State
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.names.roster import Name, Roster
 from artm_engine.models.names.terms import Term, topic_terms
-from artm_engine.models.roster import Name, Roster
 
 TERMS_IN_NAME = 3
 LONGEST = 42

@@ -15,8 +15,8 @@ from artm_engine.models.fitted import Fitted
 from artm_engine.models.names import namers
 from artm_engine.models.names.namers import TopDocument, TopicToName
 from artm_engine.models.names.naming import topic_names
+from artm_engine.models.names.roster import Name
 from artm_engine.models.names.terms import topic_terms
-from artm_engine.models.roster import Name
 from artm_engine.scores.topics import top_words
 
 TOP_DOCUMENTS = 10

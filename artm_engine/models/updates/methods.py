@@ -11,7 +11,7 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
-from artm_engine.models.columns import follow_columns
+from artm_engine.models.edits.columns import follow_columns
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.inputs import as_corpus, with_answers
 from artm_engine.models.updates.changes import Changes

@@ -21,8 +21,8 @@ from artm_engine.em.priors import choose_alpha, choose_beta
 from artm_engine.em.simd import pad, zeros
 from artm_engine.em.workers import Workers
 from artm_engine.models.beginning import check_size
-from artm_engine.models.columns import Column, columns_of, with_columns
 from artm_engine.models.edits.bans import without_banned
+from artm_engine.models.edits.columns import Column, columns_of, with_columns
 from artm_engine.models.extensions import extension_scores, extensions_of
 from artm_engine.models.fitted import Fitted, Scores
 from artm_engine.models.names.naming import with_kept_names

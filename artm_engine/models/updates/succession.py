@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from artm_engine.errors import InputError
-from artm_engine.models.columns import Column, with_columns
 from artm_engine.models.edits.bans import banned_rows
+from artm_engine.models.edits.columns import Column, with_columns
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.names.naming import with_kept_names
+from artm_engine.models.names.roster import Roster
 from artm_engine.models.names.steady import with_steady_names
-from artm_engine.models.roster import Roster
 from artm_engine.models.updates.changes import Changes, commonest, fading
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def succeed(model: ARTM, previous: ARTM, threshold: float) -> Fitted:
     """`model`'s fit with other ids and the same columns. A topic like no earlier one gets a new id."""
-    from artm_engine.models.matching import pair_up, similarities
+    from artm_engine.models.judging.matching import pair_up, similarities
 
     fitted, earlier = model.fitted_, with_kept_names(previous.fitted_)
     state, old, roster = fitted.state, earlier.state, earlier.roster
@@ -58,7 +58,7 @@ def succeed(model: ARTM, previous: ARTM, threshold: float) -> Fitted:
 
 def shares_ids(model: ARTM, other: ARTM, threshold: float) -> bool:
     """Whether most ids that both have mean the same topics in both."""
-    from artm_engine.models.matching import similarities
+    from artm_engine.models.judging.matching import similarities
 
     try:
         similarity = similarities(model, other, "cosine")

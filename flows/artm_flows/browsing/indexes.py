@@ -16,9 +16,9 @@ from artm_engine.errors import InputError, StorageError
 from artm_engine.explore.search.index import Added, Index
 from artm_engine.explore.search.store import INDEX, OtherModelError
 from artm_engine.models.saving import MODEL
-from artm_flows.environment import client_environment
 from artm_flows.home import state_folder
 from artm_flows.outputs import Destination
+from artm_flows.tracking.environment import client_environment
 
 MODEL_FOLDER, INDEX_FOLDER = "model", "index"
 Reference = str | os.PathLike[str]

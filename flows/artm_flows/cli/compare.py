@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 
 
 def _compare(reference: str, others: list[str], measure: Any, **output: Any) -> None:
-    from artm_engine.models.comparison import compare_models
+    from artm_engine.models.judging.comparison import compare_models
     from artm_flows.inference import load_model
 
     references = [reference, *others]
@@ -28,7 +28,7 @@ def _compare(reference: str, others: list[str], measure: Any, **output: Any) -> 
 
 
 def _stability(reference: str, others: list[str], measure: Any, **output: Any) -> None:
-    from artm_engine.models.stability import stability
+    from artm_engine.models.judging.stability import stability
     from artm_flows.inference import load_model
 
     found = stability([load_model(each) for each in (reference, *others)], measure=measure)

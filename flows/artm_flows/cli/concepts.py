@@ -32,8 +32,8 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 def _match(
     reference: str, source: Path, labels: str | None, threshold: float, plugins: list[str], **flags: Any
 ) -> None:
-    from artm_engine.models.concept_lists import read_concepts
-    from artm_engine.models.concepts import match_concepts, match_labels
+    from artm_engine.models.judging.concept_lists import read_concepts
+    from artm_engine.models.judging.concepts import match_concepts, match_labels
     from artm_flows.inference import load_model
 
     import_plugins(plugins)

@@ -6,9 +6,9 @@ import sys
 from artm_flows.cli.flags import add_flags, add_model
 from artm_flows.cli.servers import port
 from artm_flows.cli.terminal import plain
-from artm_flows.environment import LOOPBACK
 from artm_flows.plugins import import_plugins
 from artm_flows.servers import access
+from artm_flows.tracking.environment import LOOPBACK
 
 USUAL_PORT = 8750
 

@@ -33,7 +33,7 @@ def deliver(
     from rich import box
     from rich.table import Column, Table
 
-    from artm_flows.judging import save_table
+    from artm_flows.analyses.judging import save_table
 
     if out:
         save_table(next(iter(tables.values())), out)

@@ -31,9 +31,9 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 
 
 def _make(reference: str, out: Path, key: Path, **options: int) -> None:
-    from artm_engine.models.intrusion_tasks import intrusion_tasks
+    from artm_engine.models.judging.intrusion_tasks import intrusion_tasks
+    from artm_flows.analyses.judging import save_tasks
     from artm_flows.inference import load_model
-    from artm_flows.judging import save_tasks
 
     tasks = intrusion_tasks(load_model(reference), **options)
     save_tasks(tasks, out, key)
@@ -42,7 +42,7 @@ def _make(reference: str, out: Path, key: Path, **options: int) -> None:
 
 
 def _score(sheets: list[Path], key: Path, encoding: str | None, **output: Any) -> None:
-    from artm_engine.models.intrusion_answers import score_intrusion
+    from artm_engine.models.judging.intrusion_answers import score_intrusion
 
     if "out" in output and output["out"].expanduser().resolve() == key.expanduser().resolve():
         raise SettingsError(f"--out would replace the key, {key}")

@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 def _segment(
     reference: str, source: Path, out: Path | None, as_json: bool, plugins: list[str], **options: Any
 ) -> None:
-    from artm_flows.segmenting import segment
+    from artm_flows.analyses.segmenting import segment
 
     import_plugins(plugins)
     table, notes = segment(reference, source, out, **options)

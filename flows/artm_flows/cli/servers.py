@@ -6,10 +6,10 @@ import os
 import sys
 
 from artm_flows.cli.terminal import plain
-from artm_flows.environment import LOOPBACK
 from artm_flows.errors import without_credentials
 from artm_flows.home import home
 from artm_flows.servers import access, control
+from artm_flows.tracking.environment import LOOPBACK
 
 
 def configure(parser: argparse.ArgumentParser, command: str) -> None:

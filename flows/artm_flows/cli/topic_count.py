@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 
 
 def _count(source: str, *, as_json: bool = False, **settings: Any) -> None:
+    from artm_flows.analyses.topic_counting import topic_count
     from artm_flows.cli import progress
-    from artm_flows.topic_counting import topic_count
 
     with progress.shown(), redirect_stdout(sys.stderr):
         found = topic_count(source, **settings)

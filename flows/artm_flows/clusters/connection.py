@@ -15,8 +15,8 @@ from artm_engine.errors import ClusterError, SettingsError
 from artm_flows import DISTRIBUTION
 from artm_flows.clusters.crew import DaskCluster
 from artm_flows.clusters.settings import ClusterSettings
-from artm_flows.environment import LOOPBACK, overridden
 from artm_flows.errors import one_line
+from artm_flows.tracking.environment import LOOPBACK, overridden
 
 log = logging.getLogger(__name__)
 

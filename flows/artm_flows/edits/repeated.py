@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import InputError
-from artm_engine.models.matching import similarities
+from artm_engine.models.judging.matching import similarities
 from artm_flows.experiment import Experiment
 
 log = logging.getLogger(__name__)

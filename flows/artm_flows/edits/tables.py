@@ -10,7 +10,7 @@ from artm_engine import ARTM, Corpus
 from artm_engine.em.inference import Inference
 from artm_engine.models import tables
 from artm_engine.models.extensions import extensions_of
-from artm_engine.models.roster import Roster
+from artm_engine.models.names.roster import Roster
 from artm_engine.models.sheets import write_sheet
 from artm_engine.text.metadata import DocumentTable
 

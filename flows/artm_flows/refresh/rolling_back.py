@@ -1,7 +1,7 @@
 """Making an earlier version the champion again."""
 
 from artm_engine.errors import SettingsError
-from artm_flows.environment import client_environment
+from artm_flows.tracking.environment import client_environment
 
 
 def rollback(name: str, *, to: int | None = None, discard: bool = False) -> str:

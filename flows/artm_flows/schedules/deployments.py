@@ -12,8 +12,8 @@ from prefect.client.schemas.responses import DeploymentResponse
 from prefect.client.schemas.sorting import FlowRunSort
 from prefect.exceptions import ObjectAlreadyExists
 
-from artm_flows import orphans
 from artm_flows.schedules import flows
+from artm_flows.tracking import orphans
 
 POOL = "artm"
 BY_HAND = "by hand"

@@ -11,12 +11,12 @@ from prefect import Flow, flow, get_client, get_run_logger
 from prefect.runtime import deployment, flow_run
 
 from artm_engine.errors import SettingsError
-from artm_flows import orphans
-from artm_flows.environment import client_environment
 from artm_flows.errors import TrackingError, one_line
 from artm_flows.experiment import SHORT_NAMES, Experiment
 from artm_flows.home import state_folder
+from artm_flows.tracking import orphans
 from artm_flows.tracking.connection import keep_secrets_out_of_logs
+from artm_flows.tracking.environment import client_environment
 
 SCHEDULE_TAG = "artm-schedule"
 _FIELDS = ("input", "topics", "seed", "register_as")

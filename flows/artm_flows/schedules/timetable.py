@@ -134,8 +134,8 @@ def trigger_schedule(name: str, *, wait: bool = False) -> Triggered:
     """Start a run now, even of a paused schedule. With `wait`, return when it has ended, however it does."""
     _require_worker()
     with _client() as client:
-        from artm_flows import orphans
         from artm_flows.schedules import deployments
+        from artm_flows.tracking import orphans
 
         deployment = _named(client, name)
         orphans.end_runs(client)

@@ -7,10 +7,10 @@ import sys
 import threading
 import time
 
-from artm_flows.environment import client_environment
 from artm_flows.errors import ServerError
 from artm_flows.home import state_folder
 from artm_flows.servers import access, control
+from artm_flows.tracking.environment import client_environment
 
 _SETTINGS = {
     "PREFECT_WORKER_QUERY_SECONDS": "2",
@@ -33,8 +33,8 @@ def work() -> None:
     with client_environment(*local):
         from prefect.workers.process import ProcessWorker
 
-        from artm_flows import orphans
         from artm_flows.schedules import deployments
+        from artm_flows.tracking import orphans
         from artm_flows.tracking.connection import connected
 
         # With its own command, a run starts in one process and not three.

@@ -5,8 +5,8 @@ import socket
 from ipaddress import ip_address
 
 from artm_engine.errors import SettingsError
-from artm_flows.environment import LOOPBACK
 from artm_flows.errors import ServerError, one_line
+from artm_flows.tracking.environment import LOOPBACK
 
 PASSWORD = "ARTM_PASSWORD"
 KEY = "ARTM_SERVER_KEY"

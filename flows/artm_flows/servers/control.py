@@ -14,10 +14,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from artm_flows.environment import LOOPBACK, server_environment
 from artm_flows.errors import ServerError
 from artm_flows.home import state_folder
 from artm_flows.servers import access, processes
+from artm_flows.tracking.environment import LOOPBACK, server_environment
 
 _START_SECONDS = 300
 

@@ -13,9 +13,9 @@ import threading
 from collections.abc import Callable
 
 from artm_engine.errors import ArtmError
-from artm_flows.environment import LOOPBACK, server_environment
 from artm_flows.errors import one_line
 from artm_flows.servers import access
+from artm_flows.tracking.environment import LOOPBACK, server_environment
 
 
 def serve(name: str, host: str, port: int, database: str | None, *, any_port: bool, attached: bool) -> None:

@@ -13,7 +13,6 @@ from mlflow.entities import Metric, Param, Run, RunTag
 from artm_flows import job
 from artm_flows.errors import one_line, without_secrets
 from artm_flows.experiment import Experiment
-from artm_flows.liveness import process_tags
 from artm_flows.sweeps import results
 from artm_flows.sweeps.job import SweepTracker
 from artm_flows.sweeps.outcome import Outcome
@@ -21,6 +20,7 @@ from artm_flows.sweeps.report import SweepReport
 from artm_flows.sweeps.study import Study
 from artm_flows.sweeps.trial import Trial
 from artm_flows.tracking import store
+from artm_flows.tracking.liveness import process_tags
 from artm_flows.tracking.recorder import metric_key, recording
 
 STUDY, TRIAL, PARENT = "artm.study", "artm.trial", "mlflow.parentRunId"

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from artm_flows.environment import client_environment
 from artm_flows.errors import TrackingError, one_line, scrubbed, without_credentials
 from artm_flows.servers import access, control
+from artm_flows.tracking.environment import client_environment
 
 if TYPE_CHECKING:
     from prefect.client.orchestration import SyncPrefectClient

@@ -20,7 +20,7 @@ from artm_engine.models.tables import predictions, provenance, topic_columns
 from artm_engine.text.readers.columns import find_column
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import without_credentials
-from artm_flows.liveness import process_tags
+from artm_flows.tracking.liveness import process_tags
 
 NAME = "model"
 

@@ -17,12 +17,12 @@ from mlflow.store.db.db_types import DATABASE_ENGINES
 
 from artm_engine.errors import ArtmError
 from artm_flows import DISTRIBUTION
-from artm_flows.environment import overridden
 from artm_flows.errors import TrackingError, one_line, without_credentials
 from artm_flows.experiment import options
 from artm_flows.home import migrating, state_folder
-from artm_flows.liveness import process_tags
 from artm_flows.servers.control import MLFLOW, find
+from artm_flows.tracking.environment import overridden
+from artm_flows.tracking.liveness import process_tags
 
 _VERSION = "artm.version"
 

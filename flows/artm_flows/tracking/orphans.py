@@ -14,9 +14,9 @@ from prefect.client.schemas.objects import FlowRun, StateType
 from prefect.context import TagsContext
 from prefect.states import Completed, Crashed
 
-from artm_flows import liveness
 from artm_flows.errors import one_line
 from artm_flows.servers.control import MLFLOW, PREFECT
+from artm_flows.tracking import liveness
 
 log = logging.getLogger(__name__)
 

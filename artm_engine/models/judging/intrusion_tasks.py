@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.models.matching import subject_phi, subject_topics
+from artm_engine.models.judging.matching import subject_phi, subject_topics
 from artm_engine.scores.topics import top_words
 from artm_engine.text.documents import counted
 

@@ -7,9 +7,9 @@ import polars as pl
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError, StorageError
 from artm_engine.models import tables
-from artm_engine.models.concept_lists import concept_words, read_concepts
-from artm_engine.models.concepts import Alignment, label_sets, match_concepts, match_labels
-from artm_engine.models.intrusion_tasks import IntrusionTasks
+from artm_engine.models.judging.concept_lists import concept_words, read_concepts
+from artm_engine.models.judging.concepts import Alignment, label_sets, match_concepts, match_labels
+from artm_engine.models.judging.intrusion_tasks import IntrusionTasks
 from artm_engine.models.sheets import write_sheet
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import Destination

@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.hooks import ratio
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.models.concept_lists import WordLists, concept_words, read_concepts
 from artm_engine.models.inputs import as_corpus
-from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD
-from artm_engine.models.matching import Matrix, subject_phi, subject_topics
+from artm_engine.models.judging.concept_lists import WordLists, concept_words, read_concepts
+from artm_engine.models.judging.defaults import CONCEPT_THRESHOLD
+from artm_engine.models.judging.matching import Matrix, subject_phi, subject_topics
 from artm_engine.text.documents import counted, listing
 from artm_engine.text.metadata import as_text
 

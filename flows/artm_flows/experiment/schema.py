@@ -14,14 +14,14 @@ from artm_engine import schema
 from artm_engine.errors import SettingsError
 from artm_engine.explore.settings import ExploreSettings
 from artm_engine.models.edits.settings import EditSettings
-from artm_engine.models.judging_defaults import CONCEPT_THRESHOLD, MAX_SEEDS
+from artm_engine.models.judging.defaults import CONCEPT_THRESHOLD, MAX_SEEDS
 from artm_engine.models.sequences.settings import preprocessing_for
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.days import Order
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 from artm_flows.clusters.settings import ClusterSettings
-from artm_flows.experiment_file import anchor, read_file
+from artm_flows.experiment.file import anchor, read_file
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh.settings import RefreshSettings
 from artm_flows.remote_input import fetch, is_address

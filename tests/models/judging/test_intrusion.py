@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from artm_engine import ARTM, ArtmError, Corpus
-from artm_engine.models.intrusion_answers import OUTCOMES, score_intrusion
-from artm_engine.models.intrusion_tasks import intrusion_tasks
+from artm_engine.models.judging.intrusion_answers import OUTCOMES, score_intrusion
+from artm_engine.models.judging.intrusion_tasks import intrusion_tasks
 from artm_engine.models.sheets import write_sheet
 from tests.models import themes
 from tests.planted import counts

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from artm_engine.errors import SettingsError
-from artm_engine.models.matching import Measure, match_topics
+from artm_engine.models.judging.matching import Measure, match_topics
 from artm_engine.models.saving import describe
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from artm_engine.errors import SettingsError
-from artm_engine.models.matching import Measure, pair_up, similarities, subject_topics
+from artm_engine.models.judging.matching import Measure, pair_up, similarities, subject_topics
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM

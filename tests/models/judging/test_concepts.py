@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from artm_engine import ARTM, ArtmError
-from artm_engine.models.concepts import match_concepts, match_labels
+from artm_engine.models.judging.concepts import match_concepts, match_labels
 from tests.models import themes
 from tests.models.themes import LABELS, TEXTS, THEMES
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from artm_engine import ARTM, ArtmError, Corpus
-from artm_engine.models.consensus import fit_consensus, mean_counts
-from artm_engine.models.matching import match_topics, pair_up, similarities
-from artm_engine.models.stability import stability
+from artm_engine.models.judging.consensus import fit_consensus, mean_counts
+from artm_engine.models.judging.matching import match_topics, pair_up, similarities
+from artm_engine.models.judging.stability import stability
 from tests.planted import plant, with_tags
 
 COUNTS, PHI, _ = plant(n_documents=200)

@@ -1,0 +1,5 @@
+"""One schema for the flags, the experiment file and Python."""
+
+from artm_flows.experiment.schema import SECTIONS, SHORT_NAMES, Experiment, Option, options
+
+__all__ = ["SECTIONS", "SHORT_NAMES", "Experiment", "Option", "options"]
