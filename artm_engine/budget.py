@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+import os
 import re
 import sys
+import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
@@ -27,6 +29,8 @@ UNITS = {"m": MB, "g": GB, "t": 1000 * GB, "mi": 2**20, "gi": 2**30, "ti": 2**40
 # Mapped pages are given back when the process holds this share of its budget, and has grown by this one.
 HIGH_WATER, GROWTH = 0.5, 0.05
 WATCH_SECONDS = 0.005
+# Left for all but the mappings.
+OTHER_OPEN_FILES = 256
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Budget:
     is_set: bool = False
     """Whether it is the user's, and not all that the machine has."""
     folder: Path | None = None
-    """For working files; the system's temporary folder by default."""
+    """For working files; see `working_folder`."""
 
     def require(self, needed: float, job: str, remedies: list[str]) -> None:
         if needed <= self.size:
@@ -59,6 +63,14 @@ def current(size: str | None = None) -> Budget:
     if size is None:
         return budget
     return replace(budget, size=min(size_of(size), available()), is_set=size_of(size) < available())
+
+
+def working_folder() -> Path:
+    """Where large temporary files go. /tmp is often memory, and /var/tmp is the place for them on disk."""
+    if folder := current().folder:
+        return folder
+    usual = tempfile.gettempdir()
+    return Path("/var/tmp" if usual == "/tmp" and os.access("/var/tmp", os.W_OK) else usual)
 
 
 def size_of(text: str) -> int:
@@ -115,10 +127,22 @@ def mapped(file: Path | IO[bytes], mode: Literal["r", "r+", "c"]) -> NDArray[np.
     """A whole file, whose pages a budget may give back. So what is written in the mode c may be lost."""
     import numpy as np
 
+    _allow_open_files(OTHER_OPEN_FILES + len(_mappings))
     data = np.memmap(file, np.uint8, mode)
     with _mappings_lock:
         _mappings.add(cast(mmap.mmap, data.base))
     return data
+
+
+def _allow_open_files(number: int) -> None:
+    """Each mapping holds a file open. Windows sets no limit, and elsewhere a process may raise its own."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < number:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (number if hard < 0 else min(number, hard), hard))
 
 
 def release() -> None:

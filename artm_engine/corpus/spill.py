@@ -30,8 +30,8 @@ class Spill:
 
     def __init__(self, most: float = math.inf) -> None:
         self._file: IO[bytes] | None = None
-        allowed = budget.current()
-        self._room, self._folder, self._held = min(most, SHARE_OF_BUDGET * allowed.size), allowed.folder, 0
+        self._room, self._held = min(most, SHARE_OF_BUDGET * budget.current().size), 0
+        self._folder = budget.working_folder()
 
     def keep(self, array: A) -> A:
         """The array itself, or an equal one whose pages the operating system can set aside."""
@@ -67,10 +67,8 @@ class Spill:
             self._file.writelines(pieces)
             self._file.flush()
         except OSError as error:
-            raise StorageError(
-                f"cannot write working files to {self._folder or tempfile.gettempdir()}: "
-                f"{error.strerror or error}"
-            ) from None
+            cause = error.strerror or error
+            raise StorageError(f"cannot write working files to {self._folder}: {cause}") from None
         self._end += size + -size % ALIGNMENT
         return start
 

@@ -3,8 +3,8 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -21,6 +21,7 @@ from artm_engine.models.loops import check_distributable
 from artm_engine.models.saving import MODEL
 from artm_flows import steps
 from artm_flows.browsing import additions
+from artm_flows.clusters.refusal import check_settings
 from artm_flows.clusters.using import using
 from artm_flows.edits.step import apply_edits
 from artm_flows.errors import one_line
@@ -69,6 +70,15 @@ def check_destination(experiment: Experiment) -> None:
         Destination.in_folder(experiment.out, steps.RESULTS).check()
 
 
+@contextmanager
+def on_cluster(experiment: Experiment, step: Orchestrator = directly, insists: bool = True) -> Iterator[None]:
+    """Within, reading and training use the experiment's cluster, if it has one."""
+    if insists and experiment.cluster.wanted and not current_cluster():
+        check_settings(experiment.model)
+    with using(experiment.cluster, experiment.model.n_jobs, in_flow=step is not directly, insists=insists):
+        yield
+
+
 def prepare(experiment: Experiment, step: Orchestrator = directly) -> tuple[Path, bool]:
     """The input's batches, and whether an earlier run made them."""
     reused = Event()
@@ -95,9 +105,9 @@ def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orches
         report = step(steps.evaluate)(experiment, batches, saved)
         return drift.with_drift(report, ARTM.load(saved)) if named else report
 
-    if experiment.cluster.wanted and not current_cluster():
-        check_distributable(decide(experiment.model, prepared(experiment.model, Corpus.open(batches))))
-    with using(experiment.cluster, experiment.model.n_jobs, in_flow=step is not directly), inference_shared():
+    with on_cluster(experiment, step), inference_shared():
+        if (cluster := current_cluster()) and cluster.insists:
+            check_distributable(decide(experiment.model, prepared(experiment.model, Corpus.open(batches))))
         return _conclude(experiment, save, evaluate, tracker)
 
 

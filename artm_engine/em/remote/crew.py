@@ -4,9 +4,11 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from artm_engine.errors import ClusterError
+from artm_engine.text.pipeline import spread_by
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +36,8 @@ class Crew(Protocol):
 class Cluster(Protocol):
     size: int
     """The workers that it had at the start."""
+    n_threads: int
+    """Theirs, added up."""
     insists: bool
     """Whether a fit that cannot be distributed is refused, and not left to this machine."""
 
@@ -50,10 +54,13 @@ def current_cluster() -> Cluster | None:
 
 @contextmanager
 def distributed_on(cluster: Cluster | None) -> Iterator[None]:
-    """Within, this thread's fits and inference use the cluster."""
+    """Within, this thread's reading, fits and inference use the cluster."""
+    from artm_engine.em.remote.seats import in_order
+
     token = _current.set(cluster)
     try:
-        yield
+        with spread_by(cluster and partial(in_order, cluster)):
+            yield
     finally:
         _current.reset(token)
 

@@ -8,6 +8,7 @@ from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import Inference
 from artm_engine.em.remote.crew import Cluster, Crew, surviving
 from artm_engine.em.remote.member import Member
+from artm_engine.em.remote.needs import Details
 from artm_engine.em.remote.pieces import Outline, Piece, share_out
 from artm_engine.em.state import State
 
@@ -17,6 +18,7 @@ def infer_on(
 ) -> Iterator[tuple[slice, Inference]]:
     """Runs of documents with their places. Each worker has one run at a time, so a loss costs little."""
     shares = share_out(corpus, cluster.size)
+    details = Details.of(regularization.regularizers, corpus, training=False)
     hired: list[Crew] = []
 
     def dismiss() -> None:
@@ -27,7 +29,8 @@ def infer_on(
         if not hired:
             hired.append(cluster.crew(Member, range(len(shares))))
             hired[0].total(Member.brief, Outline.of(state, regularization, corpus))
-        return hired[0].call(Member.infer, {k: (piece.of(corpus), n_passes) for k, piece in pieces.items()})
+        loads = {k: (piece.of(corpus), details.at(piece.places), n_passes) for k, piece in pieces.items()}
+        return hired[0].call(Member.infer, loads)
 
     try:
         for turn in range(max(map(len, shares), default=0)):

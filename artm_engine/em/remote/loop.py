@@ -1,16 +1,19 @@
 """The pass loop with its E-step on a cluster, and the way back after a worker is lost."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import accumulate
 
+import numpy as np
+
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.hooks import Regularization
-from artm_engine.em.loop import Loop, Pass
+from artm_engine.em.hooks import Active, FitView, Regularization
+from artm_engine.em.loop import Loop, Pass, keeps_theta
 from artm_engine.em.remote.crew import Cluster, Crew, surviving
 from artm_engine.em.remote.member import Member
+from artm_engine.em.remote.needs import Details
 from artm_engine.em.remote.pieces import Outline, Piece, for_e_step
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.shard import Plan, Seen
@@ -20,6 +23,21 @@ from artm_engine.em.workers import Workers
 
 # A fit that saves checkpoints collects Θ more often than this.
 SNAPSHOT_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class _FetchingView(FitView):
+    """Θ comes from the workers only in a pass in which a regularizer looks at it."""
+
+    fetch: Callable[..., Floats]
+
+    @cached_property
+    def theta(self) -> Floats:
+        return self.fetch(Member.theta, self.state.width)
+
+    @cached_property
+    def n_d(self) -> Floats:
+        return self.fetch(Member.lengths)
 
 
 class RemoteLoop(Loop):
@@ -41,6 +59,8 @@ class RemoteLoop(Loop):
         self._cluster, self._shares = cluster, shares
         self._firsts = list(accumulate(map(len, shares), initial=0))
         self._crew: Crew | None = None
+        self._details = Details.of(regularization.regularizers, corpus, training=True)
+        self._keeps = keeps_theta(plan, regularization)
         super().__init__(state, regularization, corpus, plan, workers)
 
     def _take_documents(self) -> None:
@@ -67,7 +87,7 @@ class RemoteLoop(Loop):
 
     def _collect_at(self, passes: int) -> None:
         crew = self._reach(passes)
-        if self._plan.reuse_theta:
+        if self._keeps:
             scratch, found = Scratch(), dict[tuple[int, int], Floats]()
             for turn, seats in self._turns():
                 thetas = crew.call(Member.theta, dict.fromkeys(seats, (turn,)))
@@ -95,22 +115,29 @@ class RemoteLoop(Loop):
             self._memos.clear()
         self._crew = crew = self._cluster.crew(Member, range(len(self._shares)))
         crew.total(Member.brief, Outline.of(self.state, self._regularization, self._corpus))
-        kept = self.state.thetas
         for turn, seats in self._turns():
-            loads = {
-                k: (self._shares[k][turn].of(self._corpus), self._unpadded(k, turn) if kept else None)
-                for k in seats
-            }
-            crew.call(Member.take, loads)
-        starts = {k: (self._plan, share[0].places.start) for k, share in enumerate(self._shares)}
-        tokens = crew.call(Member.prepare, starts)
+            crew.call(Member.take, {k: self._load(k, turn) for k in seats})
+        tokens = crew.call(Member.prepare, dict.fromkeys(range(len(self._shares)), (self._plan, self._keeps)))
         self._tokens = {name: sum(each[name] for each in tokens) for name in tokens[0]}
         while self.state.passes < passes:
             super().advance()
         return crew
 
-    def _unpadded(self, seat: int, turn: int) -> Floats:
-        return self.state.thetas[self._firsts[seat] + turn][:, : self.state.width]
+    def _load(self, seat: int, turn: int) -> tuple[object, ...]:
+        piece, kept = self._shares[seat][turn], self.state.thetas
+        theta = kept[self._firsts[seat] + turn][:, : self.state.width] if kept else None
+        return piece.of(self._corpus), self._details.at(piece.places), theta
+
+    def _view(self, active: Active) -> FitView:
+        return _FetchingView(**vars(super()._view(active)), fetch=self._by_document)
+
+    def _by_document(self, method: Callable[[Member, int], Floats], *shape: int) -> Floats:
+        assert self._crew
+        whole = Scratch().zeros((len(self._corpus), *shape), np.float32)
+        for turn, seats in self._turns():
+            for k, rows in zip(seats, self._crew.call(method, dict.fromkeys(seats, (turn,))), strict=True):
+                whole[self._shares[k][turn].places] = rows
+        return whole
 
     def _turns(self) -> Iterator[tuple[int, list[int]]]:
         """One piece a worker at a time, so that this machine never holds the whole collection."""
@@ -119,7 +146,7 @@ class RemoteLoop(Loop):
 
     def _sweep(self) -> Seen:
         assert self._crew
-        counts = self._crew.total(Member.sweep, for_e_step(self.state))
+        counts = self._crew.total(Member.sweep, for_e_step(self.state, self._regularization))
         self._counts[:, : self.state.width] = counts.n_wt
         self._tally.likelihood[:] = counts.likelihood
         return counts.seen

@@ -9,6 +9,7 @@ from artm_engine.corpus.batch import Batch
 from artm_engine.em.blocks import make_blocks
 from artm_engine.em.e_step import EStep
 from artm_engine.em.inference import Inference, infer
+from artm_engine.em.remote.needs import Details
 from artm_engine.em.remote.pieces import Outline
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.shard import Plan, Seen, Shard
@@ -34,6 +35,7 @@ class Member:
     def __init__(self, n_threads: int) -> None:
         self._workers, self._scratch = Workers(n_threads), Scratch()
         self._batches: list[Batch] = []
+        self._details: list[Details] = []
         self._thetas: list[Floats] = []
 
     def brief(self, outline: Outline) -> int:
@@ -41,21 +43,21 @@ class Member:
         self._outline = outline
         return 1
 
-    def take(self, batch: Batch, theta: Floats | None) -> None:
+    def take(self, batch: Batch, details: Details, theta: Floats | None) -> None:
+        self._details.append(details)
         self._batches.append(_copied(batch, self._scratch))
         if theta is not None:
             self._thetas.append(self._scratch.keep(pad(theta)))
 
-    def prepare(self, plan: Plan, first_row: int) -> dict[str, float]:
+    def prepare(self, plan: Plan, keeps: bool) -> dict[str, float]:
         """Get ready to train on what has been taken, and count its tokens."""
-        outline, corpus = self._outline, self._outline.corpus(self._batches)
+        outline, corpus = self._outline, self._outline.corpus(self._batches, Details.joined(self._details))
         self._state = state = replace(outline.state, thetas=self._thetas)
         e_step = EStep(state, outline.regularization, corpus, self._workers, True, plan.collapsed).chosen()
         blocks = make_blocks(corpus, state.weighting, self._scratch)
-        placed = (replace(block, rows=block.rows + first_row) for block in blocks)
-        self._shard = Shard(e_step, placed, plan, plan.reuse_theta, self._scratch)
+        self._shard = Shard(e_step, blocks, plan, keeps, self._scratch)
         self._tally, self._n_wt = Tally(state.n_w, outline.vocabulary), zeros(len(state.phi), state.width)
-        del self._outline, self._thetas
+        del self._outline, self._details, self._thetas
         return self._shard.tokens
 
     def sweep(self, state: State) -> Counts:
@@ -67,9 +69,12 @@ class Member:
     def theta(self, i: int) -> Floats:
         return np.ascontiguousarray(self._state.thetas[i][:, : self._state.width])
 
-    def infer(self, batch: Batch, n_passes: int) -> Inference:
-        outline, own = self._outline, _copied(batch, Scratch())
-        return infer(outline.state, outline.regularization, outline.corpus([own]), n_passes, self._workers)
+    def lengths(self, i: int) -> Floats:
+        return self._shard.parts[i].block.lengths
+
+    def infer(self, batch: Batch, details: Details, n_passes: int) -> Inference:
+        outline, corpus = self._outline, self._outline.corpus([_copied(batch, Scratch())], details)
+        return infer(outline.state, outline.regularization, corpus, n_passes, self._workers)
 
 
 def _copied(batch: Batch, scratch: Scratch) -> Batch:

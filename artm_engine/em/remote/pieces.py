@@ -1,6 +1,5 @@
 """What is sent to a worker: runs of documents, and the least of the model that their E-step needs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,13 +11,11 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.em.groups import GROUP
-from artm_engine.em.hooks import Regularization, Regularizer
+from artm_engine.em.hooks import Regularization
+from artm_engine.em.remote.needs import Details, of_e_step, reads_learned
+from artm_engine.em.remote.needs import obstacle as obstacle
 from artm_engine.em.state import State
 from artm_engine.text.metadata import DocumentTable
-
-DOCUMENT_HOOKS = "theta", "assignments", "e_step", "learn"
-# These read nothing but a document's own counts and the topics' sizes.
-BY_DOCUMENT = "smooth_theta", "sparse_theta", "select_topics", "sparse_assignments", "sharp_theta"
 
 
 class Piece(NamedTuple):
@@ -48,23 +45,9 @@ def share_out(corpus: Corpus, n_shares: int) -> list[list[Piece]]:
     return list(filter(None, shares))
 
 
-def obstacle(regularizers: Sequence[Regularizer]) -> str | None:
-    """The name of a regularizer that ties a document's θ to more than its own counts and Φ."""
-    return next((each.name for each in _on_documents(regularizers) if not _distributable(each)), None)
-
-
-def _distributable(regularizer: Regularizer) -> bool:
-    """A user's subclass of a built-in one has hooks of its own, whose code the workers may lack."""
-    built_in = type(regularizer).__module__.startswith("artm_engine.")
-    return built_in and regularizer.name in BY_DOCUMENT and not getattr(regularizer, "documents", None)
-
-
-def _on_documents(regularizers: Sequence[Regularizer]) -> list[Regularizer]:
-    return [each for each in regularizers if any(hasattr(each, h) for h in DOCUMENT_HOOKS)]
-
-
-def for_e_step(state: State) -> State:
-    return replace(state, n_wt=state.phi[:0], thetas=[], learned={}, losses=[])
+def for_e_step(state: State, regularization: Regularization) -> State:
+    learned = state.learned if reads_learned(regularization.regularizers) else {}
+    return replace(state, n_wt=state.phi[:0], thetas=[], learned=learned, losses=[])
 
 
 @dataclass(frozen=True)
@@ -77,9 +60,15 @@ class Outline:
 
     @classmethod
     def of(cls, state: State, regularization: Regularization, corpus: Corpus) -> "Outline":
-        own = Regularization(_on_documents(regularization.regularizers), state.n_topics, state.n_background)
-        return cls(for_e_step(state), own, corpus.vocabulary)
+        own = Regularization(of_e_step(regularization.regularizers), state.n_topics, state.n_background)
+        return cls(for_e_step(state, regularization), own, corpus.vocabulary)
 
-    def corpus(self, batches: list[Batch]) -> Corpus:
-        table = DocumentTable(sum(batch.n_documents for batch in batches))
-        return Corpus(batches, Encoder(self.vocabulary), table.frame)
+    def corpus(self, batches: list[Batch], details: Details) -> Corpus:
+        table, identities = details
+        numbered = DocumentTable(sum(batch.n_documents for batch in batches))
+        return Corpus(
+            batches,
+            Encoder(self.vocabulary),
+            numbered.frame if table is None else table.clone,
+            identities=None if identities is None else identities.copy,
+        )

@@ -30,6 +30,7 @@ class DaskCluster:
         if len(found := self._awaited(n_workers, WORKER_SECONDS)) < n_workers:
             raise ClusterError(f"the cluster at {self._address} has {len(found)} workers, not {n_workers}")
         self.size = self._expected = len(found)
+        self.n_threads = max(self.size, sum(client.nthreads().values()))
 
     def workers(self) -> list[str]:
         try:

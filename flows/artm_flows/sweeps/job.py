@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from artm_flows import job
-from artm_flows.clusters.using import using
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import Destination
 from artm_flows.sweeps import results
@@ -40,9 +39,9 @@ def carry_out(
 ) -> SweepReport:
     """The recommended model is an ordinary run's, which is why its experiment file reproduces it."""
     check_destination(experiment)
-    batches, reused = job.prepare(experiment, step)
     # Trials run whole on a worker, so the last fit may be one that only this machine can do.
-    with using(experiment.cluster, experiment.model.n_jobs, in_flow=step is not job.directly, insists=False):
+    with job.on_cluster(experiment, step, insists=False):
+        batches, reused = job.prepare(experiment, step)
         outcome = step(explore)(experiment, batches, tracker.on_progress)
         run = results.recommended(experiment, outcome)
         if tracker.registers:

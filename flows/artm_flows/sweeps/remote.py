@@ -1,13 +1,13 @@
 """Trials on a cluster: each runs whole on one worker, so any model can be searched."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from artm_engine import Corpus
 from artm_engine.corpus.batch import Batch
-from artm_engine.em.remote.crew import Cluster, Crew, surviving
+from artm_engine.em.remote.crew import Cluster, Crew
+from artm_engine.em.remote.seats import Seats
 from artm_flows.plugins import import_plugins
 from artm_flows.sweeps.criteria import Criteria
 from artm_flows.sweeps.space import Space
@@ -34,36 +34,19 @@ class RemoteTrainer(Trainer):
         super().__init__(space, criteria, splits, 1)
         self._cluster, self._plugins = cluster, plugins
         self._search = space, criteria, Splits(*map(_detached, vars(splits).values()))
-        self._crews: dict[int, Crew] = {}
-        self._free = SimpleQueue[int]()
-        for seat in range(n_seats):
-            self._free.put(seat)
+        self._seats = Seats(self._hire, n_seats)
 
     def fit_default(self, settings: Params) -> Default:
-        return self._on_a_worker(_Bench.fit_default, settings)
+        return self._seats.call(_Bench.fit_default, settings)
 
     def attempt(self, trial: Trial, default: Default, hopeless: Hopeless) -> Trial:
-        return self._on_a_worker(_Bench.attempt, trial, default, hopeless)
+        return self._seats.call(_Bench.attempt, trial, default, hopeless)
 
-    def _on_a_worker(self, method: Callable[..., T], *arguments: Any) -> T:
-        seat = self._free.get()
-
-        def work() -> T:
-            if seat not in self._crews:
-                crew = self._cluster.crew(_Bench, [seat])
-                crew.call(_Bench.import_plugins, {seat: (self._plugins,)})
-                crew.call(_Bench.take, {seat: self._search})
-                self._crews[seat] = crew
-            return self._crews[seat].call(method, {seat: arguments})[0]
-
-        try:
-            return surviving(work, lambda: self._forget(seat))
-        finally:
-            self._free.put(seat)
-
-    def _forget(self, seat: int) -> None:
-        if crew := self._crews.pop(seat, None):
-            crew.close()
+    def _hire(self, seat: int) -> Crew:
+        crew = self._cluster.crew(_Bench, [seat])
+        crew.call(_Bench.import_plugins, {seat: (self._plugins,)})
+        crew.call(_Bench.take, {seat: self._search})
+        return crew
 
 
 class _Bench:
