@@ -9,6 +9,7 @@ from artm_engine.models.extensions import extensions_of
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.names.naming import topic_names
 from artm_engine.models.scoring import kept_scores
+from artm_engine.scores.coherence import WINDOW
 from artm_engine.scores.health import diagnose
 from artm_engine.scores.summary import Measured, main_phi
 from artm_engine.scores.topics import top_words
@@ -71,7 +72,10 @@ def _require_topics(measured: Measured) -> Measured:
 def _diagnosis(fitted: Fitted, measured: Measured) -> dict[str, Any]:
     state = fitted.delivered
     phi = main_phi(state, fitted.encoder.vocabulary)[:, : state.width]
-    return diagnose(phi, state.shares, state.n_topics, measured.each_topic["cohesion"], fitted.roster.ids)
+    n_tokens = state.n_w[fitted.encoder.is_word].sum()
+    in_windows = bool(fitted.encoder.from_text and n_tokens > WINDOW * len(fitted.memory.documents))
+    cohesion = measured.each_topic["cohesion"]
+    return diagnose(phi, state.shares, state.n_topics, cohesion, fitted.roster.ids, in_windows=in_windows)
 
 
 def _health_notes(fitted: Fitted) -> list[str]:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from artm_engine import ARTM, score_topics
+from artm_engine import ARTM, Corpus, score_topics
 from artm_engine.regularizers import SparsePhi
 from artm_engine.scores.health import diagnose
 
@@ -60,6 +60,18 @@ def test_topics_of_noise_are_junk_and_the_notes_say_so(tmp_path):
     model = ARTM.load(tmp_path / "m")
     assert "ok" not in model.health()["status"]
     assert model.notes_[0].startswith("The health table flags topics as junk: ")
+
+
+def test_the_broad_topics_of_one_field_are_not_junk_but_those_of_its_shuffled_words_are(corpora):
+    abstracts = Corpus.read(corpora / "cora" / "cora.jsonl.xz")
+    health = ARTM(7).fit(abstracts).health()
+    assert health["cohesion"].median() < 0.06
+    assert health["status"].to_list().count("ok") >= 6
+
+    words = np.array(abstracts.vocabulary.labels)[abstracts.batches[0].order.words]
+    texts = np.array_split(np.random.default_rng(0).permutation(words), len(abstracts))
+    shuffled = ARTM(7, max_passes=30).fit([" ".join(text) for text in texts])
+    assert shuffled.health()["status"].to_list() == ["junk"] * 7
 
 
 @pytest.mark.parametrize("n_topics", [1, 3])
