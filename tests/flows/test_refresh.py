@@ -11,12 +11,13 @@ import uuid
 from pathlib import Path
 
 import httpx
+import numpy as np
 import polars as pl
 import psutil
 import pytest
 
 import artm_flows
-from artm_engine import ARTM
+from artm_engine import ARTM, Corpus
 from artm_engine.errors import ArtmError
 from artm_engine.explore.search.index import Index
 from artm_flows.browsing import indexes
@@ -309,3 +310,17 @@ def test_mlflow_serves_the_champion_and_not_the_last_version(name, day, served):
     assert list(theta.values()) == pytest.approx(
         artm_flows.load_model(name).transform(["a boat, a sailor"])[0]
     )
+
+
+def test_without_excerpts_waiting_documents_lose_their_order_and_are_still_learned(name, day, served):
+    home = served[0].home
+    before = set(home.rglob("gates/documents"))
+    waits = artm_flows.update(name, day("space", [SPACE, *THEMES]), promote="never", excerpts=False, **QUICK)
+    [stored] = map(Corpus.open, set(home.rglob("gates/documents")) - before)
+    for batch in (*stored.batches, *stored.unfiltered.batches):
+        assert batch.order is None and batch.wording is None
+        assert all((np.diff(words) > 0).all() for words in np.split(batch.words, batch.indptr[1:-1]))
+
+    later = artm_flows.update(name, day("later"), excerpts=False, **QUICK)
+    assert (waits.promoted, later.promoted, learned(name)) == (False, True, 120 + 160 + 120)
+    assert any(set(topic["words"]) >= set(SPACE) for topic in later.topics)

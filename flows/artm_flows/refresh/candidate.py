@@ -11,7 +11,7 @@ import numpy as np
 
 from artm_engine import ARTM, Corpus
 from artm_flows.refresh.gates import Gate, perplexity_gate, topics_gate
-from artm_flows.refresh.sample import is_held_out, sample_of
+from artm_flows.refresh.sample import as_bags, is_held_out, reads_order, sample_of
 from artm_flows.refresh.screening import screen
 from artm_flows.refresh.settings import RefreshSettings
 
@@ -53,6 +53,12 @@ class Candidate:
             self.held_out.save(folder / HELD_OUT)
         if self.documents:
             self.documents.save(folder / DOCUMENTS)
+
+    def without_text(self) -> "Candidate":
+        """Words in their order can be read, so that is dropped unless the model learns from it."""
+        if not self.documents or reads_order(self.model):
+            return self
+        return replace(self, documents=as_bags(self.documents))
 
     def decided(self, settings: RefreshSettings) -> "Candidate":
         passed = all(gate.passed for gate in self.gates)

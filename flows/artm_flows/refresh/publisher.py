@@ -42,6 +42,8 @@ class Publisher:
         candidate = self._candidate or self._propose(
             self._experiment, model, Corpus.open(self._batches), versions
         )
+        if not self._experiment.exploring.excerpts:
+            candidate = candidate.without_text()
         version, promoted = versions.publish(candidate, run_id, model_id)
         gates = list(candidate.gates)
         if candidate.passed and not promoted:

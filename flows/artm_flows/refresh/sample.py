@@ -1,17 +1,18 @@
 """The documents that gates are judged on, as plain words that any version can be given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine import ARTM, Corpus
-from artm_engine.corpus.batch import Batch, concatenate, recut
+from artm_engine.corpus.batch import Batch, Derived, concatenate, recut
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.identity import CONTENT, hash_strings
 from artm_engine.corpus.memory import Memory, hash_terms
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
+from artm_engine.models.declaration import uses
 from artm_engine.models.edits.bans import banned_rows
 from artm_engine.text.metadata import DocumentTable
 
@@ -59,6 +60,29 @@ def sample_of(*parts: tuple[Corpus, NDArray[np.bool_]]) -> Corpus:
     batches = list(recut([Batch(whole.indptr, words.astype(np.int32), whole.counts)]))
     return Corpus(
         batches, Encoder(vocabulary), DocumentTable(len(rows)).frame, identities=everyone[rows].copy
+    )
+
+
+def reads_order(model: ARTM) -> bool:
+    """Whether an update needs more of a document than the counts of its words."""
+    in_e_step = model.fitted_.inference_regularization.needs_order
+    return in_e_step or model.encoder_.text_settings.needs_order or uses(model.settings_, "word_network")
+
+
+def as_bags(corpus: Corpus) -> Corpus:
+    """The same documents with no trace of their words' order. Boilerplate, which is known by that, is gone."""
+
+    def bag(batch: Batch) -> Batch:
+        entries = np.lexsort((batch.words, np.repeat(np.arange(batch.n_documents), np.diff(batch.indptr))))
+        return Batch(batch.indptr, batch.words[entries], batch.counts[entries])
+
+    def unfiltered() -> Tokens | None:
+        tokens = corpus.unfiltered and corpus.encoder.boilerplate.remove(corpus.unfiltered)
+        return tokens and replace(tokens, batches=Derived(tokens.batches, bag))
+
+    batches, identities = Derived(corpus.batches, bag), corpus.identities.copy
+    return Corpus(
+        batches, corpus.encoder, corpus.documents.clone, unfiltered=unfiltered, identities=identities
     )
 
 
