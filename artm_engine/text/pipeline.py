@@ -31,12 +31,12 @@ def spread_by(runner: Runner | None) -> Iterator[None]:
 
 def ahead(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
     """The jobs' results in order. The jobs are made in this thread, and a lone one is also run in it."""
-    return _in_order(jobs, _on_threads)
+    return _in_order(jobs, on_threads)
 
 
 def anywhere(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
     """`ahead`, for jobs that change nothing and can be sent to another process."""
-    return _in_order(jobs, _runner.get() or _on_threads)
+    return _in_order(jobs, _runner.get() or on_threads)
 
 
 def _in_order(jobs: Iterable[Callable[[], T]], runner: Runner) -> Iterator[T]:
@@ -48,13 +48,17 @@ def _in_order(jobs: Iterable[Callable[[], T]], runner: Runner) -> Iterator[T]:
         yield from runner(chain((first.pop(0) for _ in range(2)), jobs))
 
 
-def _on_threads(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
-    threads = min(os.cpu_count() or 1, MOST_THREADS)
+def on_threads(jobs: Iterable[Callable[[], T]], threads: int | None = None) -> Iterator[T]:
+    """The jobs' results in order, with one job waiting beyond those that run."""
+    threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
     running: deque[Future[T]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(threads)
+    try:
         for job in jobs:
             running.append(pool.submit(job))
             if len(running) > threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
