@@ -1,4 +1,4 @@
-"""BigARTM's offline EM. Writing its batches and dictionary is not timed."""
+"""BigARTM's offline EM, or online with so many `updates` a pass. Its batches and dictionary are not timed."""
 
 import uuid
 from pathlib import Path
@@ -62,7 +62,11 @@ def main() -> None:
             model.initialize(dictionary)
             if "start" in options:
                 _attached = start_from(model, np.load(options["start"]))
-            model.fit_offline(batches, num_collection_passes=options["passes"])
+            if "updates" in options:
+                for _ in range(options["passes"]):
+                    model.fit_online(batches, update_every=batches.num_batches // options["updates"])
+            else:
+                model.fit_offline(batches, num_collection_passes=options["passes"])
     job.finish(*topics(model))
 
 
