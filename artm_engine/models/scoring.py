@@ -24,6 +24,11 @@ def measure_fit(fitted: Fitted, corpus: Corpus, workers: Workers, extra: Iterabl
     )
 
 
+def check_scores(extra: Iterable[Any] | None, corpus: Corpus) -> None:
+    for score in build_scores(extra):
+        score.check(corpus)
+
+
 def pass_scores(fitted: Fitted, corpus: Corpus, workers: Workers) -> Scores:
     """The scores of the passes that get a full set. Extra ones may be slow, so they need `score_every`."""
     settings = fitted.settings

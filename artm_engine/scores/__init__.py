@@ -3,6 +3,7 @@
 from artm_engine.scores.base import Score
 from artm_engine.scores.builtin import CV, NPMI, PMI, Cohesion, Diversity, UMass
 from artm_engine.scores.catalogue import direction
+from artm_engine.scores.external import Clustering, Retrieval
 from artm_engine.scores.segmentation import pk, window_diff
 from artm_engine.scores.view import TopicView
 
@@ -10,8 +11,10 @@ __all__ = [
     "CV",
     "NPMI",
     "PMI",
+    "Clustering",
     "Cohesion",
     "Diversity",
+    "Retrieval",
     "Score",
     "TopicView",
     "UMass",

@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from artm_engine.corpus.corpus import Corpus
 from artm_engine.registry import Registered
 
 Direction = Literal["maximize", "minimize"]
@@ -31,3 +32,6 @@ class Score(Registered):
     def qualifiers(self) -> list[str]:
         """The parts of the label that tell this score from others of its kind."""
         return []
+
+    def check(self, corpus: Corpus) -> None:
+        """Raise before training if these documents cannot be scored."""

@@ -23,10 +23,14 @@ from artm_engine.models.inputs import as_corpus
 from artm_engine.models.judging.concept_lists import WordLists, concept_words, read_concepts
 from artm_engine.models.judging.defaults import CONCEPT_THRESHOLD
 from artm_engine.models.judging.matching import Matrix, subject_phi, subject_topics
-from artm_engine.text.documents import counted, listing
+from artm_engine.scores.classes import memberships
+from artm_engine.text.cells import column_of
+from artm_engine.text.documents import counted
 from artm_engine.text.metadata import as_text
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
     from artm_engine.models.artm import ARTM
 
 
@@ -69,49 +73,42 @@ def match_labels(
     The similarity is the correlation of θ_td with having the label, over labelled documents with known words.
     """
     corpus = as_corpus(X, model.encoder_)
-    sets, inference = label_sets(corpus, labels), model.infer(corpus)
-    kept = [d for d, each in enumerate(sets) if each and not inference.empty[d]]
-    rows: dict[str, list[int]] = {}
-    for row, d in enumerate(kept):
-        for label in sets[d]:
-            rows.setdefault(label, []).append(row)
-    if not rows:
+    (members, names), inference = label_sets(corpus, labels), model.infer(corpus)
+    kept = np.flatnonzero((np.diff(members.indptr) > 0) & ~inference.empty)
+    if not len(kept):
         raise InputError("no labelled document has a word that the model knows")
-    names = sorted(rows)
+    found = np.flatnonzero(members[kept].sum(axis=0))
+    members = members[kept][:, found]
     theta = inference.theta[kept, : model.settings_.n_topics].astype(np.float64)
     theta -= theta.mean(axis=0)
-    sizes = np.array([len(rows[name]) for name in names])
+    sizes = members.sum(axis=0)
     spreads = np.outer(np.sqrt(sizes * (1 - sizes / len(kept))), np.linalg.norm(theta, axis=0))
-    similarity = ratio(np.array([theta[rows[name]].sum(axis=0) for name in names]), spreads)
-    left_out = len(sets) - len(kept)
+    left_out = len(corpus) - len(kept)
     notes = [f"Left out {counted(left_out, 'document')} with no label or no known word."] if left_out else []
-    return _align(model, names, similarity, threshold, notes)
+    return _align(model, [names[c] for c in found], ratio(members.T @ theta, spreads), threshold, notes)
 
 
-def label_sets(corpus: Corpus, labels: str | Iterable[Any]) -> list[set[str]]:
-    """Each document's labels, once it is clear that they can tell documents apart."""
+def label_sets(corpus: Corpus, labels: str | Iterable[Any]) -> tuple[csr_array, list[str]]:
+    """Documents × labels and the labels' names, once it is clear that they can tell documents apart."""
+    separator = corpus.encoder.read_settings.list_separator
     if isinstance(labels, str):
-        columns = corpus.documents.columns
-        alike = (name for name in columns if name.casefold() == labels.casefold())
-        column = labels if labels in columns else next(alike, None)
-        if column is None:
-            raise InputError(f"the documents have no column {labels!r}; they have {listing(columns)}")
-        labels = corpus.documents[column].to_list()
-    sets = [_as_set(each, corpus.encoder.read_settings.list_separator) for each in labels]
-    if len(sets) != len(corpus):
-        raise InputError(f"there are {len(sets):,} labels for {len(corpus):,} documents")
-    if len(set().union(*sets)) < 2:
+        values = column_of(corpus.documents, labels, "labels")
+    else:
+        values = pl.Series([_as_list(each, separator) for each in labels], dtype=pl.List(pl.String))
+    if len(values) != len(corpus):
+        raise InputError(f"there are {len(values):,} labels for {len(corpus):,} documents")
+    members, names = memberships(values, separator)
+    if len(names) < 2:
         raise InputError("the documents need at least two different labels")
-    return sets
+    return members, names
 
 
-def _as_set(value: Any, separator: str | None) -> set[str]:
+def _as_list(value: Any, separator: str | None) -> list[str]:
     if isinstance(value, str) and separator:
         value = value.split(separator)
     items = value if isinstance(value, list | tuple | set | np.ndarray) else [value]
     plain = (item.item() if isinstance(item, np.generic) else item for item in items)
-    # NaN, which is unequal to itself, is how pandas leaves a label out.
-    return {as_text(item).strip() for item in plain if item is not None and item == item} - {""}
+    return [as_text(item) for item in plain if item is not None]
 
 
 def _align(

@@ -7,7 +7,7 @@ from artm_engine import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.models.extensions import conclude, extension_scores
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.scoring import measure_fit
+from artm_engine.models.scoring import check_scores, measure_fit
 from artm_engine.scores import Score
 from artm_engine.scores.catalogue import standard
 from artm_engine.scores.health import MOST_SHARED_WORDS
@@ -27,6 +27,7 @@ class Judge:
     """Counts co-occurrence and perplexity in `documents` alone."""
 
     def __init__(self, documents: Corpus, training: Corpus, scores: list[Score]) -> None:
+        check_scores(scores, documents)
         self._documents, self._scores = documents, scores
         self._training = training
         self._held_out = HeldOut(documents, training.word_counts > 0)

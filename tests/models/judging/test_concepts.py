@@ -56,6 +56,12 @@ def test_the_similarity_of_a_label_is_its_correlation_with_theta(model):
     assert "3 documents" in found.notes[0]
 
 
+def test_labels_that_differ_in_spelling_alone_are_one(model):
+    typed = [f" {label.upper()}" if d % 7 == 0 else label for d, label in enumerate([*LABELS, "N/A", "N/A"])]
+    found = match_labels(model, [*TEXTS, "boat", "boat"], typed)
+    assert found.table.equals(match_labels(model, TEXTS, LABELS).table)
+
+
 def test_a_file_goes_through_the_models_preprocessing_and_unknown_words_are_named(model, tmp_path):
     path = tmp_path / "concepts.csv"
     path.write_text("Concept;Words\nsea;Boats, (SAILORS) submarine\nsea;rivers\nзима;Снега, елки", "utf-16")
