@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from artm_engine.corpus.kernels import keep_entries, look_up, merge_repeats
+from artm_engine.corpus.kernels import keep_entries, look_up, merge_repeats, renumber_entries
 
 MAX_NONZEROS = 1 << 22
 MAX_DOCUMENTS = 100_000
@@ -36,8 +36,8 @@ class TokenOrder:
 
     def renumber(self, new_ids: NDArray[np.int32]) -> "TokenOrder":
         """Replace word w by `new_ids[w]`, or drop it where that is negative."""
-        words = look_up(new_ids, self.words)
-        return TokenOrder(self.indptr, words, *self.columns[1:]).where(words >= 0)
+        indptr, columns = renumber_entries(self.indptr, new_ids, self.columns)
+        return TokenOrder(indptr, *columns)
 
     def where(self, mask: NDArray[np.bool_]) -> "TokenOrder":
         """Only the marked tokens."""

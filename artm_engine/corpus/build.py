@@ -16,9 +16,10 @@ from artm_engine.corpus import identity
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.collector import old_objects_set_aside
 from artm_engine.corpus.corpus import CORPUS, Corpus
+from artm_engine.corpus.counting import Counting
 from artm_engine.corpus.filtering import select
 from artm_engine.corpus.spill import spilled
-from artm_engine.corpus.tokens import TOKENS, Counting, Terms, Tokens, open_tokens, write_terms
+from artm_engine.corpus.tokens import TOKENS, Terms, Tokens, open_tokens, write_terms
 from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.schema import validate
 from artm_engine.storage import FolderFormat

@@ -16,6 +16,7 @@ from pydantic_core import from_json, to_json
 from artm_engine.corpus.batch import Batch, recut
 from artm_engine.corpus.boilerplate import Boilerplate
 from artm_engine.corpus.columns.base import ColumnModality, beside
+from artm_engine.corpus.counting import Counting
 from artm_engine.corpus.enrichment import enrich
 from artm_engine.corpus.languages.counting import KnownLanguages
 from artm_engine.corpus.languages.identification import Identifier
@@ -23,7 +24,7 @@ from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.languages.matching import by_language
 from artm_engine.corpus.phrasebook import Phrasebook
 from artm_engine.corpus.spill import spilled
-from artm_engine.corpus.tokens import Counting, Terms, Tokens
+from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.schema import validate

@@ -11,30 +11,42 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch
 from artm_engine.jit import inlined, kernel, read_only
 from artm_engine.text.documents import Chunk
+from artm_engine.text.points import Points
 
 Hashes = NDArray[np.uint64]
 
 FILE = "identities.npy"
 # The columns of a table of identities. Zero means that there is none.
 ID, CONTENT = 0, 1
+# The last space is U+3000.
+_IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))
 
 
-def identify(chunk: Chunk) -> Hashes:
-    """A row per document. The content of ready-made tokens is left for `hash_bags`."""
+def identify(chunk: Chunk, texts: Points | None = None) -> Hashes:
+    """A row per document. The content of ready-made tokens is left for `hash_bags`.
+
+    `texts` are the chunk's, if they are at hand in that form.
+    """
     identities = np.zeros((chunk.size, 2), np.uint64)
     if chunk.ids is not None and any(chunk.ids):
         identities[:, ID] = hash_strings([name or "" for name in chunk.ids]) * ~np.array(chunk.numbered)
     if chunk.texts is not None:
-        identities[:, CONTENT] = hash_strings(list(map(str.strip, chunk.texts)))
+        texts = texts or Points(chunk.texts)
+        starts, ends = texts.bounds[:-1].copy(), texts.bounds[1:].copy()
+        _strip(texts.values, _IS_SPACE, starts, ends)
+        identities[:, CONTENT] = _hash_spans(texts.values, starts, ends)
     return identities
 
 
 def hash_strings(strings: Sequence[str]) -> Hashes:
     """Zero for an empty string."""
-    ends = np.fromiter(map(len, strings), np.int64, len(strings)).cumsum()
-    points = np.frombuffer("".join(strings).encode("utf-32-le", "surrogatepass"), np.uint32)
-    hashes = np.empty(len(strings), np.uint64)
-    _hash_strings(points, ends, hashes)
+    points = Points(strings, "")
+    return _hash_spans(points.values, points.bounds[:-1], points.bounds[1:])
+
+
+def _hash_spans(points: NDArray[np.uint32], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> Hashes:
+    lengths, hashes = ends - starts, np.empty(len(starts), np.uint64)
+    _hash_in_fours(points, starts, lengths, lengths.argsort(), hashes)
     return hashes
 
 
@@ -55,17 +67,53 @@ def _mixed(x: np.uint64) -> np.uint64:
 
 
 @kernel
-def _hash_strings(points: NDArray[np.uint32], ends: NDArray[np.int64], hashes: Hashes) -> None:
-    start = 0
-    for d in range(len(ends)):
-        state = _mixed(np.uint64(ends[d] - start))
-        # Three code points fit in 64 bits.
-        for first in range(start, ends[d], 3):
-            word = np.uint64(0)
-            for i in range(first, min(first + 3, ends[d])):
-                word = word << np.uint64(21) | np.uint64(points[np.uint64(i)])
-            state = _mixed(state ^ word)
-        hashes[d], start = state, ends[d]
+def _strip(
+    points: NDArray[np.uint32],
+    is_space: NDArray[np.bool_],
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+) -> None:
+    last = len(is_space) - 1
+    for d in range(len(starts)):
+        while starts[d] < ends[d] and is_space[min(points[ends[d] - 1], last)]:
+            ends[d] -= 1
+        while starts[d] < ends[d] and is_space[min(points[starts[d]], last)]:
+            starts[d] += 1
+
+
+@inlined
+def _step(state: np.uint64, points: NDArray[np.uint32], first: int, n: int) -> np.uint64:
+    """Take in up to three code points, which fit in 64 bits."""
+    word = np.uint64(0)
+    for i in range(n):
+        word = word << np.uint64(21) | np.uint64(points[np.uint64(first + i)])
+    return _mixed(state ^ word)
+
+
+@kernel
+def _hash_in_fours(
+    points: NDArray[np.uint32],
+    starts: NDArray[np.int64],
+    lengths: NDArray[np.int64],
+    by_length: NDArray[np.int64],
+    hashes: Hashes,
+) -> None:
+    """Each step of a hash waits for the last, so four strings of about one length go side by side."""
+    for d in range(len(hashes)):
+        hashes[d] = _mixed(np.uint64(lengths[d]))
+    for k in range(0, len(hashes), 4):
+        group, done = by_length[k : k + 4], 0
+        if len(group) == 4:
+            a, b, c, d = group[0], group[1], group[2], group[3]
+            w, x, y, z = hashes[a], hashes[b], hashes[c], hashes[d]
+            done = min(lengths[a], lengths[b], lengths[c], lengths[d]) // 3 * 3
+            for i in range(0, done, 3):
+                w, x = _step(w, points, starts[a] + i, 3), _step(x, points, starts[b] + i, 3)
+                y, z = _step(y, points, starts[c] + i, 3), _step(z, points, starts[d] + i, 3)
+            hashes[a], hashes[b], hashes[c], hashes[d] = w, x, y, z
+        for d in group:
+            for i in range(done, lengths[d], 3):
+                hashes[d] = _step(hashes[d], points, starts[d] + i, min(3, lengths[d] - i))
 
 
 @kernel

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from artm_engine.jit import kernel
 
+Column = NDArray[np.int32]
 Rows = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float32]]
 
 
@@ -13,7 +14,7 @@ def merge_repeats(
 ) -> Rows:
     """Add up each row's repeated words, and drop negative words and zero counts."""
     # Arrays are made out here because numba takes longer to compile an allocation than the loop.
-    merged = np.zeros_like(indptr), np.empty_like(words), np.empty_like(counts)
+    merged = np.zeros(len(indptr), np.int64), np.empty(len(words), np.int32), np.empty(len(words), np.float32)
     size = _merge(indptr, words, counts, np.zeros(n_words, np.int64), *merged)
     indptr, words, counts = merged[0], merged[1][:size], merged[2][:size]
     # A view keeps the whole array alive, which matters only if much of it is unused.
@@ -116,6 +117,43 @@ def _keep(
             new_column[size] = column[i]
             size += np.uint64(mask[i])
         new_indptr[d + 1] = size
+
+
+def renumber_entries(
+    indptr: NDArray[np.int64], new_ids: NDArray[np.int32], columns: list[NDArray[np.int32]]
+) -> tuple[NDArray[np.int64], list[NDArray[np.int32]]]:
+    """Look up the first of one or four columns in `new_ids`, and keep the entries that are not negative."""
+    new_indptr = np.zeros(len(indptr), np.int64)
+    _count_kept(indptr, new_ids, columns[0], new_indptr)
+    size = new_indptr[-1]
+    kept = [np.empty(size + 1, np.int32) for _ in columns]
+    # A lone column stands in for the others, which are written first.
+    _renumber(indptr[-1], new_ids, *(columns * 4)[:4], *(kept * 4)[:4])
+    return new_indptr, [column[:size] for column in kept]
+
+
+@kernel
+def _count_kept(
+    indptr: NDArray[np.int64], new_ids: NDArray[np.int32], words: Column, new_indptr: NDArray[np.int64]
+) -> None:
+    size = 0
+    for d in range(len(indptr) - 1):
+        for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
+            size += new_ids[np.uint32(words[i])] >= 0
+        new_indptr[d + 1] = size
+
+
+@kernel
+def _renumber(
+    n_entries: int, new_ids: Column, words: Column, a: Column, b: Column, c: Column,
+    new_words: Column, new_a: Column, new_b: Column, new_c: Column,
+) -> None:  # fmt: skip
+    size = np.uint64(0)
+    for i in range(n_entries):
+        word = new_ids[np.uint32(words[i])]
+        new_a[size], new_b[size], new_c[size] = a[i], b[i], c[i]
+        new_words[size] = word
+        size += np.uint64(word >= 0)
 
 
 @kernel

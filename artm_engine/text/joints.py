@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import kernel
+from artm_engine.text.points import Points
 from artm_engine.text.scanner import Scan
 
 # How a word follows the one before it. A known phrase is matched across LINE and above. A new one is sought
@@ -14,12 +15,10 @@ WRITTEN = " ", " ", " ", " ", "-", ""
 MAX_SPACES = 2
 
 
-def find_joints(texts: list[str], found: Scan) -> NDArray[np.uint8]:
+def find_joints(texts: Points, found: Scan) -> NDArray[np.uint8]:
     """The joint before each word that was `found` in the texts."""
-    points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
     joints = np.full(len(found.starts), FIRST, np.uint8)
-    _classify(points, offsets, found.indptr, found.sentences, found.starts, found.ends, joints)
+    _classify(texts.values, texts.bounds, found.indptr, found.sentences, found.starts, found.ends, joints)
     return joints
 
 

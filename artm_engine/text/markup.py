@@ -8,6 +8,8 @@ from artm_engine.text.spelling import APOSTROPHES
 
 # It counts as part of a word, and is left out of the word's spelling.
 FILLER = "\u2060"
+# A text with none of these has no markup.
+SIGNS = "&<]`"
 
 _BLOCK = (
     "article|aside|blockquote|body|br|caption|dd|details|div|dl|dt|figcaption|figure|footer|form|h[1-6]|head|"

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from itertools import compress
 from operator import and_
 from typing import Any
@@ -143,6 +143,12 @@ class Normaliser:
         if form < "\u0370":
             return self._latin(form)
         return self._reducers.get(languages.script_of(form), _unchanged)(form)
+
+
+@lru_cache(maxsize=32)
+def normaliser(settings: TextSettings) -> Normaliser:
+    """Making one takes longer than reading a short text."""
+    return Normaliser(settings)
 
 
 def columns(judge: Callable[[str], Verdict], forms: list[str]) -> tuple[list[str | int], list[str]]:

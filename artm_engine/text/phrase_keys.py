@@ -7,10 +7,11 @@ from pathlib import Path
 from artm_engine.errors import InputError
 from artm_engine.text import languages
 from artm_engine.text.joints import PUNCTUATION, find_joints
-from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import Normaliser
+from artm_engine.text.points import Points
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
+from artm_engine.text.tokenizers import split
 
 # A word's key is its token. That of a word which is dropped when it stands alone starts with DROPPED.
 Gram = tuple[str, ...]
@@ -58,8 +59,8 @@ class Keys:
 
     def grams(self, phrases: Sequence[str]) -> list[Gram]:
         """Each phrase's keys, with a PAUSE where it has punctuation inside."""
-        texts = list(phrases)
-        found = Lexicon(self._settings).split(texts)
+        texts = Points(phrases)
+        found = split(texts, self._settings.tokenizer)
         keys, joints = list(map(self, found.forms)), find_joints(texts, found)
         pieces = [
             (PAUSE, keys[form]) if joint == PUNCTUATION else (keys[form],)

@@ -73,8 +73,10 @@ def _rows(
     for part in parts:
         columns = Columns(part.file, settings, usual, "row" if format in ("excel", "parquet") else "line")
         with by_file.about(part.name) as notes:
-            for document in as_documents(_records(format, part, columns, notes), columns, notes):
-                yield document.tagged(FILE_COLUMN, part.name) if len(parts) > 1 else document
+            documents = as_documents(_records(format, part, columns, notes), columns, notes)
+            yield from (
+                (each.tagged(FILE_COLUMN, part.name) for each in documents) if len(parts) > 1 else documents
+            )
         if columns.found_text:
             usual = usual.model_copy(update={"text": columns.found_text})
 

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import re
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +12,9 @@ import numpy as np
 
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.text.documents import Numbering
-from artm_engine.text.scanner import Scan
+from artm_engine.text.forms import Forms
+from artm_engine.text.points import Points
+from artm_engine.text.scanner import Scan, scan
 
 Tokenizer = Callable[[str], Iterable[str]]
 T = TypeVar("T", bound=Tokenizer)
@@ -63,7 +65,14 @@ def version(name: str | None) -> str:
     return uuid.uuid4().hex
 
 
-def tokenize(name: str, texts: list[str]) -> Scan:
+def split(texts: list[str] | Points, tokenizer: str | None) -> Scan:
+    """With the named tokenizer, or else the built-in one."""
+    if tokenizer is None:
+        return scan(texts)
+    return _tokenize(tokenizer, texts.texts if isinstance(texts, Points) else texts)
+
+
+def _tokenize(name: str, texts: Sequence[str]) -> Scan:
     """The tokenizer's tokens. One that is not in the text as such gets an empty span."""
     function, forms = find(name), Numbering[str]()
     indptr, rows = [0], list[tuple[int, int, int, int]]()
@@ -83,7 +92,7 @@ def tokenize(name: str, texts: list[str]) -> Scan:
         indptr.append(len(rows))
     form_ids, sentences, starts, ends = np.array(rows, np.int32).reshape(-1, 4).T.copy()
     uses = np.bincount(form_ids).astype(np.int32)
-    return Scan(np.array(indptr, np.int64), list(forms), form_ids, uses, sentences, starts, ends)
+    return Scan(np.array(indptr, np.int64), Forms.of(list(forms)), form_ids, uses, sentences, starts, ends)
 
 
 def _tokens(name: str, function: Tokenizer, text: str) -> list[str]:

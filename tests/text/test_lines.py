@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 from artm_engine.text.lines import with_line_ends
+from artm_engine.text.points import Points
 from artm_engine.text.scanner import scan
 
 PROSE = [
@@ -28,7 +29,7 @@ CASES = [
 
 def sizes(texts):
     found = scan(texts)
-    numbers = with_line_ends(texts, found).tolist()
+    numbers = with_line_ends(Points(texts), found).tolist()
     each = (numbers[a:b] for a, b in zip(found.indptr, found.indptr[1:], strict=False))
     return [[own.count(s) for s in range(max(own, default=-1) + 1)] for own in each]
 

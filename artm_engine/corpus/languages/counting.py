@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from artm_engine.corpus.batch import Batch, TokenOrder, side_by_side
+from artm_engine.corpus.counting import Counting
 from artm_engine.corpus.identity import Hashes, identify
 from artm_engine.corpus.languages.identification import Identifier
 from artm_engine.corpus.languages.language import modality_of
-from artm_engine.corpus.tokens import Counting, Terms
+from artm_engine.corpus.tokens import Terms
 from artm_engine.text.documents import Bags, Chunk, counted, listing
 from artm_engine.text.languages import LANGUAGES
 from artm_engine.text.lexicon import Lexicon
@@ -54,7 +55,7 @@ class LanguageCounting(Counting):
 
     def terms(self, main: str | None) -> Terms:
         numbers = {
-            name: self.number(name, list(each.tokens)) for name, each in self.others.items() if self.from_text
+            name: self.number(name, each.tokens) for name, each in self.others.items() if self.from_text
         }
         terms = super().terms(main)
         labels = list(terms.labels)
@@ -93,7 +94,7 @@ class LanguageCounting(Counting):
         scan = lexicon.split(texts)
         numbers = lexicon.number(scan)
         used, numbers[numbers >= 0] = np.unique(numbers[numbers >= 0], return_inverse=True)
-        kept, tokens = TokenOrder(scan.indptr, scan.form_ids).renumber(numbers), list(lexicon.tokens)
+        kept, tokens = TokenOrder(scan.indptr, scan.form_ids).renumber(numbers), lexicon.tokens
         terms = [(name, tokens[i]) for i in used.tolist()]
         return Bags(kept.indptr, kept.words, np.ones(len(kept.words), np.float32), terms)
 

@@ -1,14 +1,16 @@
 """Finding the languages of the training documents, in their parallel columns or their language column."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from artm_engine.corpus.chunk_work import Scanned, scan_chunks
 from artm_engine.corpus.languages.counting import LanguageCounting
 from artm_engine.corpus.languages.identification import Identifier
 from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.tokens import Terms
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.text.documents import LimitError, listing
+from artm_engine.text.documents import Chunk, LimitError, listing
 from artm_engine.text.languages import AUTO, LANGUAGES, NONE
 from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.read_settings import ReadSettings
@@ -51,7 +53,13 @@ class NewLanguages(LanguageCounting):
 
     def identifier(self) -> Identifier:
         settings = [each.settings(self._settings) for each in self._languages.values()]
-        return Identifier(settings, [each.tokens for each in (self.lexicon, *self.others.values())])
+        return Identifier(
+            settings, [dict.fromkeys(each.tokens) for each in (self.lexicon, *self.others.values())]
+        )
+
+    def _scanned(self, chunks: Iterable[Chunk]) -> Iterator[tuple[Chunk, Scanned]]:
+        # An untagged text is told by the words met so far, which must not depend on how far ahead we read.
+        return scan_chunks(chunks, self._settings, in_turn=not self._read.parallel)
 
     def terms(self, main: str | None) -> Terms:
         terms = super().terms(main)

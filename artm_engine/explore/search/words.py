@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import compress, filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,10 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.counting import Counting
 from artm_engine.corpus.identity import hash_strings
 from artm_engine.corpus.spill import spilled
-from artm_engine.corpus.tokens import Counting, Terms, Tokens
+from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.explore.collection import Chunks
 from artm_engine.models.fitted import Fitted
 from artm_engine.text.lexicon import Lexicon
@@ -25,31 +26,12 @@ Keys = NDArray[np.uint64]
 
 # Comes between a modality's name and its token.
 SEPARATOR = "\x1f"
-FORMS_REMEMBERED = 1 << 16
+FORMS_REMEMBERED = 1 << 17
 
 
 def keys_of(tokens: Iterable[str]) -> Keys:
     """A token is known by a hash, which needs no dictionary to be loaded and is the same in every segment."""
     return hash_strings(list(tokens))
-
-
-class Weighted(NamedTuple):
-    """Distinct words, in the order of their keys."""
-
-    keys: Keys
-    weights: NDArray[np.float64]
-
-    @classmethod
-    def summed(cls, *parts: tuple[Keys, NDArray[np.floating]]) -> "Weighted":
-        keys, places = np.unique(np.concatenate([keys for keys, _ in parts]), return_inverse=True)
-        weights = np.bincount(places, np.concatenate([weights for _, weights in parts]), len(keys))
-        return cls(keys, weights.astype(np.float64))
-
-    def take(self, places: NDArray[np.bool_ | np.int64]) -> "Weighted":
-        return Weighted(self.keys[places], self.weights[places])
-
-
-NO_WORDS = Weighted(np.zeros(0, np.uint64), np.zeros(0))
 
 
 class Found(NamedTuple):
@@ -79,35 +61,38 @@ class Counts:
 class Analyser:
     """Reads queries and documents by one model's rules. A multilingual fit also gives translations."""
 
-    def __init__(self, encoder: Encoder, fitted: Fitted | None = None) -> None:
-        self._encoder, self._fitted = encoder, fitted
+    def __init__(self, fitted: Fitted) -> None:
+        encoder = self._encoder = fitted.encoder
+        self._fitted = fitted
         self._languages = [encoder.of_language(name) for name in encoder.languages] or [encoder]
         self._normalisers = [Normaliser(each.text_settings) for each in self._languages]
         self._split = Lexicon(encoder.text_settings, self._judge).split
-        self._key = lru_cache(FORMS_REMEMBERED)(self._key_of)
+        self._remembered = [dict[str, int]() for _ in self._languages]
 
     def find(self, texts: list[str]) -> Found:
         if self._encoder.languages:
             return self._find_by_language(texts)
         scan = self._split(texts)
-        keys = np.array(list(map(self._key, scan.forms)), np.uint64)
+        keys = self._keys(scan.forms, 0)
         return Found(scan.indptr, scan.forms, keys, scan.uses, scan.form_ids, scan.starts, scan.ends)
 
-    def translations(self, keys: Keys) -> tuple[NDArray[np.intp], Weighted]:
-        """The likely translations of some words, with their probabilities and the places of those words."""
-        sources, targets = self._translations
+    def translations(self, keys: Keys) -> tuple[NDArray[np.intp], Keys, NDArray[np.float64]]:
+        """The likely translations of some words in order: those words' places, keys and probabilities."""
+        sources, targets, probabilities = self._translations
         places = np.flatnonzero(np.isin(sources, keys))
-        return keys.searchsorted(sources[places]), targets.take(places)
+        return keys.searchsorted(sources[places]), targets[places], probabilities[places]
+
+    @property
+    def translates(self) -> bool:
+        return bool(self._encoder.languages)
 
     @cached_property
-    def _translations(self) -> tuple[Keys, Weighted]:
-        if not (self._fitted and self._encoder.languages):
-            return NO_WORDS.keys, NO_WORDS
+    def _translations(self) -> tuple[Keys, Keys, NDArray[np.float64]]:
         from artm_engine.models.languages.translations import Translations
 
         w, u, probabilities = Translations(self._fitted).likely()
         keys = keys_of(self._encoder.vocabulary.tokens)
-        return keys[w], Weighted(keys[u], probabilities)
+        return keys[w], keys[u], probabilities
 
     def _find_by_language(self, texts: list[str]) -> Found:
         """A form is listed once for each language that it is met in."""
@@ -119,7 +104,10 @@ class Analyser:
         codes = scan.form_ids.astype(np.int64) * n + self._encoder.identifier.of_texts(scan).repeat(sizes)
         used, order, uses = np.unique(codes, return_inverse=True, return_counts=True)
         forms = [scan.forms[i] for i in (used // n).tolist()]
-        keys = np.array(list(map(self._key, forms, (used % n).tolist())), np.uint64)
+        keys = np.zeros(len(forms), np.uint64)
+        for language in range(n):
+            own = used % n == language
+            keys[own] = self._keys(list(compress(forms, own)), language)
         indptr = scan.indptr[np.cumsum([0, *map(len, parts)])]
         return Found(
             indptr,
@@ -172,6 +160,16 @@ class Analyser:
         verdict = self._normalisers[language].judge(form)
         return verdict if isinstance(verdict, str) else (fold(form), fold(form))
 
-    def _key_of(self, form: str, language: int = 0) -> int:
-        word = self._judge(form, language)
-        return 0 if isinstance(word, str) else int(keys_of([word[0]])[0])
+    def _keys(self, forms: list[str], language: int) -> Keys:
+        known = self._remembered[language]
+        if len(known) > FORMS_REMEMBERED:
+            # A new dictionary, since other threads may be reading this one.
+            known = self._remembered[language] = {}
+        try:
+            return np.fromiter(map(known.__getitem__, forms), np.uint64, len(forms))
+        except KeyError:
+            new = list(filterfalse(known.__contains__, forms))
+            words = (self._judge(form, language) for form in new)
+            keys = keys_of("" if isinstance(word, str) else word[0] for word in words)
+            known.update(zip(new, keys.tolist(), strict=True))
+            return np.fromiter(map(known.__getitem__, forms), np.uint64, len(forms))

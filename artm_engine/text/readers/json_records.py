@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from artm_engine.errors import InputError
-from artm_engine.text.decoding import read_blocks
+from artm_engine.text.decoding import BLOCK_BYTES, read_blocks
 from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, too_long
 from artm_engine.text.files import File, malformed
 from artm_engine.text.readers.columns import Columns, Record
@@ -104,25 +104,35 @@ class _Stream:
 
     def values(self) -> Iterator[Value]:
         while self.peek():
+            # To decode a line that the window cuts would be wasted.
+            if (
+                self._line_end == "\n"
+                and self._text.find("\n", self._at) < 0
+                and len(self._text) - self._at < BLOCK_BYTES
+            ):
+                self._extend()
             yield self._value()
             self._skip(",")
             yield from self._whole_lines()
 
-    def _whole_lines(self) -> Iterator[Value]:
+    def _whole_lines(self) -> list[Value]:
         """The usual case, quickly: the objects in the window that each fill the next line."""
-        text, decode = self._text, self._decoder.raw_decode
-        while self._line_end == "\n" and text.startswith("{", self._at):
-            start, line_end = self._at, text.find("\n", self._at)
+        text, decode = self._text, self._decoder.scan_once  # type: ignore[attr-defined]
+        start, found = self._at, []
+        while self._line_end == "\n" and (line_end := text.find("\n", start)) > start and text[start] == "{":
             try:
                 value, end = decode(text, start)
-            except (ValueError, RecursionError):
-                return
-            if not 0 <= line_end - end <= text.startswith("\r", end):
-                return
+            except (ValueError, RecursionError, StopIteration):
+                break
+            if end != line_end and (end != line_end - 1 or text[end] != "\r"):
+                break
             if self._has_surrogates or not _NESTED.isdisjoint(map(type, value.values())):
+                self._at = start
                 value = self._checked(value, end)
-            self._at, self._line = line_end + 1, self._line + 1
-            yield self._line - 1, end - start, value
+            found.append((self._line, end - start, value))
+            start, self._line = line_end + 1, self._line + 1
+        self._at = start
+        return found
 
     def items(self) -> Iterator[Value]:
         """The items of an array, or of several in a row."""
@@ -192,7 +202,7 @@ class _Stream:
                 break
         if len(blocks) > 1:
             self._text, self._at = "".join(blocks), 0
-            self._has_surrogates = bool(_SURROGATE_ESCAPE.search(self._text))
+            self._has_surrogates = "\\" in self._text and bool(_SURROGATE_ESCAPE.search(self._text))
         return len(blocks) > 1
 
     def _invalid(self, reason: str) -> InputError:

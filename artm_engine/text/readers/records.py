@@ -1,8 +1,9 @@
 """From the records of any table to documents, and from documents to chunks."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, filterfalse, groupby, islice, repeat
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -54,46 +55,78 @@ class Document(NamedTuple):
 
 def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) -> Iterator[Document]:
     """Documents from records, which need not all have the same columns."""
-    sample = next(grouped(islice(records, SAMPLE_RECORDS), lambda record: record[1]), None)
-    if sample is None:
-        return
-    columns.find_text([values for _, _, values in sample], notes)
     seen: dict[str, None] = {}
     roles_of: dict[tuple[str, ...], Roles] = {}
     textless = 0
-    for line, size, values in chain(sample, records):
-        if (roles := roles_of.get(names := tuple(values))) is None:
-            if len(roles_of) > SAMPLE_RECORDS:
-                roles_of.clear()
-            roles = roles_of[names] = columns.roles(names)
+    for number, block in enumerate(_blocks(records)):
+        lines, sizes, rows = zip(*block, strict=True)
+        if not number:
+            columns.find_text(list(rows), notes)
+        layouts = list(map(tuple, rows))
+        if len(roles_of) > SAMPLE_RECORDS:
+            roles_of.clear()
+        for names in filterfalse(roles_of.__contains__, layouts):
+            roles_of[names] = columns.roles(names)
             seen |= dict.fromkeys(names)
             if len(seen) > MAX_COLUMNS:
-                raise columns.malformed(line, f"over the limit of {MAX_COLUMNS:,} different columns")
-        textless += roles.text is None and not roles.parallel
-        name = None if roles.id is None else _scalar(values, roles.id, columns, line).strip()
-        text = "\n\n".join(filter(None, [_scalar(values, each, columns, line) for each in roles.text or ()]))
-        versions: tuple[Version, ...] = ()
-        if roles.parallel or roles.language:
-            versions = _versions(text, values, roles, columns, line)
-            text = whole_text(versions)
-        if len(text) > MAX_DOCUMENT_CHARACTERS:
-            raise too_long(f"{columns.path}, record {line}")
-        terms = _terms(values, roles, columns, line) if roles.modalities else []
-        for used in (roles.id, *(roles.text or ()), *roles.parallel.values()):
-            values.pop(used, None)  # type: ignore[arg-type]
-        yield Document(
-            name or None, text, max(size, len(text)), terms, values, columns.found_text, False, versions
-        )
+                problem = f"over the limit of {MAX_COLUMNS:,} different columns"
+                raise columns.malformed(lines[layouts.index(names)], problem)
+        stop = 0
+        for roles, members in groupby(map(roles_of.__getitem__, layouts)):
+            run = slice(stop, stop := stop + len(list(members)))
+            textless += len(rows[run]) * (roles.text is None and not roles.parallel)
+            yield from _documents(lines[run], sizes[run], rows[run], roles, columns)
+    if not roles_of:
+        return
     columns.require_text(list(seen))
     columns.require_others(list(seen))
     if textless:
         notes.append(tally("Kept {} with no text field as empty.", textless, "record"))
 
 
+def _blocks(records: Iterator[Record]) -> Iterator[list[Record]]:
+    while block := next(grouped(islice(records, SAMPLE_RECORDS), itemgetter(1)), None):
+        yield block
+
+
+def _documents(
+    lines: Sequence[int], sizes: Sequence[int], rows: Sequence[dict[str, Any]], roles: Roles, columns: Columns
+) -> Iterator[Document]:
+    """Records with the same roles are taken apart column by column, which needs no Python for each."""
+
+    def cells(column: str) -> list[str]:
+        values = list(map(itemgetter(column), rows))
+        if (types := set(map(type, values))) in ({str}, {int}):
+            return values if str in types else list(map(str, values))
+        return list(map(_scalar, rows, repeat(column), repeat(columns), lines))
+
+    ids: Iterable[str | None] = repeat(None)
+    if roles.id is not None:
+        ids = [name or None for name in map(str.strip, cells(roles.id))]
+    texts, *others = list(map(cells, roles.text or ())) or [[""] * len(rows)]
+    if others:
+        texts = ["\n\n".join(filter(None, parts)) for parts in zip(texts, *others, strict=True)]
+    versions: Iterable[tuple[Version, ...]] = repeat(())
+    if roles.parallel or roles.language:
+        versions = list(map(_versions, texts, rows, repeat(roles), repeat(columns), lines))
+        texts = list(map(whole_text, versions))
+    if max(lengths := list(map(len, texts))) > MAX_DOCUMENT_CHARACTERS:
+        raise too_long(f"{columns.path}, record {lines[lengths.index(max(lengths))]}")
+    terms: Iterable[list[tuple[str, str]]] = repeat([])
+    if roles.modalities:
+        terms = list(map(_terms, rows, repeat(roles), repeat(columns), lines))
+    for used in {roles.id, *(roles.text or ()), *roles.parallel.values()} - {None}:
+        for values in rows:
+            del values[used]  # type: ignore[arg-type]
+    rest = repeat(columns.found_text), repeat(False), versions, repeat(0)
+    fields = zip(ids, texts, map(max, sizes, lengths), terms, rows, *rest, strict=False)
+    return map(tuple.__new__, repeat(Document), fields)
+
+
 def as_chunks(documents: Iterable[Document], settings: ReadSettings, notes: list[str]) -> Iterator[Chunk]:
     if settings.split_into:
         documents = _split(documents, settings.split_into, notes)
-    for group in grouped(documents, lambda document: document.size):
+    for group in grouped(documents, itemgetter(2)):
         ids, texts, _, terms, rows, columns, numbered, versions, starts = map(list, zip(*group, strict=True))
         metadata = {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain(*rows))}
         bags = as_bags(terms) if any(terms) else None
