@@ -180,3 +180,16 @@ def test_few_authors_leave_documents_their_own_topics():
 def test_what_cannot_work_is_refused(options, message):
     with pytest.raises(ArtmError, match=message):
         fit(**options)
+
+
+def test_names_match_in_any_letter_case_and_a_missing_cell_is_nobody():
+    names = ["Lee, A.", "Lee, A.", "LEE, A.", "Ortiz, B.", "Ortiz, B.", "ortiz, b.", "N/A"]
+    texts = ["river boat harbour"] * 3 + ["piano violin opera"] * 4
+    rows = pl.DataFrame({"text": texts * 5, "by": names * 5})
+    model = fit(rows, n_topics=2)
+    assert sorted(model.author_topics().select("author", "documents").rows()) == [
+        ("Lee, A.", 15),
+        ("Ortiz, B.", 15),
+    ]
+    new = pl.DataFrame({"text": ["boat"], "by": ["lee, a."]})
+    assert model.document_authors(new)["author"].to_list() == ["Lee, A."]

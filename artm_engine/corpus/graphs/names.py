@@ -68,8 +68,9 @@ def names_in(
 
 
 def tokens_of(corpus: Corpus, modality: str) -> pl.Series:
+    """As the documents spell them: the tokens of authors and labels are in lower case."""
     vocabulary = corpus.vocabulary
-    return pl.Series("value", list(vocabulary.tokens[vocabulary.modalities[modality]]), pl.String)
+    return pl.Series("value", list(vocabulary.labels[vocabulary.modalities[modality]]), pl.String)
 
 
 def places_in(names: pl.Series, among: pl.Series) -> pl.Series:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import polars as pl
 
-from artm_engine.corpus.columns.values import Values
+from artm_engine.corpus.columns.classes import Classes
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.authors import tables
 from artm_engine.models.authors.profiles import Profiles, modality_of
@@ -40,7 +40,7 @@ class Authors(Extension):
             # Never a comma, which also stands in "Smith, John".
             bars = cells.dtype == pl.String and cells.str.contains("|", literal=True).any()
             separator = "|" if bars and not cells.str.contains(";", literal=True).any() else ";"
-        return {"authors": [Values(column=column, separator=separator)]}
+        return {"authors": [Classes(column=column, separator=separator)]}
 
     def trained_on(self) -> list[str]:
         return [self._column]

@@ -70,7 +70,7 @@ def reads_order(model: ARTM) -> bool:
 
 
 def as_bags(corpus: Corpus) -> Corpus:
-    """The same documents with no trace of their words' order. Boilerplate, which is known by that, is gone."""
+    """The same documents without the order of their words. Boilerplate is known by that, so it goes now."""
 
     def bag(batch: Batch) -> Batch:
         entries = np.lexsort((batch.words, np.repeat(np.arange(batch.n_documents), np.diff(batch.indptr))))
