@@ -97,7 +97,7 @@ def main() -> None:
     report(f"BM25, tuned: k1={k1}, b={b}", baseline)
     corpus = Corpus.from_texts(texts, ids=names)
     # With one topic, topics tell no document from another, and the rest of the ranking is left.
-    for n_topics in (ARTM().n_topics, 100, 1):
+    for n_topics in (20, 100, 1):
         models = [ARTM(n_topics=n_topics, random_state=seed).fit(corpus) for seed in SEEDS]
         indexes = [Index.build(model, corpus) for model in models]
         for ranking, title in [("both", "Default ranking"), ("topics", "Topics alone")][

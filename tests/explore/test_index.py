@@ -146,3 +146,15 @@ def test_an_index_without_texts_is_rebuilt_for_a_model_with_phrases(options, tmp
     rebuilt = Index.rebuild(tmp_path / "index", second).collection()
     assert (rebuilt.theta.argmax(axis=1) == second.transform(corpus).argmax(axis=1)).all()
     assert rebuilt.corpus([0]).word_counts.sum() == 30
+
+
+def test_a_replaced_text_leaves_the_files(tmp_path):
+    index = Index.build(fitted(), [*FRAME["text"], "boat zanzibar"], tmp_path / "index", ids=range(121))
+    index.add(["boat"], ids=["120"])
+    assert not any(b"zanzibar" in path.read_bytes() for path in index.folder.iterdir())
+    assert len(index) == 121 and set(found(index, "Amundsen", limit=2)) == {"8", "13"}
+    # The same text again is no reason to write the large segment anew.
+    largest = index.shelf.lots[0].segment.entry["file"]
+    index.add([FRAME["text"][8]], ids=["8"])
+    assert index.shelf.lots[0].segment.entry["file"] == largest
+    assert set(found(index, "Amundsen", limit=2)) == {"8", "13"}

@@ -6,9 +6,11 @@ import pytest
 from scipy.sparse import csr_array
 
 from artm_engine import ARTM, ArtmError, Corpus
-from artm_engine.explore.search import kernels, ranking
+from artm_engine.explore.search import candidates, kernels
 from artm_engine.explore.search.index import Index
+from artm_engine.explore.search.profiles import Profiler
 from artm_engine.explore.search.query import MAX_QUERY_CHARACTERS
+from artm_engine.explore.search.segment import Postings
 from artm_engine.jit import read_only
 from tests.explore.library import FRAME, fitted, found, subjects
 
@@ -167,7 +169,8 @@ def test_the_lists_find_what_scoring_every_document_finds(monkeypatch):
     mixtures = rng.dirichlet(np.full(8, 0.2), 3000) @ rng.dirichlet(np.full(400, 0.1), 8)
     counts = csr_array(rng.multinomial(40, mixtures))
     index = Index.build(ARTM(n_topics=8, recipe="fast", n_jobs=1).fit(counts), counts)
-    monkeypatch.setattr(ranking, "WORD_POSTINGS", 10_000)
+    monkeypatch.setattr(candidates, "WORD_POSTINGS", 10_000)
+    monkeypatch.setattr(candidates, "BLOCKS", 1024)
     for way in ("both", "topics", "words"):
         queries = [{"like": row, "limit": 20, "ranking": way} for row in range(10)]
         shared = [
@@ -180,15 +183,46 @@ def test_the_lists_find_what_scoring_every_document_finds(monkeypatch):
 def test_the_kernels_agree_with_numpy(seed):
     rng = np.random.default_rng(seed)
     dense = rng.integers(256, size=(5, 3 * kernels.STRETCH), dtype=np.uint8) * (rng.random((5, 1)) < 0.7)
-    lists, weights = csr_array(dense), rng.normal(size=5).astype(np.float32)
+    lists, weights = csr_array(dense), rng.normal(size=5)
     scores, bounds = np.zeros(dense.shape[1], np.float32), lists.indptr.astype(np.int64)
     documents, impacts = read_only(lists.indices.astype(np.uint32), lists.data)
     kernels.add_postings(documents, impacts, bounds[:-1].copy(), bounds[1:], weights, scores)
     np.testing.assert_allclose(scores, weights @ dense / 255, atol=1e-5)
-    scores = np.abs(scores).round(1) + 1
-    heap, places = np.zeros(50, np.float32), np.zeros(50, np.int64)
-    kernels.largest(scores, heap, places)
-    assert set(places) == set(np.argsort(-scores, kind="stable")[:50])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lists_have_in_common_what_sets_have(seed):
+    rng = np.random.default_rng(seed)
+    dense = rng.random((4, 3000)) < [[0.02], [0.9], [0.5], [0.99]]
+    lists = csr_array(dense)
+    postings = Postings(*read_only(lists.indptr.astype(np.int64), lists.indices.astype(np.uint32)), None)
+    for chosen in [2], [1, 3], [3, 1, 0, 2]:
+        assert (
+            postings.common(np.array(chosen)).tolist() == np.flatnonzero(dense[chosen].all(axis=0)).tolist()
+        )
+    assert not len(postings.common(np.array([1, -1])))
+
+
+def test_stored_profiles_are_roots_of_the_subjects_shares():
+    theta = np.random.default_rng(0).dirichlet(np.full(37, 0.1), 50).astype(np.float16)
+    theta[:10] = theta[:10] / 2 + 1 / 74
+    subjects, lengths, empty = np.arange(37) % 9 > 0, np.arange(50, dtype=np.float32), np.arange(50) == 7
+    shares = theta.astype(float)
+    shares -= np.minimum(shares[:, subjects].min(axis=1), 0.02 / (lengths + 0.02 * 37))[:, None]
+    shares *= subjects
+    expected = np.sqrt(shares / shares.sum(axis=1, keepdims=True)) * ~empty[:, None]
+    found = Profiler(subjects, 0.02).stored(*read_only(theta, lengths, empty), np.arange(50))
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_neighbours_are_those_with_the_largest_dot_products(index):
+    vectors, dense = index.shelf.vectors(np.arange(40)), np.zeros((40, len(index.shelf.glossary)))
+    dense[vectors.owners, vectors.terms] = vectors.weights
+    products = dense @ dense.T - np.eye(40)
+    np.testing.assert_allclose(products.diagonal(), 0, atol=1e-5)
+    nearest, likeness = vectors.nearest(40, 5, dense.shape[1])
+    np.testing.assert_allclose(likeness, -np.sort(-products)[:, :5], atol=1e-5)
+    np.testing.assert_allclose(likeness, np.take_along_axis(products, nearest, axis=1), atol=1e-5)
 
 
 def test_a_snippet_comes_from_where_the_words_are_densest():

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from artm_engine.budget import working_folder
 from artm_engine.corpus.identity import CONTENT, ID
 from artm_engine.corpus.spill import Spill
 from artm_engine.errors import InputError
@@ -67,7 +68,7 @@ class Index:
         self.folder = Path(folder).expanduser().resolve()
         self.keeps_texts = True
         self._store = Store(self.folder, fingerprint(self.fitted), Profiler.of(self.fitted.delivered))
-        self._analyser = Analyser(self.fitted.encoder, self.fitted)
+        self._analyser = Analyser(self.fitted)
         self._scratch: object = None
 
     @classmethod
@@ -215,7 +216,9 @@ class Index:
         if folder is not None:
             INDEX.check_replaceable(Path(folder).expanduser())
             return cls(folder, model)
-        scratch = tempfile.TemporaryDirectory(prefix="artm-", ignore_cleanup_errors=True)
+        scratch = tempfile.TemporaryDirectory(
+            prefix="artm-", dir=working_folder(), ignore_cleanup_errors=True
+        )
         index = cls(Path(scratch.name, "index"), model)
         index._scratch = scratch
         return index

@@ -23,6 +23,7 @@ def _listed(value: Any) -> Any:
 
 
 Documents = Annotated[list[StrictStr | StrictInt], Field(max_length=MAX_LISTED), BeforeValidator(_listed)]
+Topics = Annotated[list[int], Field(max_length=MAX_LISTED), BeforeValidator(_listed)]
 
 
 class Query(Settings):
@@ -30,15 +31,15 @@ class Query(Settings):
 
     query: StrictStr = ""
     """A few words, or a page of text."""
-    like: Documents = []  # noqa: RUF012
+    like: Documents = Field(default_factory=list)
     """Documents to find others like. They are left out of the results."""
-    relevant: Documents = []  # noqa: RUF012
+    relevant: Documents = Field(default_factory=list)
     """Results that were what you wanted."""
-    irrelevant: Documents = []  # noqa: RUF012
+    irrelevant: Documents = Field(default_factory=list)
     """Results that were not. They are left out, and those on their topics fall."""
-    filters: Annotated[dict[str, Any], Field(max_length=100)] = {}  # noqa: RUF012
+    filters: dict[str, Any] = Field(default_factory=dict, max_length=100)
     """For each column: a value, a list of values, or a range as {"min": ..., "max": ...}."""
-    topics: Annotated[list[int], Field(max_length=MAX_LISTED), BeforeValidator(_listed)] = []  # noqa: RUF012
+    topics: Topics = Field(default_factory=list)
     """Keep to the documents that give one of these topics a tenth of their subjects."""
     limit: Annotated[int, Field(ge=1, le=MAX_RESULTS)] = 10
     """The most results to give."""

@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.explore.search.kernels import Places
+from artm_engine.explore.search.glossary import Glossary, Weighted
 from artm_engine.explore.search.ranking import Ranked, Wish
 from artm_engine.explore.search.results import Answer, Group, Result, TopicShare
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.snippets import snippets
-from artm_engine.explore.search.words import Analyser, Weighted
+from artm_engine.explore.search.vectors import Vectors
+from artm_engine.explore.search.words import Analyser
 
 TOPICS_SHOWN, WORDS_SHOWN, ADJACENT_SHOWN = 3, 8, 5
 # The least shares worth naming: of a document or a query, and of the best documents together.
@@ -33,12 +35,19 @@ class Topics:
 
     def leading(self, ranks: NDArray[Any], shares: NDArray[Any], limit: int) -> list[TopicShare]:
         """The visible topics of highest positive rank."""
-        ranks = ranks * self.visible
-        return [
-            TopicShare(self.ids[t], self.names[t], round(float(shares[t]), 4))
-            for t in np.argsort(-ranks, kind="stable")[:limit].tolist()
-            if ranks[t] > 0
-        ]
+        return self.leading_each(ranks[None], shares[None], limit)[0]
+
+    def leading_each(self, ranks: NDArray[Any], shares: NDArray[Any], limit: int) -> list[list[TopicShare]]:
+        """`leading` for each row."""
+        rows, columns = np.nonzero((ranks > 0) & self.visible)
+        order = np.lexsort((-ranks[rows, columns], rows))
+        rows, columns, found = rows[order], columns[order], [list[TopicShare]() for _ in range(len(ranks))]
+        for row, t, share in zip(
+            rows.tolist(), columns.tolist(), shares[rows, columns].tolist(), strict=True
+        ):
+            if len(found[row]) < limit:
+                found[row].append(TopicShare(self.ids[t], self.names[t], round(share, 4)))
+        return found
 
 
 def explain(
@@ -47,24 +56,24 @@ def explain(
     """`ranked` may go on past `limit`; those documents only suggest adjacent topics."""
     rows, shares = ranked.rows[:limit], shelf.profiles(ranked.rows) ** 2
     aim = np.maximum(ranked.profile if ranked.profile.any() else wish.profile, 0) ** 2
-    records = shelf.documents[rows].to_dicts()
-    own, lent = wish.words, ranked.words.take(ranked.words.weights > 0)
-    lent = lent.take(~np.isin(lent.keys, own.keys))
-    held = _shared(shelf, rows, own, lent)
+    own, lent = wish.words, ranked.words.take(ranked.words.weights > 0).without(wish.words.terms)
+    vectors, glossary = shelf.vectors(rows), shelf.glossary
+    held, related = (_held(vectors, len(rows), words, glossary) for words in (own, lent))
     # Lent words are marked only where none of the query's own is there.
-    wanted, labels = [own if words else lent for words, _ in held], [[*a, *b, ""][0] for a, b in held]
-    passages = snippets(shelf.texts(rows), wanted, labels, analyser)
-    results, groups = [], defaultdict[TopicShare | None, list[int]](list)
-    for place, (words, related) in enumerate(held):
-        share, record = shares[place], records[place]
-        notable = (share >= NOTABLE) & (aim >= NOTABLE / 5)
-        shared = topics.leading(share * aim * notable, share, TOPICS_SHOWN)
-        topic = next(iter(shared or topics.leading(share * (share >= NOTABLE), share, 1)), None)
-        groups[topic and TopicShare(topic.id, topic.name, 0)].append(place)
-        passage, marks = next(passages)
-        name, row, score = record.pop("id"), int(rows[place]), round(float(ranked.scores[place]), 6)
-        group = topic.id if topic else None
-        results.append(Result(name, row, score, group, shared, words, related, passage, marks, record))
+    choices = [int(not words) for words in held]
+    labels = [[*words, *others, ""][0] for words, others in zip(held, related, strict=True)]
+    wanted = [(glossary.keys[terms], weights) for terms, weights in (own, lent)]
+    passages = snippets(shelf.texts(rows), wanted, choices, labels, analyser)
+    shown = shares[:limit]
+    notable = shown * (shown >= NOTABLE)
+    shared = topics.leading_each(notable * (aim * (aim >= NOTABLE / 5)), shown, TOPICS_SHOWN)
+    largest = topics.leading_each(notable, shown, 1)
+    results, groups = [], defaultdict[tuple[int | None, str], list[int]](list)
+    for place, (row, score) in enumerate(zip(rows.tolist(), ranked.scores[:limit].tolist(), strict=True)):
+        topic, name = next(((t.id, t.name) for t in shared[place] or largest[place]), (None, NO_TOPIC))
+        groups[topic, name].append(place)
+        record, why = shelf.documents.row(row, named=True), (shared[place], held[place], related[place])
+        results.append(Result(record.pop("id"), row, round(score, 6), topic, *why, *next(passages), record))
 
     about = topics.leading(aim * (aim >= 2 * NOTABLE), aim, TOPICS_SHOWN) or topics.leading(aim, aim, 1)
     # Where few documents match, the rest of the list says nothing of the subject.
@@ -72,30 +81,20 @@ def explain(
     nearby = weights @ shares[:NEARBY] / (weights.sum() or 1)
     # Large topics are near everything, so size counts against a topic.
     ranks = nearby / np.sqrt(np.maximum(topics.shares, 1e-9)) * (nearby >= NOTABLE_NEARBY)
-    ranks[np.isin(topics.ids, [topic.id for topic in about or filter(None, list(groups)[:1])])] = 0
-    return Answer(
-        results,
-        [Group(t.id, t.name, places) if t else Group(None, NO_TOPIC, places) for t, places in groups.items()],
-        about,
-        topics.leading(ranks, nearby, ADJACENT_SHOWN),
-    )
+    named = [topic.id for topic in about] or [r.topic for r in results[:1] if r.topic is not None]
+    ranks[list(map(topics.ids.index, named))] = 0
+    grouped = [Group(topic, name, places) for (topic, name), places in groups.items()]
+    return Answer(results, grouped, about, topics.leading(ranks, nearby, ADJACENT_SHOWN))
 
 
-def _shared(shelf: Shelf, rows: Places, *lists: Weighted) -> list[tuple[list[str], ...]]:
-    """For each document, the labels of the weightiest words that it holds of each list."""
-    keys, vectors = shelf.words(rows)
-    found = []
-    for words in lists:
-        weights = np.zeros(len(keys))
-        _, ours, theirs = np.intersect1d(keys, words.keys, assume_unique=True, return_indices=True)
-        weights[ours] = words.weights[theirs]
-        labels = dict(zip(ours.tolist(), shelf.labels(keys[ours]), strict=True))
-        each = []
-        for place in range(len(rows)):
-            span = slice(*vectors.indptr[place : place + 2])
-            terms = vectors.indices[span]
-            worth = weights[terms] * vectors.data[span]
-            best = np.argsort(-worth, kind="stable")[: min(WORDS_SHOWN, np.count_nonzero(worth))]
-            each.append([labels[term] for term in terms[best].tolist()])
-        found.append(each)
-    return list(zip(*found, strict=True))
+def _held(vectors: Vectors, size: int, words: Weighted, glossary: Glossary) -> list[list[str]]:
+    """For each document, the labels of the weightiest of these words that it holds."""
+    weights = np.zeros(len(glossary), np.float32)
+    weights[words.terms] = words.weights
+    worth = weights[vectors.terms] * vectors.weights
+    owners, terms, worth = (each[(worth > 0).nonzero()] for each in (vectors.owners, vectors.terms, worth))
+    order = np.lexsort((terms, -worth, owners))
+    owners, terms = owners[order], terms[order]
+    shown = np.arange(len(owners)) - owners.searchsorted(owners) < WORDS_SHOWN
+    labels, bounds = glossary.labels(terms[shown]), owners[shown].searchsorted(np.arange(size + 1))
+    return [labels[start:end] for start, end in pairwise(bounds.tolist())]

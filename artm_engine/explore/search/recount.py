@@ -15,9 +15,10 @@ from artm_engine.corpus.spill import Spill, spilled
 from artm_engine.em.workers import Workers
 from artm_engine.explore.collection import Collection, main_lengths
 from artm_engine.explore.search.kernels import Places
+from artm_engine.explore.search.lot import Lot
 from artm_engine.explore.search.segment import Segment
 from artm_engine.explore.search.segment_writing import Part
-from artm_engine.explore.search.shelf import Lot, Shelf
+from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.words import SEPARATOR, Analyser
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.text.documents import Bags, Chunk

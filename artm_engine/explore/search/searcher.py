@@ -14,6 +14,7 @@ from artm_engine.explore.collection import main_lengths
 from artm_engine.explore.search import ids
 from artm_engine.explore.search.branches import Branches
 from artm_engine.explore.search.filters import Filters
+from artm_engine.explore.search.glossary import NO_WORDS, Weighted, among
 from artm_engine.explore.search.kernels import LEVELS, Floats, Places
 from artm_engine.explore.search.profiles import unit
 from artm_engine.explore.search.query import MAX_QUERY_CHARACTERS, Query
@@ -21,9 +22,9 @@ from artm_engine.explore.search.query_words import query_words
 from artm_engine.explore.search.ranking import Ranked, Ranker, Wish
 from artm_engine.explore.search.reasons import NEARBY, Topics, explain
 from artm_engine.explore.search.results import Answer
-from artm_engine.explore.search.shelf import Shelf
+from artm_engine.explore.search.shelf import NO_ROWS, Shelf
 from artm_engine.explore.search.snippets import printable
-from artm_engine.explore.search.words import NO_WORDS, Analyser, Weighted, keys_of
+from artm_engine.explore.search.words import Analyser, keys_of
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.fitted import Fitted
 from artm_engine.text.documents import LimitError, listing
@@ -41,12 +42,11 @@ class Searcher:
         self._fitted, self._analyser, self._topics, self.shelf = fitted, analyser, topics, shelf
         self._filters = Filters(shelf.documents)
         self._branches = Branches.of(fitted, topics)
-        self._banned = keys_of(fitted.roster.banned.get(fitted.encoder.vocabulary.main, []))
 
     def search(self, query: Query, exhaustive: bool = False) -> Answer:
         wish, unknown = self._wish(query)
         notes = [f"No document has {listing(unknown, 5)}."] if unknown else []
-        if not (len(wish.words.keys) or wish.profile.any()):
+        if not (len(wish.words.terms) or wish.profile.any()):
             return Answer(
                 unknown_words=unknown, notes=notes or [NO_WORD if query.query.strip() else NO_MATCH]
             )
@@ -59,7 +59,8 @@ class Searcher:
 
     def rank(self, query: Query) -> pl.DataFrame:
         rows, scores, *_ = self._ranked(query, self._wish(query)[0], query.limit, exhaustive=False)
-        return pl.DataFrame({"id": self.shelf.documents["id"].gather(rows), "score": scores})
+        names = pl.Series("id", list(map(self._id_columns[0].item, rows.tolist())), pl.String)
+        return pl.DataFrame([names, pl.Series("score", scores)])
 
     def infer(self, texts: list[str]) -> tuple[Inference, Floats]:
         """Some texts' Θ, and their known tokens."""
@@ -69,6 +70,8 @@ class Searcher:
 
     def rows(self, documents: list[str | int]) -> Places:
         """The rows of some ids and rows. A split document's id stands for all its pieces."""
+        if not documents:
+            return NO_ROWS
         size, found = len(self.shelf), [each for each in documents if isinstance(each, int)]
         if outside := [row for row in found if not 0 <= row < size]:
             raise InputError(f"there is no row {outside[0]}: the index has {size:,} documents")
@@ -82,6 +85,11 @@ class Searcher:
             if missing:
                 raise InputError(f"no document has the id {listing(missing, 5)}")
         return np.unique(np.array(found, np.int64))
+
+    @cached_property
+    def _banned(self) -> Places:
+        words = self._fitted.roster.banned.get(self._fitted.encoder.vocabulary.main, [])
+        return np.sort(self.shelf.glossary.find(keys_of(words))[1])
 
     @cached_property
     def _id_columns(self) -> list[pl.Series]:
@@ -99,7 +107,7 @@ class Searcher:
             raise LimitError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
         shelf, visible = self.shelf, self._topics.visible
         like, relevant, irrelevant = map(self.rows, (query.like, query.relevant, query.irrelevant))
-        if len(both := np.intersect1d(relevant, irrelevant)):
+        if len(relevant) and len(both := relevant[among(relevant, irrelevant)]):
             raise InputError(f"{shelf.documents['id'][int(both[0])]!r:.60} is marked both relevant and not")
         allowed = self._filters.mask(query.filters)
         allowed[like] = allowed[irrelevant] = False
@@ -108,10 +116,11 @@ class Searcher:
             allowed &= self._under(topics)
 
         words, profile = NO_WORDS, np.zeros(len(visible), np.float32)
-        required, unknown = words.keys, list[str]()
+        required, unknown = words.terms, list[str]()
         if query.query.strip():
             self._fitted.encoder._require_words()
-            words, required, unknown = query_words(text := printable(query.query), self._analyser, shelf)
+            text = printable(query.query)
+            words, required, unknown = query_words(text, self._analyser, shelf.glossary)
             if query.ranking != "words":
                 inference, lengths = self.infer([text])
                 [profile] = shelf.profiler(inference.theta, lengths, inference.empty)
@@ -127,9 +136,9 @@ class Searcher:
             # With no topic to list either, the marked documents are the query.
             allowed[like] &= bool(topics)
         if len(like):
-            keys, vectors = shelf.words(like)
-            theirs = Weighted(keys, unit(vectors.sum(axis=0))).take(~np.isin(keys, self._banned))
-            words = Weighted.summed((words.keys, unit(words.weights)), theirs)
+            terms, weights = shelf.vectors(like).summed(np.ones(len(like)))
+            theirs = Weighted(terms, unit(weights)).without(self._banned)
+            words = Weighted(words.terms, unit(words.weights)).plus(theirs)
             profile = profile + unit(shelf.profiles(like).sum(axis=0))
         profile = unit(profile * visible).astype(np.float32)
         return Wish(words, profile, required, allowed, relevant, irrelevant, visible, self._banned), unknown

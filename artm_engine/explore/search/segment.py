@@ -28,9 +28,17 @@ class Postings(NamedTuple):
     def span(self, j: int) -> slice:
         return slice(self.indptr[j], self.indptr[j + 1])
 
-    def add(self, lists: Places, weights: NDArray[Any], scores: Floats) -> None:
+    def add(self, lists: Places, weights: NDArray[np.float64], scores: Floats) -> None:
+        """Add each list, times its weight. The list −1 is empty."""
         starts, ends = self.indptr[lists], self.indptr[lists + 1]
-        kernels.add_postings(self.documents, self.impacts, starts, ends, weights.astype(np.float32), scores)
+        kernels.add_postings(self.documents, self.impacts, starts, ends, weights, scores)
+
+    def common(self, lists: Places) -> Places:
+        """The documents that are on every one of some lists."""
+        starts, ends = self.indptr[lists], self.indptr[lists + 1]
+        order = (ends - starts).argsort()
+        common, others = self.documents[starts[order[0]] : ends[order[0]]].astype(np.int64), order[1:]
+        return common[: kernels.intersect(self.documents, starts[others], ends[others], common)]
 
 
 @dataclass(eq=False)
@@ -86,23 +94,3 @@ class Segment:
     @cached_property
     def documents(self) -> pl.DataFrame:
         return pl.read_parquet(io.BytesIO(self.table))
-
-    def find(self, keys: Keys) -> tuple[NDArray[np.bool_], Places]:
-        """Which of the keys are here, and those keys' terms."""
-        terms = self.keys.searchsorted(keys)
-        present = terms < len(self.keys)
-        present[present] = self.keys[terms[present]] == keys[present]
-        return present, terms[present]
-
-    def holding_all(self, keys: Keys) -> NDArray[np.uint32]:
-        """The documents that have every one of some words."""
-        present, terms = self.find(keys)
-        if not (len(keys) and present.all()):
-            return np.zeros(0, np.uint32)
-        lists = sorted((self.by_word.documents[self.by_word.span(term)] for term in terms), key=len)
-        common = lists[0]
-        for others in lists[1:]:
-            if not len(common):
-                break
-            common = common[others.take(others.searchsorted(common), mode="clip") == common]
-        return common

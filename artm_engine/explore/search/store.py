@@ -124,7 +124,8 @@ class Store:
     def _merged(self, shelf: Shelf, part: Part, draft: Path) -> list[dict[str, Any]]:
         """The entries of the segments that stay, and then of a new one with the part and the small ones."""
         entry = write_segment([part], self.profiler, draft)
-        lots = Shelf([*(lot.segment for lot in shelf.lots), Segment.open(draft, entry)], self.profiler).lots
+        whole = Shelf([*(lot.segment for lot in shelf.lots), Segment.open(draft, entry)], self.profiler)
+        lots, contents = whole.lots, whole.stacked("contents")
         merged = [lots.pop()]
         while (
             lots
@@ -134,7 +135,14 @@ class Store:
             merged.insert(0, lots.pop())
         if len(merged) > 1:
             entry = write_segment([*(lot.part() for lot in merged[:-1]), part], self.profiler, draft)
-        return [*(lot.segment.entry for lot in lots), entry]
+        # A text may be replaced to take something out of it, so the earlier one must leave the files.
+        entries = [
+            lot.segment.entry
+            if lot.is_whole or np.isin(lot.segment.contents[lot.replaced], contents).all()
+            else write_segment([lot.part()], self.profiler, draft)
+            for lot in lots
+        ]
+        return [*entries, entry]
 
     def _needed(self) -> list[str]:
         return [
