@@ -1,0 +1,1 @@
+"""How the topics' shares of the documents depend on the documents' columns."""

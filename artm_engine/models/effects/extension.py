@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 
 class Prevalence(Extension):
+    tables_need_documents = True
+
     def columns(self, corpus: Corpus) -> dict[str, list[ColumnModality]]:
         """It adds none, but this is the first that a fit asks, and so the place to refuse a formula."""
         from artm_engine.models.effects.estimation import checked_design

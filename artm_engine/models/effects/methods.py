@@ -1,3 +1,5 @@
+"""What effects add to `ARTM`."""
+
 from __future__ import annotations
 
 import logging

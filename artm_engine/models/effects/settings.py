@@ -1,3 +1,5 @@
+"""The options that ask a run for the effects of columns on the topics."""
+
 from dataclasses import dataclass
 from typing import Annotated
 
