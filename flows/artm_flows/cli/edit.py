@@ -1,8 +1,6 @@
 """`artm edit`."""
 
 import argparse
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +37,6 @@ def _edit(
     from artm_flows.cli import progress, summary
     from artm_flows.edits.editing import edit
 
-    with progress.shown(), redirect_stdout(sys.stderr):
+    with progress.shown():
         report = edit(reference, source, out=out, **settings)
     (summary.print_json if as_json else summary.print_report)(report)

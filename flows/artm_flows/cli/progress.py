@@ -1,9 +1,10 @@
 """A run's log as progress on standard error: one live line on a terminal, and sparse lines elsewhere."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from rich.console import Console
 from rich.status import Status
@@ -16,9 +17,10 @@ _SECONDS_BETWEEN_LINES = 5
 
 @contextmanager
 def shown() -> Iterator[None]:
+    """Whatever a plug-in or a library prints meanwhile is no part of the result, so it goes there too."""
     console = Console(stderr=True, soft_wrap=True)
     logger = logging.getLogger("artm_flows")
-    with console.status("") as status:
+    with console.status("") as status, redirect_stdout(sys.stderr):
         handler = _Progress(console, status)
         logger.setLevel(logging.DEBUG)
         logger.addHandler(handler)

@@ -1,9 +1,7 @@
 """`artm run`."""
 
 import argparse
-import sys
 from collections.abc import Iterable
-from contextlib import redirect_stdout
 from typing import Any
 
 from artm_flows.cli.findings import add_json_flag
@@ -34,7 +32,6 @@ def _run(source: str, *, as_json: bool = False, track: bool = True, **settings: 
     from artm_flows.cli import progress, summary
     from artm_flows.runner import run
 
-    # Whatever a plug-in or a library prints is no part of the result.
-    with progress.shown(), redirect_stdout(sys.stderr):
+    with progress.shown():
         report = run(source, track=track, **settings)
     (summary.print_json if as_json else summary.print_report)(report)

@@ -1,8 +1,6 @@
 """`artm sweep`."""
 
 import argparse
-import sys
-from contextlib import redirect_stdout
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +22,7 @@ def _sweep(source: str, *, as_json: bool = False, track: bool = True, **settings
     from artm_flows.cli import progress, summary
     from artm_flows.sweeps.running import sweep
 
-    with progress.shown(), redirect_stdout(sys.stderr):
+    with progress.shown():
         report = sweep(source, track=track, **settings)
     (summary.print_json if as_json else _print_report)(report)
 

@@ -1,8 +1,6 @@
 """`artm topic-count`."""
 
 import argparse
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +21,7 @@ def _count(source: str, *, as_json: bool = False, **settings: Any) -> None:
     from artm_flows.analyses.topic_counting import topic_count
     from artm_flows.cli import progress
 
-    with progress.shown(), redirect_stdout(sys.stderr):
+    with progress.shown():
         found = topic_count(source, **settings)
     totals: dict[str, Any] = {name: getattr(found, name) for name in ("number", "low", "high", "verdict")}
     tables = found.tables
