@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from artm_engine.corpus.corpus import Corpus
     from artm_engine.corpus.export import export
     from artm_engine.corpus.inspection import inspect_corpus
-    from artm_engine.errors import ArtmError
+    from artm_engine.errors import ArtmError, ClusterError
     from artm_engine.explore.collection import Collection
     from artm_engine.explore.page import Explorer
     from artm_engine.explore.search.index import Index
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "ARTM": "models.artm",
     "ArtmError": "errors",
+    "ClusterError": "errors",
     "Collection": "explore.collection",
     "Corpus": "corpus.corpus",
     "Explorer": "explore.page",
@@ -54,6 +55,7 @@ _HOMES = {
 __all__ = [
     "ARTM",
     "ArtmError",
+    "ClusterError",
     "Collection",
     "Corpus",
     "Explorer",

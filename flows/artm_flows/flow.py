@@ -35,7 +35,7 @@ def run_flow(experiment: Experiment) -> Report:
     experiment = Experiment.load(experiment)
     experiment.require_fixed()
     job.check_destination(experiment)
-    with orchestrated() as tags:
+    with orchestrated() as tags, job.on_cluster(experiment, as_task):
         batches, reused = job.prepare(experiment, as_task)
         with recording(experiment, batches, tags) as tracker:
             report = replace(job.finish(experiment, batches, tracker, as_task), batches_reused=reused)

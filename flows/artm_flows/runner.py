@@ -35,8 +35,9 @@ def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, *
 
     job.check_destination(experiment)
     log.info(f"Reading {experiment.input}")
-    batches, reused = job.prepare(experiment)
-    return replace(job.finish(experiment, batches, job.Tracker()), batches_reused=reused)
+    with job.on_cluster(experiment):
+        batches, reused = job.prepare(experiment)
+        return replace(job.finish(experiment, batches, job.Tracker()), batches_reused=reused)
 
 
 def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **keywords: Any) -> Any:
@@ -51,7 +52,7 @@ def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **
             from artm_flows import job
 
             log.info(f"Reading {head_start.input}")
-            if server and not server.answers(0.1):
+            if server and not head_start.cluster.wanted and not server.answers(0.1):
                 reused = job.prepare(head_start)[1]
         from artm_flows.tracking import store
 
