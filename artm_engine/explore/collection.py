@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -18,7 +18,7 @@ from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.identity import CONTENT, identify
 from artm_engine.errors import InputError
 from artm_engine.models.edits.bans import without_banned
-from artm_engine.models.inputs import _is_documents, as_corpus
+from artm_engine.models.inputs import as_corpus, is_documents
 from artm_engine.schema import validate
 from artm_engine.text.documents import Chunk
 from artm_engine.text.read_settings import ReadSettings
@@ -79,9 +79,6 @@ class Collection:
     def texts(self, rows: ArrayLike) -> list[str] | None:
         """Some documents as written, if there are texts. A call may read the whole input."""
         return self.written(_numbers(rows)) if self.written else None
-
-    def without_texts(self) -> Collection:
-        return replace(self, written=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +150,7 @@ def read(
     `ids` name strings, `read_options` are the `ReadSettings` that the input is read with, and `inference`
     saves inferring Θ again.
     """
-    counted = not isinstance(X, str | PathLike) and (isinstance(X, Corpus) or not _is_documents(X))
+    counted = not isinstance(X, str | PathLike) and (isinstance(X, Corpus) or not is_documents(X))
     source = texts if counted else X
     encoder = X.encoder if isinstance(X, Corpus) else model.encoder_
     if isinstance(X, Corpus) and CHUNK_OF in X.documents.columns:

@@ -13,7 +13,7 @@ from artm_engine.text.readers.memory import read_texts
 
 def as_corpus(X: Any, encoder: Encoder | None, recipe: str = "default") -> Corpus:
     """`X` as a corpus: over the encoder's vocabulary, or else read for `recipe` over its own."""
-    if not isinstance(X, Corpus) and not _is_documents(X):
+    if not isinstance(X, Corpus) and not is_documents(X):
         X = Corpus.from_matrix(X)
     if isinstance(X, Corpus):
         return encoder.encode(X) if encoder else X
@@ -33,7 +33,7 @@ def with_answers(corpus: Corpus, y: object, settings: SupervisionSettings) -> Co
     return with_y(corpus, y, settings)
 
 
-def _is_documents(X: Any) -> bool:
+def is_documents(X: Any) -> bool:
     if is_frame(X):
         return not hasattr(X, "shape") or _has_strings(X)
     if hasattr(X, "tocsr") or len(getattr(X, "shape", ())) > 1:

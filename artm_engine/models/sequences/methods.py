@@ -30,14 +30,14 @@ class SequenceMethods:
         A `Corpus` holds no text, so its segments reach from their first known word to their last.
         """
         from artm_engine.corpus.corpus import Corpus
-        from artm_engine.models.inputs import _is_documents
+        from artm_engine.models.inputs import is_documents
         from artm_engine.models.sequences.segments import segment_table
         from artm_engine.text.readers.memory import read_texts
 
         model = cast("ARTM", self)
         options = {"segments": method, "segment_window": window, "segment_penalty": penalty}
         settings, texts = segment_settings(model.settings_, options | {"n_segments": n_segments}), None
-        if not isinstance(X, Corpus) and _is_documents(X):
+        if not isinstance(X, Corpus) and is_documents(X):
             chunks: Any = list(read_texts(X, usual=model.encoder_.read_settings))
             X, texts = model.encoder_.encode(chunks), (chunk.texts or [""] * chunk.size for chunk in chunks)
         corpus = model._encoded(X)
