@@ -1,6 +1,7 @@
 """Folders that appear whole or not at all, and say what they are."""
 
 import json
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import to_json
 
 from artm_engine.errors import StorageError
 
@@ -75,7 +78,7 @@ class FolderFormat:
             draft.mkdir(parents=True)
             yield draft
             whole = {"format_version": self.version, **manifest, "files": _files(draft)}
-            (draft / self.manifest).write_text(json.dumps(whole, ensure_ascii=False, indent=1), "utf-8")
+            (draft / self.manifest).write_bytes(to_json(whole, indent=1))
             if folder.exists():
                 folder.rename(previous)
             draft.rename(folder)
@@ -91,4 +94,5 @@ class FolderFormat:
 
 
 def _files(folder: Path) -> list[str]:
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir())
+    inside = ((Path(parent).relative_to(folder).parts, names) for parent, _, names in os.walk(folder))
+    return sorted("/".join((*parts, name)) for parts, names in inside for name in names)
