@@ -1,0 +1,1 @@
+"""Looking into a trained model: search, plots and the HTML explorer."""

@@ -179,7 +179,7 @@ def row_totals(batch: Batch, marked: NDArray[np.bool_]) -> NDArray[np.float32]:
 
 
 def _chunks(encoder: Encoder, X: Any, ids: Iterable[object] | None, settings: ReadSettings) -> Chunks:
-    usual = encoder._usual_columns()
+    usual = encoder.usual_columns()
     if not isinstance(X, str | PathLike):
         return partial(iter, list(read_texts(X, ids, settings, usual)))
     return locate(Path(X), settings, usual).chunks

@@ -17,9 +17,15 @@ class Declaration:
     """Its settings that a sweep cannot search, since they change the corpus or what is scored."""
 
 
+def kind_of(regularizer: Any) -> str:
+    """A loaded model's regularizers are descriptions."""
+    return str(regularizer["kind"] if isinstance(regularizer, dict) else regularizer.kind)
+
+
+def of_kind(settings: Any, *kinds: str) -> list[Any]:
+    """The settings' regularizers of these kinds, built or described."""
+    return [each for each in settings.regularizers or () if kind_of(each) in kinds]
+
+
 def uses(settings: Any, *kinds: str) -> bool:
-    """Whether the settings have a regularizer of one of these kinds. A loaded model's are descriptions."""
-    return any(
-        (each["kind"] if isinstance(each, dict) else each.kind) in kinds
-        for each in settings.regularizers or ()
-    )
+    return bool(of_kind(settings, *kinds))

@@ -32,6 +32,9 @@ class Extension:
     Documents other than the training ones may lack any column.
     """
 
+    tables_need_documents = False
+    """Whether `tables` must be left out when a model is edited without its documents."""
+
     def __init__(self, settings: ModelSettings, earlier: ModelSettings | None = None) -> None:
         """`choose` and `regularizers` have the settings of the `earlier` fit, if one is being resumed."""
         self.settings, self.earlier = settings, earlier

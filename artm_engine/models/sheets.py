@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from artm_engine.errors import InputError
-from artm_engine.models import tables
+from artm_engine.models.table_files import write_csv
 from artm_engine.schema import validate
 from artm_engine.text.documents import listing
 from artm_engine.text.normaliser import fold
@@ -19,7 +19,7 @@ WORKBOOKS = ".xlsx", ".xls", ".ods", ".numbers"
 
 def write_sheet(table: pl.DataFrame, path: Path) -> None:
     """A CSV file that a spreadsheet opens as UTF-8, and in which it runs nothing."""
-    tables.write_csv(table, path, bom=True)
+    write_csv(table, path, bom=True)
 
 
 def read_sheet(

@@ -1,20 +1,20 @@
-"""The tables that a model exports, and how each is written."""
+"""The tables that a model exports."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
-import polars.selectors as cs
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.errors import SettingsError
 from artm_engine.models.edits.bans import banned_rows
 from artm_engine.models.extensions import extensions_of
+from artm_engine.models.table_files import write_csv
+from artm_engine.models.table_files import write_parquet as write_parquet
+from artm_engine.models.table_files import writer as writer
 from artm_engine.scores.summary import row_slices
 
 if TYPE_CHECKING:
@@ -23,10 +23,6 @@ if TYPE_CHECKING:
 
 FILES = ("topics.csv", "documents.csv", "phi.parquet", "theta.parquet", "health.csv")
 TOP_TOPICS = 3
-
-Table = pl.DataFrame | Iterator[pl.DataFrame]
-"""Whole, or as one or more pieces with the same columns."""
-Writer = Callable[[Table, Path], None]
 
 
 def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Inference") -> None:
@@ -114,22 +110,8 @@ def documents_table(
 
     The model's `predictions` come before the last two, unless they are given as `predicted`.
     """
-    topics = model.topics()
-    subjects = np.flatnonzero(~(topics["background"] | topics["hidden"]).to_numpy())
-    theta = inference.theta
-    order = np.concatenate([_largest(theta[rows, subjects]) for rows in row_slices(theta)])
-    columns = {}
-    for rank, largest in enumerate(order.T, start=1):
-        share = theta[np.arange(len(theta)), subjects[largest]].astype(np.float64).round(4)
-        # An empty document's θ is only a prior, so it has no top topic.
-        absent = np.flatnonzero(inference.empty | (share == 0))
-        chosen = topics[subjects[largest]]
-        for suffix, values in (
-            ("topic", chosen["id"]),
-            ("name", chosen["name"]),
-            ("share", pl.Series(share)),
-        ):
-            columns[f"top{rank}_{suffix}"] = values.scatter(absent, None)
+    # An empty document's θ is only a prior, so it has no top topic.
+    theta, columns = inference.theta, top_topic_columns(model, inference.theta, inference.empty)
     columns |= predictions(model, corpus, inference) if predicted is None else predicted
     columns["no_known_words"] = pl.Series(inference.empty)
     columns["model_version"] = pl.repeat(model.version_, len(theta), eager=True)
@@ -142,6 +124,30 @@ def documents_table(
     return documents.with_columns(**columns)
 
 
+def top_topic_columns(
+    model: "ARTM", theta: NDArray[np.float32], empty: ArrayLike = False
+) -> dict[str, pl.Series]:
+    """The id, name and share of each row's largest subject topics that are not hidden."""
+    topics = model.topics()
+    subjects = np.flatnonzero(~(topics["background"] | topics["hidden"]).to_numpy())
+    order = np.concatenate([_largest(theta[rows, subjects]) for rows in row_slices(theta)])
+    columns: dict[str, pl.Series] = {}
+    for rank, largest in enumerate(order.T, start=1):
+        shares = theta[np.arange(len(theta)), subjects[largest]]
+        columns |= chosen_columns(f"top{rank}", topics[subjects[largest]], shares, empty)
+    return columns
+
+
+def chosen_columns(
+    prefix: str, chosen: pl.DataFrame, shares: NDArray[np.floating[Any]], empty: ArrayLike
+) -> dict[str, pl.Series]:
+    """The id, name and share of a topic for each row; nulls where the row is `empty` or has none of it."""
+    rounded = shares.astype(np.float64).round(4)
+    absent = np.flatnonzero(np.logical_or(empty, rounded == 0))
+    values = {"topic": chosen["id"], "name": chosen["name"], "share": pl.Series(rounded)}
+    return {f"{prefix}_{name}": column.scatter(absent, None) for name, column in values.items()}
+
+
 def _largest(theta: NDArray[np.float32]) -> NDArray[np.intp]:
     """Each row's `TOP_TOPICS` columns, the earlier of equals first. It spoils `theta`."""
     order = np.empty((len(theta), min(TOP_TOPICS, theta.shape[1])), np.intp)
@@ -149,62 +155,3 @@ def _largest(theta: NDArray[np.float32]) -> NDArray[np.intp]:
         largest[:] = theta.argmax(axis=1)
         theta[np.arange(len(theta)), largest] = -1
     return order
-
-
-def writer(path: Path) -> Writer:
-    """The function that writes a table in the format that the file's extension names."""
-    writers: dict[str, Writer] = {".csv": write_csv, ".parquet": write_parquet, ".jsonl": _write_jsonl}
-    if path.suffix.lower() not in writers:
-        raise SettingsError(f"cannot tell the format of {path}: its name must end in {', '.join(writers)}")
-    return writers[path.suffix.lower()]
-
-
-# polars is given open files: it would take some paths for addresses, and reports a full disk in its own way.
-def write_parquet(table: Table, path: Path, about: dict[str, str] | None = None) -> None:
-    with path.open("wb") as file:
-        if isinstance(table, pl.DataFrame):
-            table.write_parquet(file, metadata=about)
-            return
-        first = next(table)
-        schema = first.clear().to_arrow().schema.with_metadata(about or {})
-        with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=False) as out:
-            for piece in chain([first], table):
-                out.write_table(piece.to_arrow())
-
-
-def _pieces(table: Table) -> Iterator[pl.DataFrame]:
-    return iter([table]) if isinstance(table, pl.DataFrame) else table
-
-
-def _write_jsonl(table: Table, path: Path) -> None:
-    with path.open("wb") as file:
-        for piece in _pieces(table):
-            piece.write_ndjson(file)
-
-
-def write_csv(table: Table, path: Path, *, bom: bool = False) -> None:
-    first = next(pieces := _pieces(table))
-    nested = [_as_text(name, dtype) for name, dtype in first.schema.items() if dtype.is_nested()]
-    inert = _inert(cs.string(include_categorical=True).cast(pl.String))
-    header = pl.DataFrame({"name": first.columns}).select(_inert(pl.col("name"))).to_series()
-    with path.open("wb") as file:
-        # The header is written as a row, because two names may be the same once they are made inert.
-        header.to_frame().transpose().write_csv(file, include_header=False, include_bom=bom)
-        for piece in chain([first], pieces):
-            piece.with_columns(nested).with_columns(inert).write_csv(file, include_header=False)
-
-
-def _as_text(name: str, dtype: pl.DataType) -> pl.Expr:
-    column = pl.selectors.by_name(name).as_expr()
-    if isinstance(dtype, pl.List) and not dtype.inner.is_nested():
-        return column.cast(pl.List(pl.String)).list.join(", ")
-    encoded = pl.struct(value=column).struct.json_encode().str.strip_prefix('{"value":').str.strip_suffix("}")
-    return pl.when(column.is_not_null()).then(encoded).alias(name)
-
-
-def _inert(text: pl.Expr) -> pl.Expr:
-    """Put an apostrophe before what a spreadsheet would run as a formula. A signed number is not one."""
-    formula = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & ~text.str.contains(
-        r"^[+-]\d+(\.\d+)?(e[+-]?\d+)?$"
-    )
-    return pl.when(formula).then("'" + text).otherwise(text).name.keep()

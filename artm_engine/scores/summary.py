@@ -79,10 +79,15 @@ def topic_scores(state: State, corpus: Corpus) -> dict[str, float]:
     return measure_state(state, corpus).overall
 
 
+def slices(n_rows: int, width: int) -> list[slice]:
+    """Rows of this width, as many at a time as memory is sure to hold."""
+    step = max(1, CELLS_AT_ONCE // width)
+    return [slice(start, start + step) for start in range(0, n_rows, step)]
+
+
 def row_slices(theta: NDArray[Any]) -> list[slice]:
     """Θ may be larger than memory, so it is taken in these pieces, of which there is at least one."""
-    step = max(1, CELLS_AT_ONCE // theta.shape[1])
-    return [slice(start, start + step) for start in range(0, len(theta) or 1, step)]
+    return slices(len(theta) or 1, theta.shape[1])
 
 
 def document_scores(inference: Inference, n_topics: int) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """How well and how fast auto finds planted topics: `python -m experiments.benchmarks.topic_count [PART...]`.
 
-The parts are `hdp`, `robust`, `fading` and `real`. `hdp-128`, in which HDP starts from as many topics as auto
-does, takes minutes and runs only if named. Everything runs on one thread.
+The parts are `hdp`, `selection`, `robust`, `fading` and `real`. `hdp-128`, in which HDP starts from as many
+topics as auto does, takes minutes and runs only if named. Everything runs on one thread.
 """
 
 import sys
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine import ARTM
+from artm_engine.regularizers import SelectTopics
 from experiments.benchmarks import libraries
 from experiments.benchmarks.corpora import FILES, load
 from experiments.benchmarks.fitters.job import Documents
@@ -22,6 +23,7 @@ Counts = NDArray[np.int64]
 
 SEEDS = 10
 SWEEPS = 1000
+SELECTING = 0.1, 0.2, 0.3
 # Smaller topics of HDP's are not counted.
 LEAST_SHARE = 0.001
 OTHER_SETTINGS: dict[str, dict[str, Any]] = {
@@ -93,6 +95,23 @@ def against_hdp(start: int = 2) -> None:
         print_row(topics, ", ".join(map(shown, choices)), f"{near} of {SEEDS}", f"{seconds:.2f}", *cells)
 
 
+def selection(start: int = 128) -> None:
+    """The regularizer alone, as in Vorontsov's textbook: one fit from too many topics, with no choosing."""
+    print_header("Planted", *(f"Left at τ = {tau}, three seeds" for tau in SELECTING), "Seconds a fit")
+    for topics in (10, 30, 60):
+        left, times = [], []
+        for tau in SELECTING:
+            found = []
+            for seed in range(3):
+                counts, own = plant(seed, topics), [SelectTopics(tau=tau, start=10)]
+                began = time.perf_counter()
+                model = ARTM(start, regularizers=own, random_state=seed, n_jobs=1).fit(counts)
+                times.append(time.perf_counter() - began)
+                found.append(start - model.scores_["dead_topics"])
+            left.append(", ".join(map(str, found)))
+        print_row(topics, *left, f"{np.median(times):.2f}")
+
+
 def robust() -> None:
     print_header("Change from the setting", "Planted", "Chosen, three seeds")
     for name, setting in OTHER_SETTINGS.items():
@@ -124,6 +143,7 @@ def real_text() -> None:
 
 USUAL: dict[str, Callable[[], None]] = {
     "hdp": against_hdp,
+    "selection": selection,
     "robust": robust,
     "fading": fading,
     "real": real_text,

@@ -8,7 +8,7 @@ from scipy import stats
 
 from artm_engine import ARTM, Corpus
 from artm_engine.explore.collection import Collection
-from artm_engine.explore.views import geometry, survey, topic_map
+from artm_engine.explore.views import geometry, topic_map
 from artm_engine.explore.views.atlas import Atlas
 from artm_engine.explore.views.documents import Fetched, document_views, views_of
 from artm_engine.explore.views.numbers import short
@@ -72,7 +72,7 @@ def test_the_candidates_hold_the_most_relevant_words_at_every_place_of_the_slide
 
 
 def test_shares_by_metadata_have_students_intervals_however_theta_is_cut(monkeypatch):
-    monkeypatch.setattr(survey, "CELLS_AT_ONCE", 100)
+    monkeypatch.setattr("artm_engine.scores.summary.CELLS_AT_ONCE", 100)
     atlas, theta = Atlas(collection()), collection().theta.astype(float)
     columns = {each["name"]: each for each in atlas.breakdowns}
     members = {

@@ -97,21 +97,23 @@ def test_flags_reach_the_model(artm, texts):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "message", "status"),
     [
-        (["--text", "body"], "body"),
-        (["--topics", "many"], "n_topics"),
-        (["--topic", 3], "unrecognized"),
-        (["--recipe", "best"], "best"),
-        (["--regularizer", "{kind: magic}"], "magic"),
-        (["--modality-weight", "2"], "NAME=VALUE"),
-        (["--min-df", 1000], "min_df"),
-        (["--register-as", "mine"], "needs MLflow"),
+        (["--text", "body"], "body", 1),
+        (["--topics", "many"], "n_topics", 2),
+        (["--topic", 3], "unrecognized", 2),
+        (["--recipe", "best"], "best", 2),
+        (["--regularizer", "{kind: magic}"], "magic", 2),
+        (["--modality-weight", "2"], "NAME=VALUE", 2),
+        (["--min-df", 1000], "min_df", 1),
+        (["--register-as", "mine"], "needs MLflow", 2),
     ],
 )
-def test_bad_input_gets_one_line_and_leaves_nothing(texts, user, arguments, message):
-    line = user.error("run", texts, "--out", "out", "--no-track", *arguments)
-    assert message in line
+def test_bad_input_gets_one_line_and_leaves_nothing(artm, texts, user, arguments, message, status):
+    printed = artm("run", texts, "--out", "out", "--no-track", *arguments, status=status)
+    *progress, line = printed.err.splitlines()
+    assert line.startswith("error: ") and message in line and not printed.out
+    assert not any("error" in each.lower().split() for each in progress)
     assert not list(user.cwd.iterdir())
 
 

@@ -70,10 +70,10 @@ def test_mlflow_holds_the_settings_scores_and_tables(served, tracked):
     } <= files
 
 
-def test_the_logged_experiment_file_gives_the_same_model_untracked(served, tracked):
+def test_the_logged_experiment_file_gives_the_same_model_untracked(served, tracked, artm):
     user, _ = served
     (file,) = user.home.glob(f"mlflow/artifacts/{tracked['run_id']}/artifacts/experiment.yaml")
-    again = user.json("run", file, "--no-track")
+    again = json.loads(artm("run", file, "--no-track", "--json").out)
     np.testing.assert_array_equal(*(ARTM.load(Path(run["out"], "model")).phi_ for run in (tracked, again)))
 
 

@@ -7,8 +7,7 @@ from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError
 from artm_engine.models.edits.columns import Column, columns_of, with_columns
 from artm_engine.models.names import namers
-from artm_engine.models.names.naming import topic_phrases
-from artm_engine.models.names.terms import akin
+from artm_engine.models.names.terms import akin, topic_terms
 from tests.models import themes
 
 
@@ -24,6 +23,10 @@ def texts_of(*subjects, joint=", "):
 
 def names(model):
     return model.topics()["name"].to_list()
+
+
+def phrase_counts(model):
+    return [sum(term.is_phrase for term in terms) for terms in topic_terms(model.fitted_)]
 
 
 def firsts(model):
@@ -50,7 +53,7 @@ def test_names_start_with_whole_phrases_as_they_are_written(english):
 
 
 def test_words_with_punctuation_between_them_make_no_phrase(english):
-    assert sorted(map(len, topic_phrases(english.fitted_))) == [1, 1, 1]
+    assert phrase_counts(english) == [1, 1, 1]
 
 
 def test_a_loaded_model_has_the_same_names(english, tmp_path):
@@ -81,7 +84,7 @@ def test_russian_phrases_agree_in_gender_number_and_case():
 def test_chinese_phrases_have_no_spaces_and_do_not_cross_commas():
     model = ARTM(2).fit(texts_of("人民币升值|汇率|美元|银行", "艾滋病防治|医院|患者|疫苗", joint="，"))
     assert firsts(model) == {"人民币升值", "艾滋病防治"}
-    assert sorted(map(len, topic_phrases(model.fitted_))) == [1, 1]
+    assert phrase_counts(model) == [1, 1]
 
 
 def test_a_name_holds_one_form_of_a_word_and_not_what_all_topics_share():

@@ -7,7 +7,7 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError
-from artm_engine.models import tables
+from artm_engine.models import table_files, tables
 
 THEMES = ["rivers boats harbour sailors anchor", "piano violin orchestra concert melody"]
 
@@ -74,7 +74,7 @@ def test_csv_cells_and_headers_are_never_formulas(tmp_path):
     table = pl.DataFrame(
         {"=name": cells, "^list.*$": [[cell, "z"] for cell in cells], "n": -1, "*": [{"a": 1}] * 8}
     )
-    tables.writer(tmp_path / "t.csv")(table, tmp_path / "t.csv")
+    table_files.writer(tmp_path / "t.csv")(table, tmp_path / "t.csv")
     rows = rows_of(tmp_path / "t.csv")
     assert [row["'=name"] for row in rows] == [*("'" + cell for cell in cells[:6]), "-2.5", "a=b"]
     assert list(rows[0].values()) == ["'=A1", "'=A1, z", "-1", '{"a":1}']
@@ -82,4 +82,4 @@ def test_csv_cells_and_headers_are_never_formulas(tmp_path):
 
 def test_an_unknown_format_is_refused(tmp_path):
     with pytest.raises(SettingsError, match=r"\.csv, \.parquet"):
-        tables.writer(tmp_path / "t.xlsx")
+        table_files.writer(tmp_path / "t.xlsx")

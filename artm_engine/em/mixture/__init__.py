@@ -1,0 +1,1 @@
+"""The mixture model, in which a document has one topic."""

@@ -10,9 +10,9 @@ from scipy.special import stdtrit
 from artm_engine.explore.collection import Collection
 from artm_engine.explore.views.columns import Grouping
 from artm_engine.explore.views.numbers import short
+from artm_engine.scores.summary import slices
 from artm_engine.scores.topics import top_words
 
-CELLS_AT_ONCE = 1 << 22
 CANDIDATES = 40
 MOST_POINTS = 150_000
 """Over all the topics and the columns of values."""
@@ -37,9 +37,7 @@ class Survey:
         trust = lengths / (lengths + max(np.median(lengths[known]) / 2 if self.n else 1, 1e-9))
         trust = np.maximum(trust, 1e-3).astype(np.float32)
         rows, scores = [np.zeros((width, 0), np.int64)], [np.zeros((width, 0), np.float32)]
-        step = max(1, CELLS_AT_ONCE // width)
-        for start in range(0, n, step):
-            part = slice(start, start + step)
+        for part in slices(n, width):
             theta = collection.rows(part) * known[part, None]
             exact, inside = theta.astype(np.float64), members[:, part]
             self._sums += inside @ exact
@@ -49,7 +47,7 @@ class Survey:
             self.leads += np.bincount(theta.argmax(axis=1)[known[part]], minlength=width)
             theta *= trust[part, None]
             top = top_words(theta, width, CANDIDATES)
-            rows.append(top.astype(np.int64) + start)
+            rows.append(top.astype(np.int64) + part.start)
             scores.append(np.where(top >= 0, np.take_along_axis(theta.T, top, 1), 0))
         self._rows, self._scores = np.hstack(rows), np.hstack(scores)
 

@@ -1,0 +1,1 @@
+"""The author-topic model: each author or tag has topics, and a document mixes its authors'."""

@@ -28,6 +28,8 @@ STRENGTH = 5.0
 
 
 class Authors(Extension):
+    tables_need_documents = True
+
     @property
     def _column(self) -> str:
         if self.settings.authors is None:

@@ -16,8 +16,6 @@ from artm_engine.models.authors.profiles import Profiles
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
 
-TOP_TOPICS = 3
-
 
 def names_at(profiles: Profiles, authors: NDArray[Any]) -> pl.Series:
     """Null for −1."""
@@ -25,31 +23,25 @@ def names_at(profiles: Profiles, authors: NDArray[Any]) -> pl.Series:
 
 
 def author_topics(model: ARTM) -> pl.DataFrame:
-    profiles = Profiles(model._fitted)
+    columns = list(model.get_feature_names_out())
+    profiles = Profiles(model.fitted_)
     about = {
         "author": pl.Series(profiles.names, dtype=pl.String),
         "documents": profiles.n_documents.round().astype(np.int64),
         "tokens": profiles.n_tc.sum(axis=1, dtype=np.float64).round(1),
     }
-    psi = pl.from_numpy(profiles.psi, list(model.get_feature_names_out()), orient="row")
+    psi = pl.from_numpy(profiles.psi, columns, orient="row")
     table = pl.DataFrame(about).hstack(psi).filter(profiles.known)
     return table.sort("documents", "author", descending=[True, False])
 
 
 def summary(model: ARTM) -> pl.DataFrame:
     """Each author's largest subject topics, for a spreadsheet."""
-    table, topics = author_topics(model), model.topics()
-    topics = topics.filter(~(pl.col("background") | pl.col("hidden")))
-    result = table.select("author", "documents", "tokens")
-    psi = table.select(f"topic_{topic}" for topic in topics["id"]).to_numpy()
-    for rank, largest in enumerate(np.argsort(-psi, axis=1, kind="stable")[:, :TOP_TOPICS].T, start=1):
-        share = psi[np.arange(len(psi)), largest].astype(np.float64).round(4)
-        columns = {"topic": topics["id"][largest], "name": topics["name"][largest], "share": pl.Series(share)}
-        absent = np.flatnonzero(share == 0)
-        result = result.with_columns(
-            values.scatter(absent, None).alias(f"top{rank}_{name}") for name, values in columns.items()
-        )
-    return result
+    from artm_engine.models.tables import top_topic_columns, topic_columns
+
+    table = author_topics(model)
+    largest = top_topic_columns(model, table.select(topic_columns(model)).to_numpy())
+    return table.select("author", "documents", "tokens", **largest)
 
 
 def document_authors(model: ARTM, corpus: Corpus) -> pl.DataFrame:

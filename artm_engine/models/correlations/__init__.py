@@ -1,0 +1,1 @@
+"""Correlated topics: which topics occur in the same documents."""

@@ -11,6 +11,7 @@ from artm_engine.em.blocks import make_blocks
 from artm_engine.em.log_normal.moments import Matrix, Moments
 from artm_engine.em.scratch import Scratch
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.declaration import of_kind
 from artm_engine.regularizers.correlation import CorrelateTopics
 
 if TYPE_CHECKING:
@@ -29,10 +30,8 @@ def check_size(n_topics: int) -> None:
 
 def regularizer_of(fitted: Fitted) -> CorrelateTopics:
     """The model's own, or else the default one."""
-    for each in fitted.settings.regularizers:
-        if (each["kind"] if isinstance(each, dict) else each.kind) == CorrelateTopics.kind:
-            return CorrelateTopics.build(each).among(fitted.roster.ids)
-    return CorrelateTopics()
+    own = of_kind(fitted.settings, CorrelateTopics.kind)
+    return CorrelateTopics.build(own[0]).among(fitted.roster.ids) if own else CorrelateTopics()
 
 
 def measured(fitted: Fitted, corpus: Corpus, workers: Workers) -> Moments:

@@ -14,12 +14,12 @@ from artm_engine.models.edits.columns import Column, columns_of, with_columns
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.training import Training
+from artm_engine.scores.summary import slices
 
 MOST_DOCUMENTS = 20_000
 LEAST_THETA = 0.05
 LEAST_ASSIGNED = 0.3
 """The p(t|d,w) from which a document's word is taken as the topic's."""
-CELLS_AT_ONCE = 1 << 22
 
 
 def merged(fitted: Fitted, group: Sequence[int]) -> Fitted:
@@ -83,9 +83,7 @@ def _own_tokens(fitted: Fitted, t: int, corpus: Corpus, workers: Workers) -> csr
     rows = np.sort(rows[np.argsort(-theta[rows, t], kind="stable")[:MOST_DOCUMENTS]])
     counts = corpus.subset(rows).matrix()
     documents: NDArray[np.intp] = np.repeat(rows, np.diff(counts.indptr))
-    step = max(1, CELLS_AT_ONCE // phi.shape[1])
-    for first in range(0, counts.nnz, step):
-        part = slice(first, first + step)
+    for part in slices(counts.nnz, phi.shape[1]):
         joint = phi[counts.indices[part]] * theta[documents[part]]
         counts.data[part] *= joint[:, t] > LEAST_ASSIGNED * joint.sum(axis=1)
     counts.eliminate_zeros()

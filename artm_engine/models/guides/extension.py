@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from artm_engine.errors import SettingsError
+from artm_engine.models.declaration import of_kind
 from artm_engine.models.extensions import Extension
 from artm_engine.models.guides.matching import example_rows, match_guide
 from artm_engine.models.guides.settings import Guide
@@ -93,13 +94,8 @@ class Guiding(Extension):
 
 
 def lists_of(settings: ModelSettings) -> tuple[Lists, ...]:
-    """A loaded model's regularizers are descriptions."""
-    for each in settings.regularizers or ():
-        if isinstance(each, dict) and each["kind"] == GuideTopics.kind:
-            return GuideTopics.build(each).lists
-        if isinstance(each, GuideTopics):
-            return each.lists
-    return ()
+    own = of_kind(settings, GuideTopics.kind)
+    return GuideTopics.build(own[0]).lists if own else ()
 
 
 def guided_topics(fitted: Fitted) -> list[tuple[Lists, list[int]]]:

@@ -1,0 +1,1 @@
+"""Levels of topics, each tied to the one above it."""

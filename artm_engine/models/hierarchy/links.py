@@ -1,12 +1,11 @@
 """Which topics are whose parents. Links are p(t|s), parents × subject topics, and each column sums to 1."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.em.hooks import ratio
 from artm_engine.em.state import State
+from artm_engine.models.declaration import of_kind
 from artm_engine.models.fitted import Fitted
 from artm_engine.regularizers.catalogue import build
 from artm_engine.regularizers.hierarchy import PARENTS, PSI, backbone
@@ -22,15 +21,11 @@ Links = NDArray[np.float64]
 
 def links_of(fitted: Fitted) -> list[Links]:
     """From the top down."""
-    learned, described = fitted.state.learned, fitted.settings.regularizers
-    own = (build(each) for each in described if _kind(each) == "parent_topics")
+    learned = fitted.state.learned
+    own = map(build, of_kind(fitted.settings, "parent_topics"))
     single = any(getattr(each, "single_parent", False) for each in own)
     upper = [learned[f"{LINKS}{level}"].values for level in range(1, len(fitted.roster.upper))]
     return [*upper, _last_links(fitted.state, single)]
-
-
-def _kind(regularizer: Any) -> str:
-    return str(regularizer["kind"] if isinstance(regularizer, dict) else regularizer.kind)
 
 
 def _last_links(state: State, single_parent: bool) -> Links:

@@ -73,12 +73,10 @@ def phi_table(model: "ARTM") -> pl.DataFrame:
 
 def top_topics(fitted: Fitted, inference: Inference) -> dict[str, pl.Series]:
     """Each document's largest topic in each upper level."""
-    columns = {}
+    columns: dict[str, pl.Series] = {}
     for level in required_levels(fitted):
         topics = topic_table(level.fitted, 1, None)[: len(level.ids)]
         theta = level.theta(inference.theta)[:, : len(topics)] * ~topics["hidden"].to_numpy()
-        largest, share = theta.argmax(axis=1), theta.max(axis=1).astype(np.float64).round(4)
-        absent, chosen = np.flatnonzero(inference.empty | (share == 0)), topics[largest]
-        for name, values in ("topic", chosen["id"]), ("name", chosen["name"]), ("share", pl.Series(share)):
-            columns[f"level{level.number}_{name}"] = values.scatter(absent, None)
+        chosen, shares = topics[theta.argmax(axis=1)], theta.max(axis=1)
+        columns |= tables.chosen_columns(f"level{level.number}", chosen, shares, inference.empty)
     return columns

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.errors import InputError
+from artm_engine.models.guides.settings import SEPARATORS
 from artm_engine.models.sheets import read_sheet
 from artm_engine.text.documents import listing
 from artm_engine.text.files import malformed
 
 WordLists = Mapping[str, str | Iterable[str]]
-
-_SEPARATORS = r"[,;|\n]"
 
 
 def read_concepts(path: Path, notes: list[str], encoding: str | None = None) -> dict[str, list[str]]:
@@ -21,7 +20,7 @@ def read_concepts(path: Path, notes: list[str], encoding: str | None = None) -> 
     for line, cells in read_sheet(path.expanduser(), "concept", "words", encoding, notes):
         if not cells["concept"]:
             raise malformed(path, line, "the concept has no name")
-        concepts.setdefault(cells["concept"], []).extend(re.split(_SEPARATORS, cells["words"]))
+        concepts.setdefault(cells["concept"], []).extend(re.split(SEPARATORS, cells["words"]))
     return concepts
 
 
@@ -29,7 +28,7 @@ def concept_words(concepts: WordLists, encoder: Encoder, notes: list[str]) -> di
     """Each concept's word ids. Words that the model lacks are left out, and named in the notes."""
     found = {}
     for name, given in concepts.items():
-        entries = re.split(_SEPARATORS, given) if isinstance(given, str) else list(given)
+        entries = re.split(SEPARATORS, given) if isinstance(given, str) else list(given)
         if not all(isinstance(entry, str) for entry in entries):
             raise InputError(f"the words of the concept {name!r} must be strings")
         ids = word_ids(entries, encoder)

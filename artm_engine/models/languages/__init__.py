@@ -1,0 +1,1 @@
+"""Topics that span languages, through parallel texts or a dictionary."""

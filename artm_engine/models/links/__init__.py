@@ -1,0 +1,1 @@
+"""Links, citations and places, which draw documents' topics together."""

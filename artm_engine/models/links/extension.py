@@ -33,6 +33,8 @@ CITATION_SHARE, VERTEX_SHARE, GEOTAG_SHARE = 0.25, 0.2, 0.1
 
 
 class LinkExtension(Extension):
+    tables_need_documents = True
+
     @cached_property
     def graphs(self) -> list[OnGraph]:
         return sources.graphs_of(self.settings)

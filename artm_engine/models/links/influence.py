@@ -18,12 +18,11 @@ from artm_engine.models.links.sources import used_graphs
 from artm_engine.regularizers.graphs.base import OnTheta
 from artm_engine.regularizers.graphs.links import Linked, Links
 from artm_engine.regularizers.graphs.neighbours import stored_records
+from artm_engine.scores.summary import slices
 from artm_engine.scores.topics import top_words
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
-
-CELLS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True)
@@ -90,10 +89,9 @@ class Influence:
         """`influence` is Σ_t min(p(t|source), p(t|target)) over subject topics; `topic` adds most to it."""
         links = (self.weights[: self.n_given] if self.n_given else self.weights).tocoo()
         shown = self._subjects()
-        p, step = self.p[:, shown], max(1, CELLS_AT_ONCE // max(1, len(shown)))
+        p = self.p[:, shown]
         shared, largest = np.zeros(links.nnz), np.zeros(links.nnz, np.intp)
-        for first in range(0, links.nnz if len(shown) else 0, step):
-            part = slice(first, first + step)
+        for part in slices(links.nnz, len(shown)) if len(shown) else ():
             common = np.minimum(p[links.row[part]], p[links.col[part]])
             shared[part], largest[part] = common.sum(axis=1), shown[common.argmax(axis=1)]
         topic = pl.Series(np.array(self.model.topic_ids_)[largest]).scatter(np.flatnonzero(shared == 0), None)

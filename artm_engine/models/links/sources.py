@@ -10,6 +10,7 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.graphs.names import tokens_of
 from artm_engine.corpus.graphs.sphere import Points, usual_radius
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.declaration import kind_of
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.links.settings import KINDS
 from artm_engine.models.settings import ModelSettings
@@ -30,8 +31,7 @@ STRENGTHS = {
 
 
 def is_graph(regularizer: Any) -> bool:
-    """A loaded model's regularizers are descriptions."""
-    return (regularizer["kind"] if isinstance(regularizer, dict) else regularizer.kind) in KINDS
+    return kind_of(regularizer) in KINDS
 
 
 def graphs_of(settings: ModelSettings) -> list[OnGraph]:

@@ -26,11 +26,6 @@ def topic_names(fitted: Fitted) -> list[str]:
     return [name.text for name in _names(fitted)]
 
 
-def topic_phrases(fitted: Fitted) -> list[list[str]]:
-    """Each column's phrases, best first."""
-    return [[term.text for term in terms if term.is_phrase] for terms in topic_terms(fitted)]
-
-
 def with_kept_names(fitted: Fitted) -> Fitted:
     """The same fit, whose topics will keep their present names for as long as they keep their subjects."""
     roster = fitted.roster

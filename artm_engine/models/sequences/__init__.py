@@ -1,0 +1,1 @@
+"""Word order: bigram and sentence models, and cutting texts into segments."""

@@ -22,12 +22,13 @@ def has_pairs(model: ARTM) -> bool:
 
 
 def pair_table(model: ARTM, n_pairs: int) -> pl.DataFrame:
-    fitted, options = model._fitted, _options(model)
+    vocabulary = model.encoder_.vocabulary
+    fitted, options = model.fitted_, _options(model)
     if options is None:
         raise SettingsError("word pairs need a model that was fitted with bigram_model")
     if n_pairs < 1:
         raise SettingsError(f"n_pairs={n_pairs}: give at least 1")
-    state, vocabulary = fitted.delivered, model.encoder_.vocabulary
+    state = fitted.delivered
     pairs = Pairs.stored(state)
     (v, w), (kept, spare, totals) = pairs.words, pairs.smoothed(options.discount, options.backoff)
     kept[np.isin(pairs.words, banned_rows(fitted.roster.banned, vocabulary)).any(axis=0)] = 0

@@ -1,0 +1,1 @@
+"""Titles, queries and messages, which are too short for the usual fit."""

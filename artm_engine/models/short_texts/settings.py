@@ -1,3 +1,5 @@
+"""The options of short texts."""
+
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal

@@ -1,0 +1,1 @@
+"""Topics in time: intervals, trends and events."""

@@ -1,3 +1,5 @@
+"""What `ARTM` tells of its topics in time."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, cast

@@ -1,3 +1,5 @@
+"""The options of topics in time."""
+
 from dataclasses import dataclass
 from typing import Annotated
 

@@ -6,18 +6,18 @@ import polars as pl
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError, StorageError
-from artm_engine.models import tables
 from artm_engine.models.judging.concept_lists import concept_words, read_concepts
 from artm_engine.models.judging.concepts import Alignment, label_sets, match_concepts, match_labels
 from artm_engine.models.judging.intrusion_tasks import IntrusionTasks
 from artm_engine.models.sheets import write_sheet
+from artm_engine.models.table_files import writer
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import Destination
 
 
 def save_table(table: pl.DataFrame, out: Path) -> None:
     """In the format that the name gives. CSV is meant for a spreadsheet."""
-    write = write_sheet if out.suffix.lower() == ".csv" else tables.writer(out)
+    write = write_sheet if out.suffix.lower() == ".csv" else writer(out)
     destination = Destination.of_file(out)
     with destination.write() as draft:
         write(table, draft / destination.names[0])

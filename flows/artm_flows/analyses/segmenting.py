@@ -10,7 +10,6 @@ from artm_engine import ARTM, Corpus
 from artm_engine.em.inference import Inference
 from artm_engine.errors import InputError
 from artm_engine.explore.collection import Reading, read
-from artm_engine.models import tables
 from artm_engine.models.sequences.settings import (
     SEGMENTS_FILE,
     SegmentSettings,
@@ -18,6 +17,7 @@ from artm_engine.models.sequences.settings import (
     wants_segments,
 )
 from artm_engine.models.sheets import write_sheet
+from artm_engine.models.table_files import writer
 from artm_engine.schema import validate
 from artm_engine.text.documents import counted
 from artm_engine.text.read_settings import ReadSettings
@@ -52,7 +52,7 @@ def segment(reference: str, source: Path, out: Path | None, **options: Any) -> t
     from artm_flows.inference import load_model
 
     if out:
-        write_table, destination = tables.writer(out), Destination.of_file(out)
+        write_table, destination = writer(out), Destination.of_file(out)
         destination.check()
     model = load_model(reference)
     if entities := options.pop("entities", None):

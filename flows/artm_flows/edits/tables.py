@@ -12,34 +12,25 @@ from artm_engine.models import tables
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.sheets import write_sheet
+from artm_engine.models.table_files import write_parquet
 from artm_engine.text.metadata import DocumentTable
 
 TOPICS, DOCUMENTS, PHI, THETA, HEALTH = tables.FILES
 LEVELS = "theta-levels.parquet"
-# The extensions whose tables, but for `LEVELS`, come from the model alone.
-_NEED_NO_DOCUMENTS = (
-    "correlations",
-    "guides",
-    "hierarchy",
-    "languages",
-    "sequences",
-    "supervision",
-    "timeline",
-    "vectors",
-)
 _OUR_COLUMNS = r"^top\d+_(topic|name|share)$", "no_known_words", "^model_version$"
 
 
 def write_topic_tables(model: ARTM, folder: Path) -> None:
     write_sheet(model.topics(), folder / TOPICS)
     write_sheet(tables.health_table(model), folder / HEALTH)
-    tables.writer(folder / PHI)(tables.phi_table(model), folder / PHI)
+    write_parquet(tables.phi_table(model), folder / PHI)
     nothing = Corpus([], model.encoder_, DocumentTable(0).frame)
     flags = np.zeros(0, np.bool_)
     inference = Inference(np.zeros((0, len(model.topic_ids_)), np.float32), flags, flags)
     for extension in extensions_of(model.settings_):
-        if extension.__module__.split(".")[-2] in _NEED_NO_DOCUMENTS:
+        if not extension.tables_need_documents:
             made = extension.tables(model, nothing, inference)
+            # `LEVELS` has a row for each document, and is carried over with Θ.
             tables.write_named(folder, model, {name: made[name] for name in made.keys() - {LEVELS}})
 
 
@@ -68,7 +59,7 @@ def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]
 
         predicted |= top_topics(model.fitted_, inference)
         levels = theta_table(model.fitted_, Corpus([], model.encoder_, lambda: theta), inference)
-        tables.write_parquet(levels, folder / LEVELS, tables.provenance(model))
+        write_parquet(levels, folder / LEVELS, tables.provenance(model))
     write_sheet(tables.documents_table(model, corpus, inference, predicted), folder / DOCUMENTS)
     shutil.copyfile(earlier / THETA, folder / THETA)
     return len(empty), int(empty.sum())

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -22,6 +21,7 @@ from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 from artm_flows.clusters.settings import ClusterSettings
 from artm_flows.experiment.file import anchor, read_file
+from artm_flows.experiment.json_schema import Option, described
 from artm_flows.plugins import import_plugins
 from artm_flows.refresh.settings import RefreshSettings
 from artm_flows.remote_input import fetch, is_address
@@ -160,13 +160,22 @@ class Experiment(schema.Settings):
         """Plain values by setting, as in an experiment file."""
         return _flatten(self.model_dump(mode="json"))
 
+    def changed(self) -> dict[str, Any]:
+        """Those of `flat` that differ from the defaults."""
+        usual = Experiment(input=Path()).flat()
+        return {name: value for name, value in self.flat().items() if value != usual[name]}
+
     @property
-    def dataset(self) -> str:
-        """The input's name without its extensions; for a pattern, that of its folder."""
+    def input_root(self) -> Path:
+        """The input; for a pattern, the folder that it starts from."""
         from artm_engine.text.inventory import is_pattern
 
-        path = next(path for path in (self.input, *self.input.parents) if not is_pattern(path))
-        name = path.name.encode(errors="replace").decode()
+        return next(path for path in (self.input, *self.input.parents) if not is_pattern(path))
+
+    @property
+    def dataset(self) -> str:
+        """The name of `input_root`, without its extensions."""
+        name = self.input_root.name.encode(errors="replace").decode()
         return name.lstrip(".").partition(".")[0] or "documents"
 
     @property
@@ -180,42 +189,10 @@ class _Plugins(schema.Settings):
     plugins: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Option:
-    """A setting as its JSON schema describes it. `forms` are the branches of its type, null aside."""
-
-    section: str | None
-    help: str
-    default: Any
-    forms: list[dict[str, Any]]
-
-    @property
-    def is_path(self) -> bool:
-        return any(form.get("format") == "path" for form in self.forms)
-
-
 @cache
 def options() -> dict[str, Option]:
     """Every setting by name. One that is added to a section's class appears here, and so everywhere."""
-    whole = Experiment.model_json_schema()
-
-    def resolve(field: dict[str, Any]) -> dict[str, Any]:
-        target: dict[str, Any] = (
-            whole["$defs"][field["$ref"].rpartition("/")[2]] if "$ref" in field else field
-        )
-        return target
-
-    def describe(section: str | None, field: dict[str, Any]) -> Option:
-        forms = [resolve(form) for form in field.get("anyOf", [field]) if form.get("type") != "null"]
-        return Option(section, field.get("description", ""), field.get("default"), forms)
-
-    found: dict[str, Option] = {}
-    for name, field in whole["properties"].items():
-        if name in SECTIONS:
-            found |= {key: describe(name, each) for key, each in resolve(field)["properties"].items()}
-        else:
-            found[name] = describe(None, field)
-    return found
+    return described(Experiment.model_json_schema(), SECTIONS)
 
 
 def _addressed(values: dict[str, Any]) -> dict[str, Any]:

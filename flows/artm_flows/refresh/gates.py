@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from artm_engine import ARTM, Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.scores.perplexity import HeldOut
+from artm_engine.scores.summary import slices
 from artm_flows.refresh.sample import Reading
 
 Vector = NDArray[np.float64]
@@ -15,7 +16,6 @@ Vector = NDArray[np.float64]
 # In standard errors: a loss that a handful of documents could show by chance fails no version.
 SURE = 2
 MOST_NEW_DEAD = 0.1
-CELLS_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,7 @@ def _losses(model: ARTM, reading: Reading, halves: HeldOut, floor: float) -> Vec
         theta = model.fitted_.infer_bags(bags, workers).theta
     scored = halves.scored.matrix().tocoo()
     words, p = reading.ids[scored.col], np.zeros(scored.nnz)
-    step = max(1, CELLS_AT_ONCE // phi.shape[1])
-    for part in (slice(first, first + step) for first in range(0, len(p), step)):
+    for part in slices(len(p), phi.shape[1]):
         p[part] = np.einsum("nt,nt->n", theta[scored.row[part]], phi[words[part]])
     p = np.maximum(np.nan_to_num(p) * (words >= 0), floor)
     return np.asarray(np.bincount(scored.row, -scored.data * np.log(p), len(theta)), np.float64)

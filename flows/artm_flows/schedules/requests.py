@@ -33,6 +33,7 @@ class Request:
     cron: str
     timezone: str
     origin: Path
+    input_root: Path
     settings: dict[str, Any]
     """Those that differ from the defaults, as plain values."""
 
@@ -60,8 +61,7 @@ class Request:
                 f"'{name:.100}' cannot name a schedule: use up to 100 letters and digits, "
                 "with dots, dashes or spaces between them"
             )
-        defaults = Experiment(input=Path()).flat()
-        settings = {key: value for key, value in experiment.flat().items() if value != defaults[key]}
+        settings = experiment.changed()
         job = job or _evident_job(settings)
         if job not in JOBS:
             raise SettingsError(f"job='{job}': choose from {', '.join(JOBS)}")
@@ -71,15 +71,14 @@ class Request:
 
             # As `artm update NAME` would, an update adds its versions to that name.
             registered = registry_name(settings["from_model"]) or name
-        return cls(name, job, cron, timezone, origin, {"register_as": registered} | settings)
+        return cls(
+            name, job, cron, timezone, origin, experiment.input_root, {"register_as": registered} | settings
+        )
 
     def check_input(self) -> None:
         """The files may come later, but the folder that a pattern starts from must be there."""
-        from artm_engine.text.inventory import is_pattern
-
-        given = Path(self.settings["input"])
-        if not (path := next(each for each in (given, *given.parents) if not is_pattern(each))).exists():
-            raise InputError(f"{path} does not exist")
+        if not self.input_root.exists():
+            raise InputError(f"{self.input_root} does not exist")
 
 
 def next_time(cron: str, zone: ZoneInfo) -> datetime:

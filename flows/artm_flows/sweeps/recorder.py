@@ -1,14 +1,12 @@
 """What a sweep leaves in MLflow: a parent run, with a child for each trial and one for the model."""
 
-import json
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import mlflow
-from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.entities import Run, RunTag
 
 from artm_flows import job
 from artm_flows.errors import one_line, without_secrets
@@ -19,11 +17,12 @@ from artm_flows.sweeps.outcome import Outcome
 from artm_flows.sweeps.report import SweepReport
 from artm_flows.sweeps.study import Study
 from artm_flows.sweeps.trial import Trial
-from artm_flows.tracking import store
+from artm_flows.tracking import entries, store
 from artm_flows.tracking.liveness import process_tags
-from artm_flows.tracking.recorder import metric_key, recording
+from artm_flows.tracking.recorder import recording
+from artm_flows.tracking.store import PARENT
 
-STUDY, TRIAL, PARENT = "artm.study", "artm.trial", "mlflow.parentRunId"
+STUDY, TRIAL = "artm.study", "artm.trial"
 
 
 def sweep_title(experiment: Experiment) -> str:
@@ -33,12 +32,8 @@ def sweep_title(experiment: Experiment) -> str:
 @contextmanager
 def recording_sweep(experiment: Experiment, tags: dict[str, str]) -> Iterator[SweepTracker]:
     recorder = SweepRecorder(experiment, tags)
-    try:
+    with store.ending(recorder.end, lambda: not recorder.failure):
         yield recorder
-    except BaseException as error:
-        recorder.end("FAILED" if isinstance(error, Exception) else "KILLED")
-        raise
-    recorder.end("FAILED" if recorder.failure else "FINISHED")
 
 
 class SweepRecorder(SweepTracker):
@@ -49,14 +44,20 @@ class SweepRecorder(SweepTracker):
     def __init__(self, experiment: Experiment, tags: dict[str, str]) -> None:
         self.client, self.experiment = store.connect(), experiment
         self.tags = tags | {"mlflow.source.name": "artm sweep"}
-        self.parent: store.OpenRun | None = None
+        self._parent: store.OpenRun | None = None
         self.failure = ""
         self._recorded: set[int] = set()
 
+    @property
+    def parent(self) -> store.OpenRun:
+        if not self._parent:
+            raise RuntimeError("a sweep has its run from the first report of progress")
+        return self._parent
+
     def on_progress(self, study: Study) -> None:
-        if not self.parent:
+        if not self._parent:
             with store.refusals("MLflow cannot start a run"):
-                self.parent = self._open(study.stored.study_name.rpartition("-")[2])
+                self._parent = self._open(study.stored.study_name.rpartition("-")[2])
         with self._noting_failure():
             for trial in () if self.failure else study.trials:
                 if trial.number not in self._recorded:
@@ -64,18 +65,17 @@ class SweepRecorder(SweepTracker):
                     self._recorded.add(trial.number)
 
     def final_run(self, run: Experiment, batches: Path) -> AbstractContextManager[job.Tracker]:
-        assert self.parent
         named = run.model_copy(update={"name": f"recommended, {run.model.n_topics} topics"})
         return recording(named, batches, self.tags | {PARENT: self.parent.run_id})
 
     def record(self, report: SweepReport, outcome: Outcome) -> SweepReport:
-        assert self.parent
         run_id, best = self.parent.run_id, outcome.finalists[0].trial.number
         with self._noting_failure():
             scores = {f"test/{name}": value for name, value in report.scores.items()}
             scores |= {f"default_test/{name}": value for name, value in report.default_scores.items()}
             scores |= {f"trials/{state}": n for state, n in report.trials.items()}
-            metrics = _metrics([scores | {"pass": len(outcome.trials)}], outcome.trials[-1])
+            last, row = outcome.trials[-1], scores | {"pass": len(outcome.trials)}
+            metrics = entries.metrics(entries.points([row]), last.started + last.seconds)
             self.client.log_batch(run_id, metrics, tags=[RunTag("artm.recommended_trial", str(best))])
             for name in results.FILES:
                 self.client.log_artifact(run_id, report.out / name)
@@ -84,9 +84,8 @@ class SweepRecorder(SweepTracker):
         return replace(report, sweep_run_id=run_id, sweep_run_url=page, notes=[*report.notes, *notes])
 
     def end(self, status: str) -> None:
-        if self.parent and not self.parent.borrowed:
-            with suppress(Exception):
-                self.client.set_terminated(self.parent.run_id, status)
+        if self._parent:
+            store.end_run(self.client, self._parent, status)
 
     def _open(self, study: str) -> store.OpenRun:
         """A sweep that is resumed goes on in its earlier run."""
@@ -104,7 +103,7 @@ class SweepRecorder(SweepTracker):
         asked = experiment.sweep.model_dump(
             mode="json", include={"objectives", "constraints", "space", "sampler"}
         )
-        client.log_batch(parent.run_id, params=_params(asked))
+        client.log_batch(parent.run_id, params=entries.params(without_secrets(asked), entries.as_json))
         return parent
 
     def _find_trials(self, where: str, parent: str) -> None:
@@ -124,13 +123,14 @@ class SweepRecorder(SweepTracker):
         run_id: str = self.client.create_run(
             parent.experiment_id, int(trial.started * 1000), tags, name
         ).info.run_id
-        status = "KILLED"
+        status, ended = "KILLED", trial.started + trial.seconds
         try:
-            params = _params(trial.point)
-            self.client.log_batch(run_id, _metrics(trial.curve, trial), params)
+            metrics = entries.metrics(entries.points(trial.curve), ended)
+            params = entries.params(without_secrets(trial.point), entries.as_json)
+            self.client.log_batch(run_id, metrics, params)
             status = "FAILED" if trial.state == "failed" else "FINISHED"
         finally:
-            self.client.set_terminated(run_id, status, int((trial.started + trial.seconds) * 1000))
+            self.client.set_terminated(run_id, status, int(ended * 1000))
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -138,20 +138,3 @@ class SweepRecorder(SweepTracker):
             yield
         except Exception as error:
             self.failure = one_line(error)[:400]
-
-
-def _metrics(rows: list[dict[str, float]], trial: Trial) -> list[Metric]:
-    moment = int((trial.started + trial.seconds) * 1000)
-    return [
-        Metric(metric_key(name), value, moment, int(row["pass"]))
-        for row in rows
-        for name, value in row.items()
-        if name != "pass"
-    ]
-
-
-def _params(values: dict[str, Any]) -> list[Param]:
-    return [
-        Param(".".join(map(metric_key, name.split("."))), json.dumps(value, ensure_ascii=False)[:6000])
-        for name, value in without_secrets(values).items()
-    ]

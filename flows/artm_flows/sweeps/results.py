@@ -43,13 +43,11 @@ def registry_name(experiment: Experiment, outcome: Outcome) -> str:
 def write(folder: Path, run: Experiment, outcome: Outcome) -> None:
     from artm_flows.sweeps.page import page
 
-    usual = Experiment(input=Path()).flat()
+    stated = {*run.changed(), "n_topics", "random_state"} - _NOT_REPEATED
     changed = {
         name: value
         for name, value in run.flat().items()
-        if (value != usual[name] or name in ("n_topics", "random_state"))
-        and name not in _NOT_REPEATED
-        and options()[name].section != "sweep"
+        if name in stated and options()[name].section != "sweep"
     }
     text = yaml.safe_dump(changed, allow_unicode=True, sort_keys=False)
     (folder / RECOMMENDED).write_text(text, "utf-8")

@@ -3,17 +3,15 @@
 import json
 import logging
 import math
-import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import yaml
 from mlflow import MlflowClient
-from mlflow.entities import Dataset, DatasetInput, InputTag, Metric, Param, RunTag
+from mlflow.entities import Dataset, DatasetInput, InputTag, RunTag
 
 from artm_engine import ARTM, Corpus
 from artm_engine.models.tables import provenance
@@ -25,7 +23,7 @@ from artm_flows.refresh import drift
 from artm_flows.refresh.publisher import Publisher
 from artm_flows.report import Report
 from artm_flows.steps import MODEL_FOLDER, TABLES
-from artm_flows.tracking import pyfunc, store
+from artm_flows.tracking import entries, pyfunc, store
 
 log = logging.getLogger(__name__)
 
@@ -41,12 +39,8 @@ def recording(experiment: Experiment, batches: Path, tags: dict[str, str]) -> It
     with store.refusals("MLflow cannot start a run"):
         recorder = Recorder(store.connect(), experiment, batches, tags)
         recorder.log_data(Corpus.open(batches))
-    try:
+    with store.ending(recorder.end, lambda: recorder.complete):
         yield recorder
-    except BaseException as error:
-        recorder.end("FAILED" if isinstance(error, Exception) else "KILLED")
-        raise
-    recorder.end("FINISHED" if recorder.complete else "FAILED")
 
 
 class Recorder(Tracker):
@@ -58,7 +52,7 @@ class Recorder(Tracker):
         self.client, self.experiment = client, experiment
         tags = {"mlflow.source.name": "artm run"} | tags
         run = store.open_run(client, experiment.project or experiment.dataset, experiment.title, tags)
-        self.experiment_id, self.run_id, self._borrowed = run.experiment_id, run.run_id, run.borrowed
+        self.experiment_id, self.run_id, self._run = run.experiment_id, run.run_id, run
         self.complete = False
         self.publisher = Publisher(client, experiment, batches)
         self._failure: Exception | None = None
@@ -115,12 +109,7 @@ class Recorder(Tracker):
 
     def end(self, status: str) -> None:
         self.publisher.close()
-        if self._borrowed:
-            return
-        try:
-            self.client.set_terminated(self.run_id, status)
-        except Exception:
-            log.warning(f"MLflow run {self.run_id} could not be marked as ended")
+        store.end_run(self.client, self._run, status)
 
     def _log_results(self, report: Report, model: ARTM) -> str:
         resolved = self.experiment.model_copy(update={"model": model.settings_}).flat()
@@ -131,11 +120,9 @@ class Recorder(Tracker):
             for name in ("data_hash", "documents", "vocabulary", "passes", "model_version")
         }
         known = settings | model.encoder_.text_settings.model_dump(mode="json") | facts
-        params = {name: _text(value) for name, value in known.items() if value is not None}
+        known = {name: value for name, value in known.items() if value is not None}
         description = RunTag("mlflow.note.content", _description(report))
-        self.client.log_batch(
-            self.run_id, params=[Param(*each) for each in params.items()], tags=[description]
-        )
+        self.client.log_batch(self.run_id, params=entries.params(known, entries.as_text), tags=[description])
         # The final scores are the delivered model's. A step of their own keeps each curve intact.
         last = max((row["pass"] for row in model.history_), default=0)
         self._log_scores([*model.history_, {"pass": last + 1, **report.scores}])
@@ -162,23 +149,9 @@ class Recorder(Tracker):
         self.client.set_tag(self.run_id, "artm.promoted", report.promoted)
 
     def _log_scores(self, rows: Iterable[dict[str, float]]) -> None:
-        now = int(time.time() * 1000)
-        points = {(name, int(row["pass"])): value for row in rows for name, value in row.items()}
-        new = {
-            point: value for point, value in points.items() if point[0] != "pass" and point not in self._sent
-        }
-        metrics = [Metric(metric_key(name), value, now, step) for (name, step), value in new.items()]
-        self.client.log_batch(self.run_id, metrics)
+        new = {point: value for point, value in entries.points(rows).items() if point not in self._sent}
+        self.client.log_batch(self.run_id, entries.metrics(new, time.time()))
         self._sent.update(new)
-
-
-def metric_key(score: str) -> str:
-    """A score's name within MLflow's rules. It may hold a modality's, which is the user's text.
-
-    What is not allowed is spelled as its code, so that `@tag` and `#tag` stay apart.
-    """
-    key = re.sub(r"[^\w/-]|/(?=/|$)|^/", lambda found: f"_{ord(found[0]):02x}_", score)
-    return key[:250]
 
 
 def _description(report: Report) -> str:
@@ -191,7 +164,3 @@ def _description(report: Report) -> str:
     if len(report.shown_topics) > len(lines):
         lines.append("... and the rest in topics.csv")
     return "\n".join(f"    {line}" for line in lines)
-
-
-def _text(value: Any) -> str:
-    return (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))[:6000]

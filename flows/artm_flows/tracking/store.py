@@ -1,8 +1,9 @@
 """The MLflow store: the user's `MLFLOW_TRACKING_URI`, or SQLite in the home."""
 
+import logging
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -24,7 +25,10 @@ from artm_flows.servers.control import MLFLOW, find
 from artm_flows.tracking.environment import overridden
 from artm_flows.tracking.liveness import process_tags
 
+log = logging.getLogger(__name__)
+
 _VERSION = "artm.version"
+PARENT = "mlflow.parentRunId"
 
 
 def connect() -> MlflowClient:
@@ -94,10 +98,29 @@ def open_run(client: MlflowClient, project: str, name: str, tags: dict[str, str]
             ours = [RunTag(key, value) for key, value in tags.items() if not key.startswith("mlflow.")]
             client.log_batch(parent, tags=ours)
             return OpenRun(where, parent, borrowed=True)
-        tags["mlflow.parentRunId"] = parent
+        tags[PARENT] = parent
     else:
         where = experiment_id(client, project)
     return OpenRun(where, client.create_run(where, tags=tags | process_tags(), run_name=name).info.run_id)
+
+
+@contextmanager
+def ending(end: Callable[[str], None], complete: Callable[[], bool]) -> Iterator[None]:
+    """Give `end` the status of a run that lasts as long as this block."""
+    try:
+        yield
+    except BaseException as error:
+        end("FAILED" if isinstance(error, Exception) else "KILLED")
+        raise
+    end("FINISHED" if complete() else "FAILED")
+
+
+def end_run(client: MlflowClient, run: OpenRun, status: str) -> None:
+    try:
+        if not run.borrowed:
+            client.set_terminated(run.run_id, status)
+    except Exception:
+        log.warning(f"MLflow run {run.run_id} could not be marked as ended")
 
 
 def run_page(experiment: str, run: str) -> str | None:
