@@ -111,7 +111,7 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
     if len(batches) == 1:
         return batches[0]
     return Batch(
-        _chain([batch.indptr for batch in batches]),
+        chain_rows([batch.indptr for batch in batches]),
         np.concatenate([batch.words for batch in batches]),
         np.concatenate([batch.counts for batch in batches]),
         _in_turn([batch.order for batch in batches]),
@@ -130,6 +130,13 @@ def recut(
     pieces: Iterable[Batch], max_nonzeros: int = MAX_NONZEROS, max_documents: int = MAX_DOCUMENTS
 ) -> Iterator[Batch]:
     """Fill batches up to the limits, so that the cuts depend on the documents and not on how they came."""
+    return map(concatenate, regroup(pieces, max_nonzeros, max_documents))
+
+
+def regroup(
+    pieces: Iterable[Batch], max_nonzeros: int = MAX_NONZEROS, max_documents: int = MAX_DOCUMENTS
+) -> Iterator[list[Batch]]:
+    """The pieces of each batch that `recut` makes."""
     held: list[Batch] = []
     nonzeros = documents = 0
     for piece in pieces:
@@ -141,11 +148,16 @@ def recut(
                 held.append(piece if stop - start == piece.n_documents else piece.take(slice(start, stop)))
                 nonzeros, documents, start = nonzeros + len(held[-1].words), documents + stop - start, stop
             if start < piece.n_documents:
-                # The pieces are let go before the whole is used.
-                held, nonzeros, documents = [concatenate(held)], 0, 0
-                yield held.pop()
+                yield _emptied(held)
+                nonzeros = documents = 0
     if held:
-        yield concatenate(held)
+        yield _emptied(held)
+
+
+def _emptied(held: list[Batch]) -> list[Batch]:
+    """A waiting generator must not keep the pieces alive while their concatenation is used."""
+    pieces, held[:] = held.copy(), []
+    return pieces
 
 
 def take_rows(batches: Iterable[Batch], rows: NDArray[np.int64]) -> Iterator[Batch]:
@@ -192,8 +204,8 @@ def _in_turn(orders: Sequence[TokenOrder | None]) -> TokenOrder | None:
     if len(parts) < len(orders):
         return None
     columns = zip(*(part.columns for part in parts), strict=True)
-    return TokenOrder(_chain([part.indptr for part in parts]), *map(np.concatenate, columns))
+    return TokenOrder(chain_rows([part.indptr for part in parts]), *map(np.concatenate, columns))
 
 
-def _chain(pointers: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]:
+def chain_rows(pointers: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]:
     return np.concatenate([[0], *map(np.diff, pointers)]).cumsum()

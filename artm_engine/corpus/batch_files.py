@@ -1,16 +1,17 @@
 """Batches on disk: one file each, which holds the arrays end to end and is memory-mapped."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 
 from artm_engine.budget import mapped
-from artm_engine.corpus.batch import Batch, TokenOrder
+from artm_engine.corpus.batch import Batch, TokenOrder, chain_rows
 from artm_engine.errors import StorageError
+from artm_engine.text.pipeline import on_threads
 
 # For each array: its name, type, first byte and length.
 Layout = list[tuple[str, str, int, int]]
@@ -23,23 +24,26 @@ MAX_KEPT_OPEN = 32
 
 def write_batches(batches: Iterable[Batch], folder: Path) -> list[Layout]:
     """Write each batch as it comes. The layouts that this returns belong in the folder's manifest."""
-    with ThreadPoolExecutor(1) as pool:
-        jobs: list[Future[Layout]] = []
-        for number, batch in enumerate(batches):
-            # One batch is written while the next is made.
-            if jobs:
-                jobs[-1].result()
-            jobs.append(pool.submit(_write, batch, _path(folder, number)))
-        return [job.result() for job in jobs]
+    return write_groups(([batch] for batch in batches), folder)
 
 
-def _write(batch: Batch, path: Path) -> Layout:
+def write_groups(groups: Iterable[list[Batch]], folder: Path) -> list[Layout]:
+    """`write_batches` for the concatenation of each group, which is never made in memory."""
+    jobs = (partial(_write, pieces, _path(folder, number)) for number, pieces in enumerate(groups))
+    # One batch is written while the next is made.
+    return list(on_threads(jobs, 1))
+
+
+def _write(pieces: list[Batch], path: Path) -> Layout:
     layout: Layout = []
+    named = list(map(_arrays, pieces))
     with path.open("wb") as file:
-        for name, array in _arrays(batch).items():
+        for name in (name for name in named[0] if all(name in arrays for arrays in named)):
+            parts = [arrays[name] for arrays in named]
+            parts = [chain_rows(parts)] if name.endswith("indptr") else parts
             file.write(bytes(-file.tell() % ALIGNMENT))
-            layout.append((name, array.dtype.str, file.tell(), len(array)))
-            file.write(array.data)
+            layout.append((name, parts[0].dtype.str, file.tell(), sum(map(len, parts))))
+            file.writelines(part.data for part in parts)
     return layout
 
 

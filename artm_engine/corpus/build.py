@@ -1,28 +1,26 @@
 """From files to tokens, and from tokens to batches, each cached under a hash of what it depends on."""
 
-import hashlib
 import shutil
 from collections.abc import Callable, Iterable
-from functools import cache as once
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from artm_engine.budget import trim
 from artm_engine.corpus import identity
-from artm_engine.corpus.batch_files import BatchFiles, write_batches
+from artm_engine.corpus.batch import concatenate
+from artm_engine.corpus.batch_files import write_batches, write_groups
+from artm_engine.corpus.cache import cache_key, cached
 from artm_engine.corpus.collector import old_objects_set_aside
-from artm_engine.corpus.corpus import CORPUS, Corpus
+from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.counting import Counting
 from artm_engine.corpus.filtering import select
 from artm_engine.corpus.spill import spilled
+from artm_engine.corpus.stored import CORPUS
 from artm_engine.corpus.tokens import TOKENS, Terms, Tokens, open_tokens, write_terms
 from artm_engine.errors import InputError, SettingsError, StorageError
 from artm_engine.schema import validate
-from artm_engine.storage import FolderFormat
 from artm_engine.text import recognisers, tokenizers
 from artm_engine.text.documents import Chunk, listing
 from artm_engine.text.lexicon import Lexicon
@@ -30,12 +28,24 @@ from artm_engine.text.metadata import DOCUMENTS_FILE
 from artm_engine.text.phrase_keys import listed_phrases
 from artm_engine.text.phrase_settings import PhraseSettings
 from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.readers.memory import read_texts
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.source import locate
 
-LIBRARIES = ("chardet", "pymorphy3", "pymorphy3-dicts-ru", "pystemmer", "rjieba")
 # These settings act after tokenising, so changing them reuses the cached tokens.
 LATER_SETTINGS = {"min_df", "max_df", "drop_boilerplate", *PhraseSettings.model_fields}
+
+
+def from_path(path: Path, options: dict[str, Any], cache: Path | None) -> Corpus:
+    read, text = _settings(options)
+    if cache is None:
+        return in_memory(locate(path, read).chunks(), read, text)
+    return Corpus.open(make_batches(preprocess(path, read, text, cache), text, cache))
+
+
+def from_texts(texts: Any, ids: Iterable[object] | None, options: dict[str, Any]) -> Corpus:
+    read, text = _settings(options)
+    return in_memory(read_texts(texts, ids, read), read, text)
 
 
 def preprocess(
@@ -71,30 +81,31 @@ def preprocess(
         "wording": text.needs_order,
         "entities": text.entities and recognisers.fingerprint(text.entities),
     }
-    key = _key(content, _own(read, ReadSettings), rules, tokenizers.version(text.tokenizer))
-    return _cached(TOKENS, cache / f"tokens-{key}", fill, on_hit)
+    key = cache_key(content, _own(read, ReadSettings), rules, tokenizers.version(text.tokenizer))
+    return cached(TOKENS, cache / f"tokens-{key}", fill, on_hit)
 
 
 def make_batches(
     tokens: Path, text: TextSettings, cache: Path, *, on_hit: Callable[[], object] | None = None
 ) -> Path:
     """Choose the vocabulary and write a folder for `Corpus.open`; `on_hit` as in `preprocess`."""
-    key = _key(tokens.name, _own(text, TextSettings), listed_phrases(text))
+    key = cache_key(tokens.name, _own(text, TextSettings), listed_phrases(text))
     folder = cache / f"corpus-{key}"
 
     @old_objects_set_aside()
     def fill(draft: Path, manifest: dict[str, Any]) -> None:
         about, unfiltered = TOKENS.read(tokens), open_tokens(tokens)
-        assert unfiltered is not None
+        if unfiltered is None:
+            raise StorageError(f"{tokens} was removed from the cache while it was in use; try again")
         selection = select(unfiltered, validate(TextSettings, _own(text, TextSettings)), about["from_text"])
         manifest |= {"key": key, "notes": about["notes"], "tokens": _link(folder, tokens)}
-        manifest["batches"] = write_batches(selection.batches(manifest["notes"]), draft)
+        manifest["batches"] = write_groups(selection.groups(manifest["notes"]), draft)
         read = validate(ReadSettings, about["read"])
         selection.encoder(read).save(draft)
         for name in (DOCUMENTS_FILE, identity.FILE):
             shutil.copyfile(tokens / name, draft / name)
 
-    return _cached(CORPUS, folder, fill, on_hit)
+    return cached(CORPUS, folder, fill, on_hit)
 
 
 @old_objects_set_aside()
@@ -105,7 +116,7 @@ def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -
     counted = spilled(counting.batches(chunks))
     tokens = Tokens(_terms(counting, read), counted)
     selection = select(tokens, text, counting.from_text)
-    batches = spilled(selection.batches(counting.notes))
+    batches = spilled(map(concatenate, selection.groups(counting.notes)))
     return Corpus(
         batches,
         selection.encoder(_as_found(read, counting)),
@@ -114,6 +125,12 @@ def in_memory(chunks: Iterable[Chunk], read: ReadSettings, text: TextSettings) -
         unfiltered=partial(Tokens, tokens.terms, counted),
         identities=partial(np.asarray, counting.identities()),
     )
+
+
+def _settings(options: dict[str, Any]) -> tuple[ReadSettings, TextSettings]:
+    reading = {name: value for name, value in options.items() if name in ReadSettings.model_fields}
+    others = {name: value for name, value in options.items() if name not in reading}
+    return validate(ReadSettings, reading), validate(TextSettings, others)
 
 
 def _accept(read: ReadSettings, text: TextSettings) -> None:
@@ -149,44 +166,6 @@ def _terms(counting: Counting, read: ReadSettings) -> Terms:
     return counting.terms(read.text)
 
 
-def _cached(
-    kind: FolderFormat,
-    folder: Path,
-    fill: Callable[[Path, dict[str, Any]], None],
-    on_hit: Callable[[], object] | None,
-) -> Path:
-    from filelock import FileLock
-
-    if not _is_whole(kind, folder):
-        try:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.with_suffix(".lock")):
-                if not _is_whole(kind, folder):
-                    # The lock is ours, so any draft is what a killed build left behind.
-                    for stale in (folder, *folder.parent.glob(f".{folder.name}.*")):
-                        shutil.rmtree(stale, ignore_errors=True)
-                    manifest: dict[str, Any] = {}
-                    with kind.write(folder, manifest) as draft:
-                        fill(draft, manifest)
-                    trim()
-                    return folder
-        except OSError as error:
-            raise StorageError(
-                f"cannot write to the cache {folder.parent}: {error.strerror or error}"
-            ) from None
-    if on_hit is not None:
-        on_hit()
-    return folder
-
-
-def _is_whole(kind: FolderFormat, folder: Path) -> bool:
-    try:
-        BatchFiles(folder, kind.read(folder)["batches"])
-    except StorageError:
-        return False
-    return True
-
-
 def _link(folder: Path, tokens: Path) -> str:
     """How a corpus refers to its tokens: relatively within one cache, so that the cache can be moved."""
     beside = folder.parent.samefile(tokens.parent)
@@ -196,17 +175,3 @@ def _link(folder: Path, tokens: Path) -> str:
 def _own(settings: ReadSettings | TextSettings, schema: type[ReadSettings | TextSettings]) -> dict[str, Any]:
     """The values of `schema`'s fields alone, since the settings may be of a class that adds others."""
     return settings.model_dump(mode="json", include=set(schema.model_fields))
-
-
-def _key(*parts: object) -> str:
-    return hashlib.sha256(ascii((_code_version(), parts)).encode()).hexdigest()[:32]
-
-
-@once
-def _code_version() -> str:
-    """Changes with the preprocessing code and its libraries, so that no release uses another's results."""
-    package = Path(__file__).parents[1]
-    patterns = "text/**/*.py", "text/**/*.txt", "corpus/*.py", "corpus/languages/*.py"
-    sources = sorted(path for pattern in patterns for path in package.glob(pattern))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
-    return " ".join([digest.hexdigest(), *map(version, LIBRARIES)])

@@ -1,4 +1,7 @@
-"""A collection of documents, ready for training or inference."""
+"""A collection of documents, ready for training or inference.
+
+Training needs only NumPy and numba of it, so whatever reads text or settings is imported on use.
+"""
 
 from __future__ import annotations
 
@@ -15,30 +18,22 @@ from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus import identity
 from artm_engine.corpus.batch import Batch, recut, take_rows
-from artm_engine.corpus.batch_files import BatchFiles, write_batches
-from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.kernels import add_counts
 from artm_engine.corpus.matrix import matrix_batch
 from artm_engine.corpus.memory import Memory, hash_terms
 from artm_engine.corpus.spill import Spill, spilled
 from artm_engine.corpus.split import split_rows
-from artm_engine.corpus.tokens import Terms, Tokens, open_tokens
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import InputError
-from artm_engine.schema import validate
-from artm_engine.storage import FolderFormat
 from artm_engine.text.days import Order
-from artm_engine.text.metadata import DOCUMENTS_FILE, DocumentTable, read_table
-from artm_engine.text.read_settings import ReadSettings
-from artm_engine.text.readers.memory import read_texts
-from artm_engine.text.settings import TextSettings
-from artm_engine.text.source import locate
+from artm_engine.text.metadata import DocumentTable
 
 if TYPE_CHECKING:
     import polars as pl
     from scipy.sparse import csr_array
 
-CORPUS = FolderFormat("corpus", 1)
+    from artm_engine.corpus.encoder import Encoder
+    from artm_engine.corpus.tokens import Tokens
 
 
 class Corpus:
@@ -74,12 +69,7 @@ class Corpus:
         """
         from artm_engine.corpus import build
 
-        read, text = _settings(options)
-        if cache is None:
-            return build.in_memory(locate(Path(path), read).chunks(), read, text)
-        return cls.open(
-            build.make_batches(build.preprocess(Path(path), read, text, Path(cache)), text, Path(cache))
-        )
+        return build.from_path(Path(path), options, None if cache is None else Path(cache))
 
     @classmethod
     def from_texts(cls, texts: Any, *, ids: Iterable[object] | None = None, **options: Any) -> Corpus:
@@ -89,12 +79,13 @@ class Corpus:
         """
         from artm_engine.corpus import build
 
-        read, text = _settings(options)
-        return build.in_memory(read_texts(texts, ids, read), read, text)
+        return build.from_texts(texts, ids, options)
 
     @classmethod
     def from_matrix(cls, X: Any, tokens: Iterable[object] | None = None) -> Corpus:
         """Use a sparse or dense documents × words matrix as it is; `tokens` names its columns."""
+        from artm_engine.corpus.encoder import Encoder
+
         batch, n_words = matrix_batch(X)
         names: Sequence[str] = ColumnNumbers(n_words)
         if tokens is not None:
@@ -109,31 +100,15 @@ class Corpus:
     @classmethod
     def open(cls, folder: str | Path) -> Corpus:
         """Map a saved corpus into memory."""
-        folder = Path(folder).resolve()
-        manifest = CORPUS.read(folder)
-        return cls(
-            BatchFiles(folder, manifest["batches"]),
-            Encoder.load(folder),
-            partial(read_table, folder / DOCUMENTS_FILE),
-            notes=manifest["notes"],
-            key=manifest["key"],
-            unfiltered=partial(open_tokens, folder / manifest["tokens"]) if manifest["tokens"] else None,
-            identities=partial(np.load, folder / identity.FILE)
-            if identity.FILE in manifest["files"]
-            else None,
-        )
+        from artm_engine.corpus.stored import open_corpus
+
+        return open_corpus(folder)
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that `open` reads and that depends on no other."""
-        unfiltered = self.unfiltered
-        manifest: dict[str, Any] = {"key": self.key, "notes": self.notes, "tokens": unfiltered and "tokens"}
-        with CORPUS.write(Path(folder), manifest) as draft:
-            manifest["batches"] = write_batches(self.batches, draft)
-            self.encoder.save(draft)
-            self.documents.write_parquet(draft / DOCUMENTS_FILE)
-            np.save(draft / identity.FILE, self.identities)
-            if unfiltered:
-                unfiltered.save(draft / "tokens")
+        from artm_engine.corpus.stored import save_corpus
+
+        save_corpus(self, folder)
 
     def __len__(self) -> int:
         return self._size
@@ -157,6 +132,8 @@ class Corpus:
     @cached_property
     def identities(self) -> identity.Hashes:
         """A row per document, as in `corpus.identity`."""
+        from artm_engine.corpus.tokens import Terms, Tokens
+
         known = np.array(self._identities()) if self._identities else np.zeros((len(self), 2), np.uint64)
         open_rows = known[:, identity.CONTENT] == 0
         if open_rows.any() and self.batches:
@@ -275,9 +252,3 @@ class Corpus:
 
     def _unfiltered_at(self, rows: NDArray[np.int64]) -> Tokens | None:
         return self.unfiltered and self.unfiltered.subset(rows)
-
-
-def _settings(options: dict[str, Any]) -> tuple[ReadSettings, TextSettings]:
-    reading = {name: value for name, value in options.items() if name in ReadSettings.model_fields}
-    others = {name: value for name, value in options.items() if name not in reading}
-    return validate(ReadSettings, reading), validate(TextSettings, others)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.encoder import Encoder, Matched
-from artm_engine.corpus.filtering import document_frequencies, usual_min_df
+from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.encoding.matching import Matched
+from artm_engine.corpus.frequencies import document_frequencies, usual_min_df
 from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.memory import Memory, hash_terms

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.text.days import Order
-from artm_engine.text.readers.records import CHUNK_OF
+from artm_engine.text.documents import CHUNK_OF
 
 if TYPE_CHECKING:
     import polars as pl

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain
 from typing import overload
 
-from artm_engine.text.settings import MAIN_MODALITY
+from artm_engine.text.documents import MAIN_MODALITY
 
 
 class ColumnNumbers(Sequence[str]):

@@ -12,6 +12,10 @@ from artm_engine.errors import InputError
 
 T = TypeVar("T")
 
+MAIN_MODALITY = "text"
+# The column that names the document which a piece was cut from.
+CHUNK_OF = "chunk_of"
+
 CHUNK_CHARACTERS = 1 << 22
 CHUNK_DOCUMENTS = 50_000
 MAX_DOCUMENT_CHARACTERS = 50_000_000

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from artm_engine.budget import working_folder
 from artm_engine.errors import ArtmError, InputError
 from artm_engine.text.documents import LimitError
 
@@ -107,7 +108,7 @@ def open_seekable(file: File) -> Iterator[IO[bytes]]:
         if content.seekable():
             yield content
         else:
-            with tempfile.TemporaryFile() as copy:
+            with tempfile.TemporaryFile(dir=working_folder()) as copy:
                 shutil.copyfileobj(content, copy)
                 copy.seek(0)
                 yield copy

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import get_args
 
+from artm_engine.budget import working_folder
 from artm_engine.errors import InputError, NoDocumentsError
 from artm_engine.text import inventory
 from artm_engine.text.decoding import read_blocks
@@ -92,7 +93,9 @@ class Source:
         from artm_engine.text.archives import unpack
 
         choice = self.choice
-        with tempfile.TemporaryDirectory(prefix="artm-", ignore_cleanup_errors=True) as scratch:
+        with tempfile.TemporaryDirectory(
+            prefix="artm-", dir=working_folder(), ignore_cleanup_errors=True
+        ) as scratch:
             for _ in range(MAX_NESTING):
                 several = len(choice.parts) > 1
                 entries = [

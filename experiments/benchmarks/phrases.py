@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from artm_engine import Corpus
-from artm_engine.corpus.filtering import USUAL_MIN_DF
+from artm_engine.corpus.frequencies import USUAL_MIN_DF
 from artm_engine.corpus.frequent_grams import WORD
 from artm_engine.corpus.phrasebook import collocations
 from artm_engine.text.joints import plain_joints

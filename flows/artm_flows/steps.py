@@ -1,27 +1,18 @@
 """The steps of a run. They take and return paths, and know nothing of Prefect or MLflow."""
 
-import hashlib
-import json
 import logging
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache, wraps
+from collections.abc import Callable
+from functools import wraps
 from itertools import chain
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import ParamSpec, TypeVar, cast
 
 import polars as pl
-from filelock import FileLock, Timeout
 
 from artm_engine import ARTM, Corpus
 from artm_engine.budget import limited
 from artm_engine.corpus import build
-from artm_engine.corpus.split import Rows
-from artm_engine.errors import StorageError
 from artm_engine.models import extensions, tables
-from artm_engine.models.holdout import Holdout
-from artm_engine.models.judging.consensus import fit_consensus
 from artm_engine.models.sheets import write_sheet
 from artm_flows.analyses import judging, segmenting
 from artm_flows.browsing import exploring
@@ -29,11 +20,13 @@ from artm_flows.edits.repeated import repeat_edits
 from artm_flows.edits.step import apply_edits
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
-from artm_flows.interruption import deferred_interrupt
 from artm_flows.outputs import save_or_rescue
-from artm_flows.plugins import plugin_code
 from artm_flows.refresh import drift
 from artm_flows.report import Report
+from artm_flows.training.checkpoints import checkpoint_folder
+from artm_flows.training.fitting import OnPass, fit, task_of
+from artm_flows.training.fitting import held_out_rows as held_out_rows
+from artm_flows.training.fitting import log_pass as log_pass
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +38,6 @@ RESULTS = (MODEL_FOLDER, *TABLES, drift.FILE, *exploring.RESULTS)
 
 P = ParamSpec("P")
 R = TypeVar("R")
-OnPass = Callable[[dict[str, float]], None]
 
 
 def budgeted(step: Callable[P, R]) -> Callable[P, R]:
@@ -86,59 +78,20 @@ def train(
     """
     corpus = Corpus.open(batches)
     judging.check_concepts(experiment, corpus)
-    n_topics = experiment.model.n_topics
-    task = f"Training {n_topics} topics" if n_topics else "Training"
-    if levels := experiment.model.levels:
-        task = f"Training levels of {', '.join(map(str, levels))} topics"
-    elif n_topics == "auto":
-        task = "Choosing the number of topics, then training"
-    log.info(f"{task} on {len(corpus):,} documents and {len(corpus.vocabulary):,} words")
-
-    @cache
-    def announce(place: int) -> None:
-        log.info(f"Seed {place + 1} of {seeds}" if place < seeds else "Training the seeds' consensus")
-
-    def after_seed_pass(place: int, row: dict[str, float]) -> None:
-        announce(place)
-        log_pass(row)
-        raise_if_interrupted()
-
-    def after_pass(row: dict[str, float]) -> None:
-        if seeds > 1:
-            announce(seeds)
-        on_pass(row)
-        # A fit saves its checkpoint when this callback raises.
-        raise_if_interrupted()
-
-    model, seeds = ARTM(**vars(experiment.model)), experiment.seeds
-    holdout: Holdout = experiment.holdout
-    if experiment.holdout_by or experiment.holdout_latest:
-        holdout = held_out_rows(experiment, corpus)
-    with _checkpoint(experiment, corpus) as checkpoint:
-        options: dict[str, Any] = {
-            "holdout": holdout,
-            "on_pass": after_pass,
-            "checkpoint": checkpoint,
-        }
-        with deferred_interrupt() as raise_if_interrupted:
-            if seeds == 1:
-                model.fit(corpus, **options)
-            else:
-                consensus = fit_consensus(model, corpus, seeds, on_seed_pass=after_seed_pass, **options)
-                model = consensus.model
+    log.info(task_of(experiment, corpus))
+    # The checkpoint stays until the model is saved.
+    with checkpoint_folder(experiment, corpus) as checkpoint:
+        model, stability = fit(experiment, corpus, on_pass, checkpoint)
         if earlier := previous():
             experiment = repeat_edits(experiment, model, earlier, corpus)
         columns, heirs = model.topic_ids_, model.fitted_.roster.heirs
         if earlier:
             model.inherit(earlier, same_topic_threshold=experiment.refreshing.same_topic_threshold)
-        if seeds > 1:
-            changed = [*heirs, *chain(*heirs.values())]
-            table = consensus.stability.topics.filter(~pl.col("id").is_in(changed))
-            table = table.with_columns(pl.col("id").replace_strict(columns, model.topic_ids_))
-            write_sheet(table, results / STABILITY)
-        apply_edits(
-            experiment, model, corpus, results / STABILITY if seeds > 1 else None, results / STABILITY
-        )
+        sheet = results / STABILITY
+        if stability is not None:
+            unchanged = stability.filter(~pl.col("id").is_in([*heirs, *chain(*heirs.values())]))
+            write_sheet(unchanged.with_columns(pl.col("id").replace_strict(columns, model.topic_ids_)), sheet)
+        apply_edits(experiment, model, corpus, None if stability is None else sheet, sheet)
         save_or_rescue(model.save, results / MODEL_FOLDER, experiment.out)
     return results / MODEL_FOLDER
 
@@ -148,15 +101,6 @@ def reported_topics(model: ARTM) -> pl.DataFrame:
     topics = model.hierarchy() if model.settings_.levels else model.topics()
     topics = topics.join(model.health().select("id", "status"), on="id", how="left", maintain_order="left")
     return topics.with_columns(pl.col("status").fill_null("ok"))
-
-
-def held_out_rows(experiment: Experiment, corpus: Corpus) -> Rows:
-    """The documents that `train` scores on before it learns from them, given a seed."""
-    return corpus.split(experiment.holdout, *experiment.split_rule)[1]
-
-
-def log_pass(row: dict[str, float]) -> None:
-    log.debug("pass", extra={"scores": row})
 
 
 @budgeted
@@ -200,44 +144,3 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | 
         out=saved.parent,
         notes=notes,
     )
-
-
-@contextmanager
-def _checkpoint(experiment: Experiment, corpus: Corpus) -> Iterator[Path | None]:
-    """The folder that every attempt at this fit shares; it is removed once one succeeds."""
-    code = plugin_code(experiment.plugins)
-    settings = experiment.model_dump(
-        mode="json", include={"model", "holdout", "holdout_by", "holdout_latest", "seeds"}
-    )
-    del settings["model"]["n_jobs"], settings["model"]["memory_budget"]
-    side = extensions.side_digest(experiment.model, corpus)
-    key = hashlib.sha256(json.dumps([corpus.key, settings, side], sort_keys=True).encode() + code)
-    folder = state_folder("checkpoints") / key.hexdigest()[:32]
-    lock = FileLock(state_folder("locks") / f"{folder.name}.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        # The same fit is under way in another process, and the checkpoint is that one's.
-        yield None
-        return
-    try:
-        _salvage(folder, experiment.seeds)
-        yield folder
-        shutil.rmtree(folder, ignore_errors=True)
-    finally:
-        lock.release()
-
-
-def _salvage(folder: Path, seeds: int) -> None:
-    """Keep the checkpoints that can be read; drop any other, and the drafts that a killed save left."""
-    passes = 0
-    for checkpoint in [folder] if seeds == 1 else list(folder.glob("[!.]*")):
-        useless = list(checkpoint.parent.glob(f".{checkpoint.name}.*"))
-        try:
-            passes += ARTM.load(checkpoint).n_passes_
-        except StorageError:
-            useless.append(checkpoint)
-        for each in useless:
-            shutil.rmtree(each, ignore_errors=True)
-    if passes:
-        log.info(f"Resuming an interrupted run after pass {passes:,}")

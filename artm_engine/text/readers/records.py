@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 
 from artm_engine.errors import InputError
+from artm_engine.text.documents import CHUNK_OF as CHUNK_OF
 from artm_engine.text.documents import (
     MAX_DOCUMENT_CHARACTERS,
     Bags,
@@ -27,7 +28,6 @@ from artm_engine.text.readers.columns import Columns as Columns
 from artm_engine.text.readers.versions import UNTAGGED, Version, whole_text
 
 SAMPLE_RECORDS = 1000
-CHUNK_OF = "chunk_of"
 
 
 class Document(NamedTuple):

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from artm_engine.budget import working_folder
 from artm_engine.errors import InputError
 from artm_engine.text.documents import CHUNK_DOCUMENTS, Bags, Chunk, LimitError
 from artm_engine.text.files import File, library_errors, malformed
@@ -45,7 +46,7 @@ def read_triples(
     """
     if max(shape.documents, 0 if terms else shape.words) > min(shape.entries + MAX_UNUSED, 2**31 - 1):
         raise LimitError(f"the header of {file} is over the limit of {MAX_UNUSED:,} empty rows or columns")
-    with library_errors(file), tempfile.TemporaryFile() as spool:
+    with library_errors(file), tempfile.TemporaryFile(dir=working_folder()) as spool:
         size = last = 0
         in_order = True
         runs = []

@@ -1,0 +1,1 @@
+"""What an `Encoder` does: counting new input over its vocabulary, and being stored."""
