@@ -118,7 +118,7 @@ class Searcher:
         words, profile = NO_WORDS, np.zeros(len(visible), np.float32)
         required, unknown = words.terms, list[str]()
         if query.query.strip():
-            self._fitted.encoder._require_words()
+            self._fitted.encoder.require_words()
             text = printable(query.query)
             words, required, unknown = query_words(text, self._analyser, shelf.glossary)
             if query.ranking != "words":

@@ -153,7 +153,7 @@ class Analyser:
     def _judge(self, form: str, language: int | None = None) -> Verdict:
         if language is None:
             [language] = self._languages_of([form])
-        verdict = self._languages[language]._judge(form)
+        verdict = self._languages[language].words.judge(form)
         if verdict != UNKNOWN:
             return verdict
         # Ready-made tokens were normalised in some unknown way, so a word that is not among them stays whole.
