@@ -28,9 +28,8 @@ class _FolderCache(FunctionCache):  # type: ignore[misc]
 def _digest(folder: Path) -> str:
     folders = (each for each in (folder, *folder.parents) if Path(__file__).parent in each.parents)
     sources = (path.read_bytes() for each in (*folders,) or (folder,) for path in sorted(each.glob("*.py")))
-    return hashlib.sha256(
-        b"".join(text for text in sources if b"@kernel" in text or b"@intrinsic" in text)
-    ).hexdigest()
+    marks = b"@kernel", b"@inlined", b"@intrinsic"
+    return hashlib.sha256(b"".join(text for text in sources if any(m in text for m in marks))).hexdigest()
 
 
 def kernel(function: F) -> F:

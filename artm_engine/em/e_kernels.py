@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from artm_engine.em.formulas import LARGEST_RATIO, fixed_addend, smoothed, varying_addend
 from artm_engine.em.groups import GROUP
-from artm_engine.em.row_sums import LARGEST_RATIO, Half, Rows, end_of_tile, sum_tile
-from artm_engine.em.simd import Floats, above, load, row, store, total, where_not_negative, zero
+from artm_engine.em.row_sums import Half, Rows, end_of_tile, sum_tile
+from artm_engine.em.simd import Floats, above, load, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
 from artm_engine.jit import inlined, kernel
@@ -91,9 +92,9 @@ def update_documents(
                         if regularized:
                             assigned += n
                             if len(b):
-                                n += load(_row_for(b, d), t) * old + load(_row_for(c, d), t) * n
-                            n += load(a_d, t) + load(e_d, t) * lengths[d]
-                            n = where_not_negative(n, n + load(alpha, t))
+                                n += varying_addend(load(_row_for(b, d), t), load(_row_for(c, d), t), old, n)
+                            n += fixed_addend(load(a_d, t), load(e_d, t), lengths[d])
+                            n = smoothed(n, load(alpha, t))
                         store(theta_d, t, n)
                         kept += n
                     n_kept = total(kept)

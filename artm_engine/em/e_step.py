@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Block, Part
+from artm_engine.em.device import CardWorkers
 from artm_engine.em.e_kernels import Addend, Cuts, Priors, count_words, update_documents
 from artm_engine.em.hooks import Active, Memos, Regularization, ThetaTerms, ThetaView, ratio
 from artm_engine.em.row_sums import BUFFER_ROWS, Half
@@ -46,7 +47,11 @@ class EStep:
     _slot_step: tuple[object, SlotStep] | None = field(default=None, init=False, repr=False)
 
     def chosen(self) -> "EStep":
-        """This one, or the one that a regularizer puts in its place."""
+        """This one, or the one that a regularizer puts in its place; for inference on a GPU, the GPU's."""
+        if isinstance(self.workers, CardWorkers) and not self.training:
+            from artm_engine.em.cuda.e_step import CardEStep
+
+            return CardEStep(self, self.workers.card)
         return next((own(self) for own in self.regularization.having("e_step")), self)
 
     def end_pass(self) -> None:
@@ -74,13 +79,10 @@ class EStep:
             n_used = np.full(len(block), np.count_nonzero(state.n_t[: state.n_topics]), np.float32)
             return Outcome(n_used, self._slots().fit_theta(block, cuts, theta, n_passes))
         outcome = Outcome(np.empty(len(block), np.float32), np.zeros(len(block), np.bool_))
-        alpha, start, empty, subject, nothing = zeros(5, state.width)[:, None]
-        alpha[0, : state.width], start[0, : state.width] = state.alpha * (state.n_t > 0), 1 / state.width
-        empty[0, : state.width], subject[0, : state.n_topics] = state.shares, 1
-        priors = Priors(alpha, start, empty, subject)
+        priors, nothing = self._priors(), zeros(1, state.width)
         # The kernel's threads restart their own documents, unless a hook must see them first.
         if restart and (any(self._active("theta")) or any(self._active("assignments"))):
-            theta[:], restart = start, False
+            theta[:], restart = priors.start, False
         half = Half(block.by_document, theta, state.phi, *self._shares(block), NOTHING, np.zeros(0))
         while n_passes:
             parts, compiled = self._addend(block, theta)
@@ -122,6 +124,13 @@ class EStep:
     def score(self, given: Block, scored: Part, theta: Floats, tally: Tally) -> None:
         """Add the likelihood of a held-out half to the tally. Θ has just been fitted to the other half."""
         self.count(scored, theta, tally)
+
+    def _priors(self) -> Priors:
+        state = self.state
+        alpha, start, empty, subject = zeros(4, state.width)[:, None]
+        alpha[0, : state.width], start[0, : state.width] = state.alpha * (state.n_t > 0), 1 / state.width
+        empty[0, : state.width], subject[0, : state.n_topics] = state.shares, 1
+        return Priors(alpha, start, empty, subject)
 
     def _slots(self) -> SlotStep:
         state = self.state

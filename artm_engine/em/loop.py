@@ -7,6 +7,7 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Block, make_blocks
+from artm_engine.em.device import CardWorkers
 from artm_engine.em.e_step import EStep
 from artm_engine.em.hooks import Active, FitView, Memos, Regularization
 from artm_engine.em.m_step import MStep
@@ -18,8 +19,6 @@ from artm_engine.em.slots.choice import slots_pay
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
-
-__all__ = ["WINDOW", "Loop", "Online", "Pass", "Plan", "keeps_theta"]
 
 # Convergence is judged on the mean change over this many passes.
 WINDOW = 5
@@ -36,7 +35,7 @@ class Pass(NamedTuple):
 
 
 class Loop:
-    """Advances a state over a corpus, a pass at a time. Between passes the state can be saved.
+    """Advances a state over a corpus, a pass at a time. After `collect` the state can be saved.
 
     `stored` is the n_wt of other documents, to which an offline pass adds that of these.
     """
@@ -71,6 +70,18 @@ class Loop:
         blocks = make_blocks(self._corpus, self.state.weighting, self._scratch, size, plan.seed)
         self._shard = Shard(self._e_step, blocks, plan, keeps, self._scratch)
         self._blocks, self._tokens = [part.block for part in self._shard.parts], self._shard.tokens
+
+    def collect(self) -> None:
+        """Bring home whatever of the state is on other machines or on a GPU."""
+
+    def collect_phi(self) -> None:
+        """Bring home what scores and inference read."""
+
+    def close(self) -> None:
+        """Give back the machines or the GPU's memory. No pass can follow."""
+
+    def _count_stored(self, stored: Floats) -> None:
+        self._counts[:] = stored
 
     def _sweep(self) -> Seen:
         return self._shard.sweep(self._counts, self._tally, self._stored is not None)
@@ -110,7 +121,7 @@ class Loop:
         n_tokens = sum(self._tokens.values())
         self._tally.likelihood[:] = 0
         if self._stored is not None:
-            self._counts[:] = self._stored
+            self._count_stored(self._stored)
         for active in self._regularization.active("learn", state.passes):
             active.call(self._view(active))
         seen = self._sweep_online(online, n_tokens) if online else self._sweep()
@@ -141,6 +152,15 @@ class Loop:
             return False
         earlier, later = np.abs(np.diff(losses[-1 - 2 * WINDOW :])).reshape(2, WINDOW).mean(axis=1)
         return bool(later < tol and later <= earlier)
+
+
+def loop_for(workers: Workers) -> type[Loop]:
+    """The GPU's loop, if the workers have a GPU."""
+    if not isinstance(workers, CardWorkers):
+        return Loop
+    from artm_engine.em.cuda.loop import CardLoop
+
+    return CardLoop
 
 
 def keeps_theta(plan: Plan, regularization: Regularization) -> bool:

@@ -1,25 +1,13 @@
 """The M-step's kernels. Each works on one modality's rows of Φ, and leaves a row of sums for each chunk."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from artm_engine.em.e_kernels import SMALLEST, Cuts
-from artm_engine.em.simd import (
-    Floats,
-    above,
-    load,
-    maximum,
-    row,
-    store,
-    total,
-    where_not_negative,
-    zero,
-)
+from artm_engine.em.formulas import extrapolated, polynomial, smoothed
+from artm_engine.em.simd import Floats, above, load, maximum, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
 from artm_engine.jit import kernel
-
-# An extrapolated count keeps at least this share of the fresh one, since a zero could never grow again.
-LARGEST_FALL = 0.3
 
 
 class Addends(NamedTuple):
@@ -29,11 +17,6 @@ class Addends(NamedTuple):
     b: Floats
     c: Floats
     v: Floats
-
-
-@kernel
-def _polynomial(a: Any, b: Any, c: Any, phi: Any) -> Any:
-    return a + phi * (b + phi * c)
 
 
 @kernel
@@ -49,7 +32,7 @@ def measure(counter: Cuts, cuts: Cuts, phi: Floats, n_wt: Floats, addends: Adden
             for k in range(len(c)):
                 out, a_w, b_w, c_k = row(sums, first + 1 + k), a[k, w], b[k, w], c[k]
                 for t in range(0, phi.shape[1], LANES):
-                    r = _polynomial(a_w, b_w, c_k, load(row(phi, w), t))
+                    r = polynomial(a_w, b_w, c_k, load(row(phi, w), t))
                     store(out, t, load(out, t) + maximum(r, 0 - r))
 
 
@@ -65,8 +48,8 @@ def regularize(
             for t in range(0, phi.shape[1], LANES):
                 old, n = load(row(phi, w), t), load(row(n_wt, w), t)
                 for k in range(len(c)):
-                    n += load(row(v, k), t) * _polynomial(a[k, w], b[k, w], c[k], old)
-                n = where_not_negative(n, n + beta)
+                    n += load(row(v, k), t) * polynomial(a[k, w], b[k, w], c[k], old)
+                n = smoothed(n, beta)
                 store(row(phi, w), t, n)
                 store(out, t, load(out, t) + n)
 
@@ -79,7 +62,7 @@ def extrapolate(counter: Cuts, cuts: Cuts, fresh: Floats, n_wt: Floats, momentum
             for t in range(0, n_wt.shape[1], LANES):
                 new, old = load(row(fresh, w), t), load(row(n_wt, w), t)
                 store(row(n_wt, w), t, new)
-                store(row(fresh, w), t, maximum(new + (new - old) * momentum, new * LARGEST_FALL))
+                store(row(fresh, w), t, extrapolated(new, old, momentum))
 
 
 @kernel

@@ -1,8 +1,6 @@
 """The M-step: φ_wt = norm_w(n_wt + φ_wt ∂R/∂φ_wt), within each modality."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em import m_kernels
-from artm_engine.em.e_kernels import Cuts
 from artm_engine.em.hooks import Active, Memos, PhiSupport, PhiTerms, PhiView, Regularization, ratio
 from artm_engine.em.m_kernels import Addends
+from artm_engine.em.m_rows import ModalityRows, even_cuts
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 
-CHUNK_FLOATS = 2**16
 # A topic is dead once it holds this share of an average topic's tokens.
 DEAD_SHARE = 1e-6
 
@@ -38,7 +35,7 @@ class MStep:
 
     def with_momentum(self, fresh: Floats, momentum: float) -> None:
         """Take `fresh` as the new n_wt, and update Φ from that plus `momentum` times the change."""
-        self.workers.run(m_kernels.extrapolate, _cut(fresh), fresh, self.state.n_wt, momentum)
+        self.workers.run(m_kernels.extrapolate, even_cuts(fresh), fresh, self.state.n_wt, momentum)
         self._from(fresh)
 
     def _from(self, n_wt: Floats) -> None:
@@ -52,46 +49,46 @@ class MStep:
         state.n_t = n_t * state.masses.any(axis=0)
         state.updates += 1
 
+    def _rows(self, words: slice, counts: Floats) -> ModalityRows:
+        return ModalityRows(self.state.phi[words], counts[words], self.state.width, self.workers)
+
     def _update(
         self, modality: str, counts: Floats, hooks: list[Active]
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each topic's tokens before and after regularization."""
-        width, words = self.state.width, self.corpus.vocabulary.modalities[modality]
-        phi, n_wt = self.state.phi[words], counts[words]
-        cuts, beta = _cut(phi), self.state.beta.get(modality, 0.0)
-        sum_topics = partial(self._sum_topics, cuts, phi)
+        rows = self._rows(self.corpus.vocabulary.modalities[modality], counts)
+        phi, n_wt, width, beta = rows.phi, rows.n_wt, self.state.width, self.state.beta.get(modality, 0.0)
         compiled: list[tuple[Active, Any]] = []
         dense: list[tuple[Active, Any]] = []
         supports: list[tuple[Active, Any]] = []
-        context = modality, self.corpus, sum_topics, self.state, self.workers
+        context = modality, self.corpus, rows.sum_topics, self.state, self.workers
         for active in hooks:
             view = PhiView(phi[:, :width], n_wt[:, :width], active.topics, *context, self.memos.of(active))
             answer = active.call(view)
             {PhiTerms: compiled, PhiSupport: supports}.get(type(answer), dense).append((active, answer))
 
         addends = self._stack(compiled, len(phi))
-        n_t, *sizes = self._summed(m_kernels.measure, cuts, 1 + len(addends.c), phi, n_wt, addends)
+        n_t, *sizes = rows.measure(addends)
         n_t = np.where(n_t > DEAD_SHARE * n_t.mean(), n_t, 0)
         for (active, _), v, size in zip(compiled, addends.v[:, :width], sizes, strict=False):
             v *= _strength(active, n_t, size * np.abs(v))
         if self.floor:
             addends.v[-1, :width] = self.floor * n_t
         if dense:
-            n_wt = pad(n_wt[:, :width])
+            n_wt = rows.n_wt = pad(n_wt[:, :width])
             for active, answer in dense:
                 r = np.broadcast_to(active.checked(answer, len(phi), width), (len(phi), width))
                 size = np.abs(r).sum(axis=0, dtype=np.float64) if active.regularizer.relative else 1
                 n_wt[:, :width] += r * (active.topics * _strength(active, n_t, size)).astype(np.float32)
 
         supports = [(active, self._held(support, phi, active)) for active, support in supports]
-        source, kept = n_wt, n_t
-        if beta or dense or supports or len(addends.c) or self._may_be_negative:
-            source, (kept,) = phi, self._summed(m_kernels.regularize, cuts, 1, phi, n_wt, addends, beta)
+        regularized = bool(beta or dense or supports or len(addends.c) or self._may_be_negative)
+        kept = rows.regularize(addends, beta) if regularized else n_t
         for active, support in supports if len(phi) else ():
             topics = np.flatnonzero(active.topics)
             phi[:, topics] *= support.keep(np.maximum(phi[:, topics] - np.float32(beta), 0))
             kept = phi[:, :width].sum(axis=0, dtype=np.float64)
-        self.workers.run(m_kernels.scale, cuts, source, pad(ratio(n_t > 0, kept)[None]), phi)
+        rows.scale(pad(ratio(n_t > 0, kept)[None]), regularized)
         return n_t, kept * (n_t > 0)
 
     def _held(self, support: PhiSupport, phi: Floats, active: Active) -> PhiSupport:
@@ -119,24 +116,6 @@ class MStep:
             addends.c[k] = active.checked(terms.square)
             addends.v[k, :width] = active.checked(terms.by_topic, width) * active.topics
         return addends
-
-    def _summed(
-        self, kernel: Callable[..., None], cuts: Cuts, n_sums: int, *arguments: Any
-    ) -> NDArray[np.float64]:
-        n_chunks, width = len(cuts) - 1, self.state.width
-        sums = zeros(n_chunks * n_sums, width)
-        self.workers.run(kernel, cuts, *arguments, sums)
-        return np.asarray(sums[:, :width].reshape(n_chunks, n_sums, width).sum(axis=0, dtype=np.float64))
-
-    def _sum_topics(self, cuts: Cuts, phi: Floats, weights: ArrayLike) -> Floats:
-        padded_weights, sums = zeros(1, self.state.width), np.empty(len(phi), np.float32)
-        padded_weights[0, : self.state.width] = weights
-        self.workers.run(m_kernels.sum_topics, cuts, phi, padded_weights, sums)
-        return sums
-
-
-def _cut(matrix: Floats) -> Cuts:
-    return np.append(np.arange(0, len(matrix), max(1, CHUNK_FLOATS // matrix.shape[1])), len(matrix))
 
 
 def _strength(active: Active, n_t: NDArray[np.float64], size: ArrayLike) -> NDArray[np.float64] | float:

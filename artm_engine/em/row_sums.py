@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from artm_engine.em.formulas import LARGEST_RATIO as LARGEST_RATIO
+from artm_engine.em.formulas import own_ratio, token_ratio
 from artm_engine.em.groups import (
     GROUP,
     first_rows,
@@ -22,12 +24,10 @@ from artm_engine.em.groups import (
     group_values,
     group_zero,
 )
-from artm_engine.em.simd import Floats, below, log, maximum, minimum, row, total
+from artm_engine.em.simd import Floats, log, maximum, row, total
 from artm_engine.em.vector_ir import LANES
 from artm_engine.jit import inlined, kernel
 
-# A larger n_j / (x·y_j) means that x·y_j is zero or as good as zero: the token is assigned to no topic.
-LARGEST_RATIO = 1e30
 # The share of φ_wt or θ_td that is left however large a token's own part in it.
 LEAST_LEFT = 0.05
 # A tile is a few neighbouring rows x whose y_j stay in the first-level cache together.
@@ -109,7 +109,7 @@ def _sum_rows(half: Half, first: int, last: int, buffer: Floats, width: int, col
             if x_is_phi:
                 logs += n * log(maximum(p, floors[i]))
             if collapsed:
-                own, by_topic = below(minimum(n, 1) / p, LARGEST_RATIO), row(topic_shares, 0)
+                own, by_topic = own_ratio(n, p), row(topic_shares, 0)
                 of_x, of_y = own * x_shares[i], own * group_gather(y_shares, index, j, end)
                 left = first_rows(buffer, width)
                 if x_is_phi:
@@ -117,6 +117,6 @@ def _sum_rows(half: Half, first: int, last: int, buffer: Floats, width: int, col
                 else:
                     p = group_discount(left, rows, x_i, width, (of_x, None), (of_y, by_topic), LEAST_LEFT)
                 rows = left
-            group_add(sums, below(n / p, LARGEST_RATIO), rows, width)
+            group_add(sums, token_ratio(n, p), rows, width)
         if x_is_phi:
             likelihood[i] += total(logs)

@@ -57,7 +57,7 @@ class Shard:
         state = e_step.state
         self.parts = [prepare(block, state.phi.shape, scratch) for block in blocks]
         self.tokens = {
-            name: sum(_tokens(part.by_word, words) for part in self.parts)
+            name: sum(tokens_of(part.by_word, words) for part in self.parts)
             for name, words in e_step.corpus.vocabulary.modalities.items()
         }
         if keeps:
@@ -99,7 +99,7 @@ class Shard:
         return seen
 
 
-def _tokens(by_word: Rows, words: slice) -> float:
+def tokens_of(by_word: Rows, words: slice) -> float:
     return float(
         by_word.counts[by_word.indptr[words.start] : by_word.indptr[words.stop]].sum(dtype=np.float64)
     )

@@ -11,13 +11,16 @@ from typing import Any
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.memory import Memory
-from artm_engine.em.gibbs_inference import sample_theta
+from artm_engine.em.cuda.limits import refuse
+from artm_engine.em.device import CardWorkers
+from artm_engine.em.gibbs.inference import sample_theta
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import Inference, gathered, infer
+from artm_engine.em.loop import Loop
 from artm_engine.em.read_out import read_out
 from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.remote.inference import infer_on
-from artm_engine.em.remote.pieces import obstacle
+from artm_engine.em.remote.needs import obstacle
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
@@ -58,6 +61,8 @@ class Progress:
     """A hash of the data and settings, by which a checkpoint is recognised."""
     theta_owner: str = ""
     """Names the documents, and how they were cut or weighted, that the kept Θ or assignments belong to."""
+    theta_shares: int = 0
+    """If a cluster's workers hold that Θ: into how many shares the documents are cut."""
     topic_count: dict[str, Any] = field(default_factory=dict)
     """If the number of topics was chosen: `models.counting.choice.Choice`, as plain values."""
     changes: dict[str, Any] = field(default_factory=dict)
@@ -82,12 +87,21 @@ class Fitted:
     roster: Roster
     read_out: State | None = None
     memory: Memory = field(default_factory=Memory)
+    loop: Loop | None = field(default=None, init=False)
+    """While it trains: the loop, which may hold parts of the state elsewhere."""
+
+    def collect(self) -> None:
+        """Make the state whole, so that it can be saved or copied."""
+        if self.loop:
+            self.loop.collect()
 
     @property
     def delivered(self) -> State:
         """The state with the Φ that users get, which is the one to infer and score with."""
         state, settings = self.state, self.settings
         if self.read_out is None or self.read_out.updates != state.updates:
+            if self.loop:
+                self.loop.collect_phi()
             collapsed = settings.algorithm == "collapsed"
             phi = read_out(state, self.encoder.vocabulary, collapsed, settings.distinctness)
             if "phi_tilt" in state.learned:
@@ -138,10 +152,13 @@ class Fitted:
 
     def _infer(self, corpus: Corpus, workers: Workers) -> Inference:
         n_passes = self.settings.inference_passes
+        on_card = isinstance(workers, CardWorkers)
         if self.settings.algorithm == "gibbs":
+            if on_card:
+                refuse("algorithm=gibbs")
             return sample_theta(self.delivered, corpus, n_passes, self.settings.random_state)
         state, regularization = self.delivered, self.inference_regularization
-        if (cluster := current_cluster()) and not obstacle(regularization.regularizers):
+        if (cluster := current_cluster()) and not on_card and not obstacle(regularization.regularizers):
             pieces = infer_on(cluster, state, regularization, corpus, n_passes)
             return gathered(pieces, len(corpus), state.width)
         return infer(state, regularization, corpus, n_passes, workers)

@@ -1,18 +1,21 @@
 """The pass loop that a model's settings ask for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.gibbs import Sampler
+from artm_engine.em.gibbs.sampler import Sampler
 from artm_engine.em.hooks import Regularization
-from artm_engine.em.loop import Loop, Online, Plan, keeps_theta
+from artm_engine.em.loop import Loop, keeps_theta, loop_for
 from artm_engine.em.remote.crew import Cluster
 from artm_engine.em.remote.loop import RemoteLoop
-from artm_engine.em.remote.pieces import obstacle, share_out
+from artm_engine.em.remote.needs import obstacle
+from artm_engine.em.remote.pieces import share_out
+from artm_engine.em.shard import Online, Plan
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.resolved import Resolved
-
-SHARES = " in shares: "
 
 
 def make_loop(
@@ -29,12 +32,29 @@ def make_loop(
     keeps = keeps_theta(plan, regularization)
     if cluster and not _obstacle(settings):
         # A fit that has fewer workers than it began with keeps its shares, and so its Θ.
-        owner, _, earlier = fitted.progress.theta_owner.partition(SHARES)
-        n_shares = max(cluster.size, int(earlier or 0) if owner == corpus.key else 0)
-        _claim(fitted, f"{corpus.key}{SHARES}{n_shares}" if keeps else "")
+        progress = fitted.progress
+        n_shares = max(cluster.size, progress.theta_shares if progress.theta_owner == corpus.key else 0)
+        _claim(fitted, corpus.key if keeps else "", n_shares)
         return RemoteLoop(state, regularization, corpus, plan, workers, cluster, share_out(corpus, n_shares))
     _claim(fitted, f"{corpus.key} {plan.online and (plan.online.size, plan.seed)}" if keeps else "")
-    return Loop(state, regularization, corpus, plan, workers)
+    return loop_for(workers)(state, regularization, corpus, plan, workers)
+
+
+@contextmanager
+def running(fitted: Fitted, loop: Loop | Sampler) -> Iterator[None]:
+    """Within, `fitted.collect` reaches the loop. The state is whole afterwards, unless an error ends it."""
+    if not isinstance(loop, Loop):
+        yield
+        return
+    fitted.loop = loop
+    try:
+        # Whoever takes the passes one by one may stop early.
+        with suppress(GeneratorExit):
+            yield
+        loop.collect()
+    finally:
+        fitted.loop = None
+        loop.close()
 
 
 def check_distributable(settings: Resolved) -> None:
@@ -49,9 +69,11 @@ def _obstacle(settings: Resolved) -> str | None:
     return name and f"the regularizer {name} needs more of the documents than a worker has"
 
 
-def _claim(fitted: Fitted, owner: str) -> None:
-    if owner != fitted.progress.theta_owner:
-        fitted.state.thetas, fitted.state.assignments, fitted.progress.theta_owner = [], [], owner
+def _claim(fitted: Fitted, owner: str, n_shares: int = 0) -> None:
+    progress = fitted.progress
+    if (owner, n_shares) != (progress.theta_owner, progress.theta_shares):
+        fitted.state.thetas, fitted.state.assignments = [], []
+        progress.theta_owner, progress.theta_shares = owner, n_shares
 
 
 def _plan(settings: Resolved) -> Plan:

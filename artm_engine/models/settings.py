@@ -165,6 +165,8 @@ class ModelSettings(
     """Seed. The same seed gives the same model, whatever the number of threads."""
     n_jobs: Annotated[int, Field(le=4096), AfterValidator(_not_zero)] | None = None
     """Threads; all the cores by default."""
+    device: Literal["cpu", "cuda"] = "cpu"
+    """Where to train and infer: on the cpu, or with cuda on an NVIDIA GPU. A saved model does not keep it."""
     memory_budget: Annotated[str, BeforeValidator(_size)] | None = None
     """Most memory to use, such as 2GB; by default all that the machine or its container allows."""
     min_topics: TopicCount | None = None

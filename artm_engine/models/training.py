@@ -9,11 +9,11 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.cluster_start import Once, always
-from artm_engine.em.gibbs import Sampler
+from artm_engine.em.device import on_device
+from artm_engine.em.gibbs.sampler import Sampler
 from artm_engine.em.initialisation import admit_words
 from artm_engine.em.loop import Loop, Pass
 from artm_engine.em.remote.crew import current_cluster
-from artm_engine.em.remote.loop import RemoteLoop
 from artm_engine.em.workers import Workers
 from artm_engine.errors import ClusterError, SettingsError
 from artm_engine.models import saving
@@ -22,10 +22,11 @@ from artm_engine.models.checkpoint import Checkpoint
 from artm_engine.models.counting.choice import bounds, choose
 from artm_engine.models.extensions import conclude, extension_scores, never_held_out, prepared
 from artm_engine.models.fitted import Fitted, Progress, Scores
+from artm_engine.models.gpu_options import SHORT_TEXTS_NOTE, check_device
 from artm_engine.models.holdout import Holdout, check_holdout, hold_out
-from artm_engine.models.loops import check_distributable, make_loop
+from artm_engine.models.loops import check_distributable, make_loop, running
 from artm_engine.models.resolved import Resolved
-from artm_engine.models.scoring import keep_final_scores, measure_fit, pass_scores
+from artm_engine.models.scoring import check_scores, keep_final_scores, measure_fit, pass_scores
 from artm_engine.models.settings import ModelSettings
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import Measured, by_modality
@@ -48,6 +49,8 @@ class Training:
     """Whether to refuse a model that the cluster in use cannot train, and not to train it here."""
 
     def __post_init__(self) -> None:
+        check_device(self.given, self.corpus)
+        self.workers = on_device(self.workers, self.given.device)
         self.corpus = prepared(self.given, self.corpus)
         self._checkpoint = Checkpoint(self.checkpoint, self.given)
         self._last_measured: Measured | None = None
@@ -84,6 +87,7 @@ class Training:
 
     def adopt(self, earlier: Fitted) -> Fitted:
         """A copy of a fit, to go on with these settings, which would have led to the same state."""
+        earlier.collect()
         copied = replace(earlier, state=earlier.state.copy(), progress=_carried_on(earlier.progress))
         return with_settings(copied, decide(self.given, self.corpus, earlier))
 
@@ -91,7 +95,12 @@ class Training:
         """Advance until convergence or `max_passes`, yielding each pass's row once it is in the history."""
         loop = make_loop(fitted, self.corpus, self.workers)
         fitted.progress.converged = loop.converged(fitted.settings.tol)
-        return self._passes(fitted, loop, fitted.settings.max_passes)
+
+        def rows() -> Iterator[Scores]:
+            with running(fitted, loop):
+                yield from self._passes(fitted, loop, fitted.settings.max_passes)
+
+        return rows()
 
     def resume(self, earlier: Fitted, passes: int | None) -> Fitted:
         """Go on, with the current settings, for `passes` more or up to `max_passes` in all."""
@@ -124,6 +133,8 @@ class Training:
         return self._finish(fitted, thorough=False)
 
     def _check(self, settings: Resolved) -> None:
+        check_scores(settings.scores, self.corpus)
+        check_device(settings, self.corpus)
         if self.distributed:
             check_distributable(settings)
 
@@ -138,33 +149,24 @@ class Training:
         return fitted
 
     def _start(self, settings: Resolved, corpus: Corpus) -> Fitted:
-        return first_fit(settings, corpus, self.workers, self.once)
+        fitted = first_fit(settings, corpus, self.workers, self.once)
+        if settings.device == "cuda" and settings.recipe != self.given.recipe:
+            fitted.progress.facts["recipe_note"] = SHORT_TEXTS_NOTE
+        return fitted
 
     def _advance(self, fitted: Fitted, corpus: Corpus, last_pass: int, held_out: HeldOut | None) -> None:
         if _ended(fitted, last_pass):
             return
-        loop = make_loop(fitted, corpus, self.workers, current_cluster())
-        if not isinstance(loop, RemoteLoop):
-            self._advance_by(loop, fitted, corpus, last_pass, held_out, lambda: None)
-            return
-        # A scheduler can be lost at any moment, and the start may have taken long.
-        self._checkpoint.make_due()
-        try:
-            self._advance_by(loop, fitted, corpus, last_pass, held_out, loop.collect)
-            loop.collect()
-        finally:
-            loop.close()
+        loop = make_loop(fitted, corpus, self.workers, cluster := current_cluster())
+        if cluster:
+            # A scheduler can be lost at any moment, and the start may have taken long.
+            self._checkpoint.make_due()
+        with running(fitted, loop):
+            self._score_passes(fitted, loop, corpus, last_pass, held_out)
 
-    def _advance_by(
-        self,
-        loop: Loop | Sampler,
-        fitted: Fitted,
-        corpus: Corpus,
-        last_pass: int,
-        held_out: HeldOut | None,
-        collect: Callable[[], None],
+    def _score_passes(
+        self, fitted: Fitted, loop: Loop | Sampler, corpus: Corpus, last_pass: int, held_out: HeldOut | None
     ) -> None:
-        """`collect` makes the state whole, so that it can be saved."""
         for row in self._passes(fitted, loop, last_pass):
             ended = _ended(fitted, last_pass)
             due = self._scores_are_due(fitted.state.passes, ended, held_out)
@@ -175,7 +177,7 @@ class Training:
             elif due:
                 row |= pass_scores(fitted, corpus, self.workers)
                 row |= fitted.held_out_scores(held_out, self.workers) if held_out else {}
-            self._report(fitted, row, collect)
+            self._report(fitted, row)
 
     def _passes(self, fitted: Fitted, loop: Loop | Sampler, last_pass: int) -> Iterator[Scores]:
         progress = fitted.progress
@@ -200,17 +202,17 @@ class Training:
         watched = held_out or self.on_pass
         return bool(watched) and (ended or passes % (1 << max(0, passes.bit_length() - 3)) == 0)
 
-    def _report(self, fitted: Fitted, row: Scores, collect: Callable[[], None]) -> None:
+    def _report(self, fitted: Fitted, row: Scores) -> None:
         try:
             if self.on_pass:
                 self.on_pass(dict(row))
         except BaseException:
             with suppress(ClusterError):
-                collect()
+                fitted.collect()
                 self._checkpoint.save(fitted)
             raise
         if self._checkpoint.is_due():
-            collect()
+            fitted.collect()
             self._checkpoint.save(fitted)
 
     def _finish(self, fitted: Fitted, thorough: bool) -> Fitted:
@@ -229,6 +231,7 @@ def _carried_on(progress: Progress) -> Progress:
     return Progress(
         history,
         theta_owner=progress.theta_owner,
+        theta_shares=progress.theta_shares,
         topic_count=progress.topic_count,
         facts=dict(progress.facts),
     )

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from artm_engine.em.hooks import Regularization
-from artm_engine.em.loop import Loop, Plan
+from artm_engine.em.loop import Loop
+from artm_engine.em.shard import Plan
 from artm_engine.em.workers import Workers
 from artm_engine.models.counting.ladder import Ladder
 from artm_engine.regularizers import SelectTopics

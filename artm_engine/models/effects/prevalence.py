@@ -17,7 +17,8 @@ from scipy.sparse import csr_array
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.hooks import Regularization, ratio
-from artm_engine.em.loop import Loop, Plan
+from artm_engine.em.loop import Loop
+from artm_engine.em.shard import Plan
 from artm_engine.em.simd import Floats, pad
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted

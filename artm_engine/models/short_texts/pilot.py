@@ -6,8 +6,9 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting
 from artm_engine.em.cluster_start import MOMENTUM, PASSES, k_means_start, plain_state
 from artm_engine.em.hooks import Regularization
-from artm_engine.em.loop import Loop, Plan
+from artm_engine.em.loop import Loop
 from artm_engine.em.read_out import read_out
+from artm_engine.em.shard import Plan
 from artm_engine.em.workers import Workers
 from artm_engine.regularizers.one_topic import OneTopic
 from artm_engine.scores.perplexity import HeldOut

@@ -59,6 +59,8 @@ def choose_for_short_texts(
         # A fit goes on as it began, whatever documents it is given.
         short = earlier.recipe == SHORT_TEXTS if earlier else suits(corpus, "time" in given)
         chosen["recipe"] = SHORT_TEXTS if short else "default"
+        if short and not earlier and chosen["device"] == "cuda":
+            chosen["recipe"] = LONG_TEXTS
     if chosen["recipe"] != SHORT_TEXTS:
         return
     # Whole texts would bring the background's words back into the subject topics.

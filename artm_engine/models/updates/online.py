@@ -14,10 +14,10 @@ from artm_engine.corpus.growth import Growth, grow
 from artm_engine.corpus.identity import CONTENT
 from artm_engine.em.blocks import mean_length, weighted_counts
 from artm_engine.em.initialisation import admit_words
-from artm_engine.em.loop import Plan
 from artm_engine.em.m_step import MStep
 from artm_engine.em.online import firmness, fit_on_top
 from artm_engine.em.priors import choose_alpha, choose_beta
+from artm_engine.em.shard import Plan
 from artm_engine.em.simd import pad, zeros
 from artm_engine.em.workers import Workers
 from artm_engine.models.beginning import check_size

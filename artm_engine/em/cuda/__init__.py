@@ -1,0 +1,1 @@
+"""Training and inference on an NVIDIA GPU. Only `finding` and `limits` can be imported without numba-cuda."""
