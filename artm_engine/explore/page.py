@@ -53,9 +53,11 @@ class Explorer:
 
     @cached_property
     def html(self) -> str:
+        """The whole page, which needs no other file."""
         return _page(self._atlas, self._title, served=False)
 
     def save(self, path: str | Path) -> None:
+        """Write the page as one HTML file."""
         Path(path).write_bytes(self.html.encode())
 
     def _repr_html_(self) -> str:

@@ -73,9 +73,11 @@ class Editing:
         return self.edit(X, split=topic, split_parts=parts)
 
     def hide_topics(self, *topics: int) -> list[str]:
+        """Leave topics out of listings and of documents' top topics. They keep their columns of Θ."""
         return self.edit(hide=topics)
 
     def unhide_topics(self, *topics: int) -> list[str]:
+        """Bring hidden topics back."""
         return self.edit(unhide=topics)
 
     def ban_words(self, words: str | Iterable[str], X: Any = None) -> list[str]:
@@ -83,6 +85,7 @@ class Editing:
         return self.edit(X, ban=words)
 
     def unban_words(self, words: str | Iterable[str], X: Any = None) -> list[str]:
+        """Let banned words back into the topics."""
         return self.edit(X, unban=words)
 
     def name_topics(self, namer: Namer | str, X: Any = None) -> list[str]:

@@ -105,6 +105,7 @@ def schedule(
 
 
 def list_schedules() -> list[Schedule]:
+    """Every schedule, with its next run and its last."""
     with _client() as client:
         from artm_flows.schedules import deployments
 
@@ -119,6 +120,7 @@ def pause_schedule(name: str) -> Schedule:
 
 
 def resume_schedule(name: str) -> Schedule:
+    """Let a paused schedule start runs by the clock again."""
     with _client() as client:
         client.resume_deployment(_named(client, name).id)
         return _described(client, _named(client, name))
