@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import logging
 import mmap
 import os
 import re
@@ -24,11 +25,15 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+log = logging.getLogger(__name__)
+
 MB, GB = 10**6, 10**9
 UNITS = {"m": MB, "g": GB, "t": 1000 * GB, "mi": 2**20, "gi": 2**30, "ti": 2**40}
 # Mapped pages are given back when the process holds this share of its budget, and has grown by this one.
 HIGH_WATER, GROWTH = 0.5, 0.05
 WATCH_SECONDS = 0.005
+# An estimate counts the libraries' pages and may be too high, so the machine's own limit is applied loosely.
+LENIENCE = 1.5
 # Left for all but the mappings.
 OTHER_OPEN_FILES = 256
 
@@ -40,12 +45,21 @@ class Budget:
     """Whether it is the user's, and not all that the machine has."""
     folder: Path | None = None
     """For working files; see `working_folder`."""
+    tracking: int = 0
+    """What the platform's tracking takes of it."""
+
+    @property
+    def room(self) -> int:
+        return self.size - self.tracking
 
     def require(self, needed: float, job: str, remedies: list[str]) -> None:
-        if needed <= self.size:
+        if needed <= self.room or (not self.is_set and needed <= LENIENCE * (self.size + _swap())):
             return
+        if needed <= self.size:
+            remedies = [*remedies, "leave the run untracked"]
         limit = "memory_budget is" if self.is_set else "this machine or its container allows"
         more = "raise memory_budget" if self.is_set else "use a machine with more memory"
+        needed += self.tracking
         raise SettingsError(
             f"{job} needs about {written(needed)} of memory, and {limit} {written(self.size)}: "
             + ", or ".join([*remedies, more])
@@ -93,6 +107,12 @@ def available() -> int:
     return min([int(psutil.virtual_memory().total), *container_limits(Path("/"))])
 
 
+def _swap() -> int:
+    import psutil
+
+    return int(psutil.swap_memory().total)
+
+
 def container_limits(root: Path) -> Iterator[int]:
     """Those of the process's control groups, version 1 or 2, and of the groups above them."""
     with suppress(OSError):
@@ -111,15 +131,24 @@ def container_limits(root: Path) -> Iterator[int]:
 @contextmanager
 def limited(size: str | None = None, folder: Path | None = None) -> Iterator[None]:
     """Within, work keeps to `size`, such as "2GB". What is left out stays as it is outside."""
-    outer, budget = current(), current(size)
-    token, done = _current.set(replace(budget, folder=folder or outer.folder)), threading.Event()
+    outer, budget, done = current(), current(size), threading.Event()
     # The system takes mapped pages back by itself at the machine's limit, but knows nothing of the user's.
-    if budget.is_set and budget != outer:
+    if budget.is_set and budget.size != outer.size:
         threading.Thread(target=_watch, args=(budget.size, done), name="artm-budget", daemon=True).start()
+    try:
+        with within(replace(budget, folder=folder or outer.folder)):
+            yield
+    finally:
+        done.set()
+
+
+@contextmanager
+def within(budget: Budget) -> Iterator[None]:
+    """Put a budget in force as it is, with nothing to watch the process."""
+    token = _current.set(budget)
     try:
         yield
     finally:
-        done.set()
         _current.reset(token)
 
 
@@ -165,9 +194,12 @@ def trim() -> None:
 def _watch(size: int, done: threading.Event) -> None:
     import psutil
 
-    process, floor = psutil.Process(), 0
+    process, floor, warned = psutil.Process(), 0, False
     while not done.wait(WATCH_SECONDS):
         floor = min(floor, resident := process.memory_info().rss)
         if resident > max(HIGH_WATER * size, floor + GROWTH * size):
             release()
             floor = process.memory_info().rss
+            if floor > size and not warned:
+                log.warning(f"This process holds {written(floor)}, past its memory_budget of {written(size)}")
+                warned = True

@@ -36,7 +36,7 @@ class Checkpoint:
         job = [
             corpus.key,
             holdout,
-            saving.describe(self.given) | {"n_jobs": None, "memory_budget": None},
+            saving.describe(self.given) | {"n_jobs": None, "device": None, "memory_budget": None},
             side_digest(self.given, corpus),
         ]
         return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()

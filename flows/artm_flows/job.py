@@ -10,13 +10,14 @@ from pathlib import Path
 from threading import Event
 from typing import ParamSpec, Protocol, TypeVar
 
-from artm_engine import ARTM, Corpus
+from artm_engine import ARTM, Corpus, budget
 from artm_engine.em.remote.crew import current_cluster
 from artm_engine.errors import ArtmError, StorageError
 from artm_engine.models.beginning import decide
 from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.extensions import prepared
 from artm_engine.models.fitted import inference_shared
+from artm_engine.models.gpu_options import check_device
 from artm_engine.models.loops import check_distributable
 from artm_engine.models.saving import MODEL
 from artm_flows import steps
@@ -34,6 +35,9 @@ from artm_flows.report import Report
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+# Prefect and MLflow in this process, and Prefect's server beside it.
+TRACKING_BYTES = 430 * budget.MB
 
 
 class Orchestrator(Protocol):
@@ -61,6 +65,7 @@ class Tracker:
 
 
 def check_destination(experiment: Experiment) -> None:
+    check_device(experiment.model, on_cluster=experiment.cluster.wanted)
     if experiment.out and MODEL.holds(experiment.out):
         raise StorageError(
             f"{experiment.out} is a saved model, which would hide a new one inside it: "
@@ -76,6 +81,14 @@ def on_cluster(experiment: Experiment, step: Orchestrator = directly, insists: b
     if insists and experiment.cluster.wanted and not current_cluster():
         check_settings(experiment.model)
     with using(experiment.cluster, experiment.model.n_jobs, in_flow=step is not directly, insists=insists):
+        yield
+
+
+@contextmanager
+def within_budget(size: str | None, step: Orchestrator = directly) -> Iterator[None]:
+    """For all that a flow does between its steps, and with what tracking takes set aside."""
+    tracking, folder = 0 if step is directly else TRACKING_BYTES, state_folder("cache")
+    with budget.limited(size, folder), budget.within(replace(budget.current(), tracking=tracking)):
         yield
 
 
@@ -105,7 +118,11 @@ def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orches
         report = step(steps.evaluate)(experiment, batches, saved)
         return drift.with_drift(report, ARTM.load(saved)) if named else report
 
-    with on_cluster(experiment, step), inference_shared():
+    with (
+        within_budget(experiment.model.memory_budget, step),
+        on_cluster(experiment, step),
+        inference_shared(),
+    ):
         if (cluster := current_cluster()) and cluster.insists:
             check_distributable(decide(experiment.model, prepared(experiment.model, Corpus.open(batches))))
         return _conclude(experiment, save, evaluate, tracker)
@@ -139,7 +156,8 @@ def finish_update(
         report = replace(report, passes=passes, converged=False, notes=[*report.notes, *notes])
         return drift.with_drift(report, model)
 
-    return _conclude(experiment, save, evaluate, tracker)
+    with within_budget(model.memory_budget, step):
+        return _conclude(experiment, save, evaluate, tracker)
 
 
 def _conclude(

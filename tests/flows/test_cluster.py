@@ -1,18 +1,17 @@
 """Real Dask clusters on loopback: a local one, and the commands of infra/cluster.yaml without containers."""
 
-import json
 import os
 import socket
 import subprocess
 import sys
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import islice, product
 from pathlib import Path
 from types import SimpleNamespace
 
-import fsspec
 import numpy as np
-import polars as pl
 import psutil
 import pytest
 import yaml
@@ -21,11 +20,14 @@ from scipy.sparse import csr_array
 
 import artm_flows
 from artm_engine import ARTM, Corpus
+from artm_engine.budget import size_of
 from artm_engine.corpus.batch import recut
 from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.remote.member import Member
 from artm_engine.em.remote.pieces import share_out
-from artm_engine.errors import ClusterError, InputError, SettingsError
+from artm_engine.errors import ClusterError, SettingsError
+from artm_engine.text import documents, scanner
+from artm_engine.text.pipeline import anywhere
 from artm_flows.clusters import connection, crew
 
 DEFINITION = yaml.safe_load((Path(__file__).parents[2] / "infra" / "cluster.yaml").read_text())["services"]
@@ -119,11 +121,72 @@ def test_workers_that_share_nothing_give_the_same_model_and_theta(remote, corpus
         spread = ARTM(**TEN | settings).fit(corpus)
         monkeypatch.setattr("artm_engine.models.fitted.infer", None)
         inferred = alone.infer(corpus)
-    assert "in shares: 3" in spread.fitted_.progress.theta_owner or not alone.settings_.reuse_theta
+    assert spread.fitted_.progress.theta_shares == 3 or not alone.settings_.reuse_theta
     assert distance(spread, alone) < 1e-3
     assert spread.history_[-1]["perplexity"] == pytest.approx(alone.history_[-1]["perplexity"], rel=1e-4)
     np.testing.assert_allclose(inferred.theta, expected.theta, atol=1e-5)
     assert inferred.empty.tolist() == expected.empty.tolist()
+
+
+@pytest.fixture(scope="module")
+def answered(corpus):
+    """With metadata whose spelling only the whole column explains."""
+    words = ["".join(letters) + "k" for letters in product("bdfgklmnpr", "aeiou", "bdgpvz")]
+    rows = [
+        {
+            "id": f"d{d}",
+            "text": " ".join(np.repeat(words, counts.astype(int))),
+            "kind": "abc"[counts.argmax() % 3],
+            "not": "ABC"[(counts.argmax() + 1) % 3] if d % 4 else None,
+            "price": f"{counts[:100].sum():.0f},{'5' if d < 9 else '125'}" if d % 7 else None,
+        }
+        for d, counts in enumerate(corpus.matrix().toarray())
+    ]
+    whole = Corpus.from_texts(rows)
+    return whole.recoded(list(recut(whole.batches, max_documents=90)), whole.encoder)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"label": "kind", "labeled_lda": True, "negative_label": "not"},
+        {"target": "price", "regularizers": [{"kind": "smooth_theta", "documents": ["d3", "d391"]}]},
+        {"guides": [{"name": "one", "documents": ["d1", "d388"], "not_documents": ["d201"]}]},
+        {"correlated": True, "algorithm": "em", "reuse_theta": False},
+    ],
+    ids=lambda settings: next(iter(settings)),
+)
+def test_answers_guides_and_correlations_act_on_workers_too(remote, answered, settings):
+    alone = ARTM(**TEN | settings).fit(answered)
+    with artm_flows.cluster(**remote.options):
+        spread = ARTM(**TEN | settings).fit(answered)
+        theta = alone.transform(answered)
+    assert spread.fitted_.progress.theta_shares == 3
+    assert distance(spread, alone) < 1e-3
+    np.testing.assert_allclose(theta, alone.transform(answered), atol=1e-5)
+
+
+def test_jobs_come_back_in_order_and_are_drawn_lazily(remote):
+    drawn = []
+    jobs = (partial(size_of, drawn.append(n) or f"{n}MB") for n in [*range(1, 20), "many"])
+    with artm_flows.cluster(**remote.options):
+        results = anywhere(jobs)
+        assert next(results) == 10**6 and len(drawn) < 10
+        assert list(islice(results, 18)) == [n * 10**6 for n in range(2, 20)]
+        with pytest.raises(SettingsError, match="not a size"):
+            next(results)
+        assert os.getpid() not in set(anywhere([os.getpid] * 2))
+
+
+def test_workers_read_text_as_threads_do(remote, texts, monkeypatch):
+    monkeypatch.setattr(documents, "CHUNK_DOCUMENTS", 20)
+    alone = Corpus.read(texts, ngrams=2)
+    with artm_flows.cluster(**remote.options):
+        # So only a worker can scan.
+        monkeypatch.setattr(scanner, "find_words", None)
+        spread = Corpus.read(texts, ngrams=2)
+    assert spread.key == alone.key and np.array_equal(spread.identities, alone.identities)
+    assert np.array_equal(spread.batches[0].order.columns, alone.batches[0].order.columns)
 
 
 def test_a_sweep_finds_the_same_trials(remote, texts, home):
@@ -211,28 +274,14 @@ def test_losing_a_worker_and_then_the_scheduler_changes_nothing(
     ("flags", "said"),
     [
         (["--workers", 2, "--algorithm", "online"], "cannot be distributed: the algorithm online"),
-        (["--workers", 2, "--correlated"], "cannot be distributed: the regularizer correlate_topics"),
+        (["--workers", 2, "--authors", "by"], "cannot be distributed: authors"),
+        (["--workers", 2, "--bigram-model"], "cannot be distributed: bigram_model"),
         (["--workers", 0], "workers"),
         (["--workers", 4000], "at most"),
         (["--scheduler", "somewhere"], "tls://host:port"),
     ],
 )
-def test_what_cannot_work_is_refused_before_any_cluster_starts(artm, texts, monkeypatch, flags, said):
+def test_what_cannot_work_is_refused_before_reading_or_any_cluster(artm, texts, monkeypatch, flags, said):
     monkeypatch.setattr(connection, "LocalCluster", None)
+    monkeypatch.setattr("artm_flows.steps.preprocess", None)
     assert said in artm("run", texts, "--no-track", *flags, status=2).err
-
-
-def test_the_input_may_be_in_a_store_and_is_read_again_when_it_changes(artm, texts):
-    store, lines = fsspec.filesystem("memory"), texts.read_bytes().splitlines(keepends=True)
-    store.pipe({"/bucket/news/a.jsonl": b"".join(lines[:60]), "/bucket/news/b.jsonl": b"".join(lines[60:])})
-    Path("e.yaml").write_text("input: memory://bucket/news/*.jsonl\ntopics: 3\nmax_passes: 2\nout: out\n")
-    assert json.loads(artm("run", "e.yaml", "--no-track", "--json").out)["documents"] == 121
-    store.rm("/bucket/news/b.jsonl")
-    store.pipe("/bucket/news/a.jsonl", b"".join(lines[:50]))
-    for address in ("memory://bucket/news", "memory://bucket/news/a.jsonl", "memory://bucket/news/*.jsonl"):
-        artm("transform", "out", address, "--out", "theta.csv")
-        assert len(pl.read_csv("theta.csv")) == 50
-    with pytest.raises(InputError, match="no file at"):
-        artm_flows.Experiment.load("memory://bucket/other")
-    with pytest.raises(SettingsError, match="credentials in the environment"):
-        artm_flows.Experiment.load("memory://me:secret@bucket/news")

@@ -8,7 +8,7 @@ from artm_engine.corpus import footprint
 from artm_engine.em import staged_start
 from artm_engine.models.recipes import resolve
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.sizing import check_fit
+from artm_engine.models.sizing import Size, check_fit, fits_at_once, parts_of
 
 RNG = np.random.default_rng(0)
 PHI = RNG.dirichlet(np.full(300, 0.05), 5)
@@ -60,9 +60,52 @@ def test_a_fit_that_cannot_fit_is_refused_with_a_remedy_that_works():
 
 def test_the_machine_is_the_budget_unless_a_smaller_one_is_set(monkeypatch):
     monkeypatch.setattr(budget, "available", lambda: 500 * budget.MB)
+    monkeypatch.setattr(budget, "_swap", lambda: 0)
     for size in (None, "1TB"):
         with pytest.raises(ArtmError, match="container allows 500 MB"):
             ARTM(50_000, memory_budget=size).fit(CORPUS)
+
+
+def test_the_machine_refuses_nothing_that_may_well_fit(monkeypatch):
+    needed = Size.of(CORPUS, 50_000, "clusters", (), False).total
+    monkeypatch.setattr(budget, "available", lambda: int(0.8 * needed))
+    monkeypatch.setattr(budget, "_swap", lambda: 0)
+    check_fit(CORPUS, 50_000, None)
+    with pytest.raises(ArtmError):
+        check_fit(CORPUS, 50_000, f"{0.7 * needed / budget.MB:.0f}MB")
+
+
+def test_metadata_extensions_and_tracking_count_against_a_budget():
+    rows = [{"text": "red wine " * 2 + "green tea" * (d % 2), "note": f"{d:10000}"} for d in range(500)]
+    noted = Corpus.from_texts(rows, text="text", max_df=1.0)
+    just = f"{Size.of(noted, 800, 'clusters', (), False).total / budget.MB + 1:.0f}MB"
+    with pytest.raises(ArtmError, match="leave the long columns"):
+        check_fit(noted, 800, just)
+    bare = Corpus.from_texts([row["text"] for row in rows], max_df=1.0)
+    check_fit(bare, 800, just)
+    with pytest.raises(ArtmError, match="at most"):
+        check_fit(bare, 800, just, parts=parts_of(vars(resolve(ModelSettings(correlated=True), bare))))
+    tracked = budget.Budget(budget.size_of(just), True, tracking=100 * budget.MB)
+    with budget.within(tracked), pytest.raises(ArtmError, match="untracked"):
+        check_fit(bare, 800, None)
+
+
+def test_fits_that_run_at_once_share_the_budget():
+    size = Size.of(CORPUS, 5000, "clusters", (), True)
+    for room, expected in ((0.5, 1), (3.5, 3)):
+        with budget.within(budget.Budget(int(size.shared + room * size.own), True)):
+            assert fits_at_once(CORPUS, 5000, ()) == expected
+
+
+def test_mapped_files_are_not_limited_by_the_usual_number_of_open_files(tmp_path):
+    resource = pytest.importorskip("resource")
+    (file := tmp_path / "batch").write_bytes(b"x")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        assert sum(int(each[0]) for each in [budget.mapped(file, "r") for _ in range(400)]) == 400 * ord("x")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
 def test_reading_stops_once_the_documents_are_too_many(monkeypatch):

@@ -132,10 +132,10 @@ class RemoteLoop(Loop):
         return _FetchingView(**vars(super()._view(active)), fetch=self._by_document)
 
     def _by_document(self, method: Callable[[Member, int], Floats], *shape: int) -> Floats:
-        assert self._crew
+        crew = self._reach(self.state.passes)
         whole = Scratch().zeros((len(self._corpus), *shape), np.float32)
         for turn, seats in self._turns():
-            for k, rows in zip(seats, self._crew.call(method, dict.fromkeys(seats, (turn,))), strict=True):
+            for k, rows in zip(seats, crew.call(method, dict.fromkeys(seats, (turn,))), strict=True):
                 whole[self._shares[k][turn].places] = rows
         return whole
 
@@ -145,8 +145,8 @@ class RemoteLoop(Loop):
             yield turn, [seat for seat, share in enumerate(self._shares) if turn < len(share)]
 
     def _sweep(self) -> Seen:
-        assert self._crew
-        counts = self._crew.total(Member.sweep, for_e_step(self.state, self._regularization))
+        crew = self._reach(self.state.passes)
+        counts = crew.total(Member.sweep, for_e_step(self.state, self._regularization))
         self._counts[:, : self.state.width] = counts.n_wt
         self._tally.likelihood[:] = counts.likelihood
         return counts.seen

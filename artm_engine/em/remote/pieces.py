@@ -13,7 +13,6 @@ from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.em.groups import GROUP
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.remote.needs import Details, of_e_step, reads_learned
-from artm_engine.em.remote.needs import obstacle as obstacle
 from artm_engine.em.state import State
 from artm_engine.text.metadata import DocumentTable
 

@@ -1,13 +1,13 @@
 """Independent jobs on a cluster, each given to whichever worker is free."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from artm_engine.em.remote.crew import Cluster, Crew, surviving
+from artm_engine.text.pipeline import on_threads
 
 T = TypeVar("T")
 
@@ -53,13 +53,9 @@ class Seats:
 def in_order(cluster: Cluster, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
     """The results of jobs that change nothing, so that one whose worker is lost can be run again."""
     n_seats = min(SEATS_A_THREAD * cluster.n_threads, MOST_SEATS)
-    seats, running = Seats(lambda seat: cluster.crew(int, [seat]), n_seats), deque[Future[T]]()
-    with closing(seats), ThreadPoolExecutor(n_seats) as pool:
-        for job in jobs:
-            running.append(pool.submit(seats.call, _run, job))
-            if len(running) == n_seats:
-                yield running.popleft().result()
-        yield from (each.result() for each in running)
+    # These seats hold nothing but the number of their worker's threads.
+    with closing(Seats(lambda seat: cluster.crew(int, [seat]), n_seats)) as seats:
+        yield from on_threads((partial(seats.call, _run, job) for job in jobs), n_seats)
 
 
 def _run(_: object, job: Callable[[], T]) -> T:

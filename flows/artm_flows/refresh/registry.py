@@ -37,7 +37,7 @@ def opened(client: MlflowClient, name: str) -> Iterator["Registry"]:
     key = hashlib.sha256(name.encode()).hexdigest()[:32]
     with (
         FileLock(state_folder("locks") / f"registry-{key}.lock"),
-        tempfile.TemporaryDirectory(prefix="artm-", ignore_cleanup_errors=True) as scratch,
+        tempfile.TemporaryDirectory(dir=state_folder("runs"), ignore_cleanup_errors=True) as scratch,
     ):
         with store.refusals(f"MLflow cannot give the versions of '{name}'"):
             registry = Registry(client, name, Path(scratch))

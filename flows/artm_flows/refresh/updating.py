@@ -67,20 +67,25 @@ def scratch_folder() -> Iterator[Path]:
 def read(experiment: Experiment, model: "ARTM", batches: Path) -> None:
     """As the model was trained. Its stored settings are never taken for the user's own, so run no code."""
     from artm_engine import Corpus
+    from artm_engine.budget import limited
     from artm_engine.models.updates.row_numbers import without_row_numbers
     from artm_engine.text.metadata import DocumentTable
 
     log.info(f"Reading {experiment.input}")
     model.n_jobs = experiment.model.n_jobs
+    model.memory_budget = experiment.model.memory_budget or model.memory_budget
     reading = experiment.reading.model_dump(exclude_defaults=True)
     reading.setdefault("split_into", model.encoder_.read_settings.split_into)
-    try:
-        corpus = model.encoder_.read(experiment.input, entities=experiment.preprocessing.entities, **reading)
-    except NoDocumentsError as error:
-        corpus = Corpus([], model.encoder_, DocumentTable().frame)
-        corpus.notes.append(f"Nothing was read: {error}.")
-    # Here, so that the index too keeps the earlier documents of those numbers.
-    without_row_numbers(corpus, model.fitted_.memory).save(batches)
+    with limited(model.memory_budget, state_folder("cache")):
+        try:
+            corpus = model.encoder_.read(
+                experiment.input, entities=experiment.preprocessing.entities, **reading
+            )
+        except NoDocumentsError as error:
+            corpus = Corpus([], model.encoder_, DocumentTable().frame)
+            corpus.notes.append(f"Nothing was read: {error}.")
+        # Here, so that the index too keeps the earlier documents of those numbers.
+        without_row_numbers(corpus, model.fitted_.memory).save(batches)
 
 
 def learn(experiment: Experiment, model: "ARTM", batches: Path) -> None:

@@ -40,7 +40,10 @@ def carry_out(
     """The recommended model is an ordinary run's, which is why its experiment file reproduces it."""
     check_destination(experiment)
     # Trials run whole on a worker, so the last fit may be one that only this machine can do.
-    with job.on_cluster(experiment, step, insists=False):
+    with (
+        job.on_cluster(experiment, step, insists=False),
+        job.within_budget(experiment.model.memory_budget, step),
+    ):
         batches, reused = job.prepare(experiment, step)
         outcome = step(explore)(experiment, batches, tracker.on_progress)
         run = results.recommended(experiment, outcome)

@@ -14,6 +14,7 @@ from artm_engine.models.counting.choice import bounds, choose
 from artm_engine.models.extensions import prepared
 from artm_engine.models.recipes import resolve
 from artm_engine.models.settings import ModelSettings
+from artm_engine.models.sizing import fits_at_once, parts_of
 from artm_engine.schema import validate
 from artm_flows.experiment import Experiment
 from artm_flows.sweeps.criteria import Criteria
@@ -24,7 +25,7 @@ from artm_flows.sweeps.proposals import Proposer
 from artm_flows.sweeps.ranges import syntax_shown
 from artm_flows.sweeps.remote import RemoteTrainer
 from artm_flows.sweeps.search import search, trial_threads
-from artm_flows.sweeps.space import Space
+from artm_flows.sweeps.space import TOPICS, Space
 from artm_flows.sweeps.splits import Splits
 from artm_flows.sweeps.study import Study, open_study
 from artm_flows.sweeps.trainer import Trainer
@@ -87,7 +88,7 @@ def _explore(experiment: Experiment, corpus: Corpus, on_progress: Callable[[Stud
         trainer = RemoteTrainer(space, criteria, splits, experiment.plugins, cluster, side_by_side)
     else:
         n_cores = Workers(experiment.model.n_jobs).n_threads
-        side_by_side = min(sweep.parallel_trials, n_cores)
+        side_by_side = min(sweep.parallel_trials, n_cores, _room_for_trials(space, splits.training))
         trainer = Trainer(space, criteria, splits, n_cores // side_by_side)
     with (
         open_study(experiment, corpus, space, criteria) as study,
@@ -114,6 +115,12 @@ def _explore(experiment: Experiment, corpus: Corpus, on_progress: Callable[[Stud
             {name: len(part) for name, part in vars(splits).items()},
             best.regularizers or [],
         )
+
+
+def _room_for_trials(space: Space, training: Corpus) -> int:
+    counts = [each or space.base[TOPICS] for each in space.topic_counts]
+    settings = resolve(validate(ModelSettings, space.default(min(counts))), training)
+    return fits_at_once(training, max(counts), parts_of(vars(settings)))
 
 
 def _auto(settings: ModelSettings, training: Corpus) -> int:

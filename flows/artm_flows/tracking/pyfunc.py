@@ -14,6 +14,7 @@ from mlflow.entities import LoggedModelOutput
 from mlflow.models import Model
 
 from artm_engine import ARTM
+from artm_engine.budget import working_folder
 from artm_engine.errors import InputError
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.tables import predictions, provenance, topic_columns
@@ -75,7 +76,7 @@ def log_model(
     """
     logged = client.create_logged_model(experiment_id, NAME, source_run_id=run_id, tags=process_tags())
     model_id: str = logged.model_id
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(dir=working_folder()) as scratch:
         folder = str(Path(scratch, NAME))
         mlflow.pyfunc.save_model(
             folder,
