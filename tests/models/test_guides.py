@@ -108,6 +108,13 @@ def test_the_number_of_topics_leaves_room_for_the_guides():
         fit(guides)
 
 
+def test_guides_for_every_subject_are_not_left_to_share_them_with_spare_topics():
+    model = fit({name: " ".join(words.split()[:2]) for name, words in THEMES.items()}, n_topics=None)
+    assert model.settings_.n_topics <= len(THEMES) + 2
+    found = np.array(model.topics()["name"])[model.transform(CORPUS).argmax(axis=1)]
+    assert (found == np.array(LABELS)).mean() > 0.9
+
+
 @pytest.mark.parametrize(
     ("guides", "error", "message"),
     [

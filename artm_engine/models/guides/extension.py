@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from artm_engine.models.fitted import Fitted
 
 FILE_NOTES = "guide_file_notes"
+MUCH_COVERED = 1 / 3
 
 
 class Guiding(Extension):
@@ -58,8 +60,13 @@ class Guiding(Extension):
             raise SettingsError(f"the guides ask for {guided} topics, and n_topics is {asked['n_topics']}")
 
     def usual_topics(self, corpus: Corpus) -> int:
-        """The documents that no guide asks for need topics too."""
-        return max(USUAL_TOPICS, self.fewest_topics() + USUAL_TOPICS // 2)
+        """The documents that no guide asks for need topics too. Any more would divide the guided subjects."""
+        from artm_engine.models.guides.start import coverage
+
+        guided = self.fewest_topics()
+        spare = max(USUAL_TOPICS - guided, USUAL_TOPICS // 2)
+        covered = coverage([match_guide(own, corpus) for own in self._guides], corpus)
+        return guided + (spare if covered < MUCH_COVERED else max(1, math.ceil(spare * (1 - covered) ** 2)))
 
     def regularizers(self, corpus: Corpus) -> list[Any]:
         lists = lists_of(self.earlier) if self.earlier else [match_guide(own, corpus) for own in self._guides]

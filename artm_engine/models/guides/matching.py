@@ -58,6 +58,9 @@ def match_guide(guide: Guide, corpus: Corpus) -> Lists:
         words or example or shares
     ):
         cause = "they may be too rare (min_df), too common (max_df), or stop words; keep_words keeps them"
+        if corpus.encoder.languages:
+            main = corpus.encoder.languages[corpus.vocabulary.main].name
+            cause = f"seed words must be in the main language, {main}; or {cause}"
         raise InputError(
             f"the corpus has nothing that the guide {guide.name!r} asks for"
             + (f" ({listing(guide.words)}): {cause}" if guide.words else "")

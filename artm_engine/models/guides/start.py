@@ -111,6 +111,22 @@ def start_guided(
     spread_counts(state, corpus.word_counts.sum(), corpus, SHARED_AFTER_MERGE, rng, workers)
 
 
+def coverage(guides: Sequence[Lists], corpus: Corpus) -> float:
+    """About what share of the documents is on the guides' subjects.
+
+    A long document may have a stray seed word, so at most twice those that are plainly alike are counted.
+    """
+    words = corpus.vocabulary.modalities[corpus.vocabulary.main]
+    counts = corpus.matrix()[:, words]
+    lengths, present, by_word = counts.sum(axis=1), counts.sign(), counts.tocsc()
+    claimed, alike = np.zeros((2, len(corpus)), np.bool_)
+    for guide in guides:
+        weights = _evidence(guide, corpus, by_word, lengths).weights
+        claimed |= weights > 0
+        alike |= _alike(present.T @ weights, weights, counts, lengths, corpus.word_counts[words])
+    return float(min(claimed.sum(), 2 * alike.sum()) / max(1, np.count_nonzero(lengths)))
+
+
 def _evidence(guide: Lists, corpus: Corpus, by_word: Any, lengths: Vector) -> Evidence:
     shares, example = listed(guide, corpus), np.zeros(by_word.shape[1])
     example[ids_of(guide.example, corpus)] = list(guide.example.values())

@@ -58,4 +58,5 @@ def _ids(word: str, encoder: Encoder) -> list[int]:
     if not encoder.from_text:
         return []
     # As in a document, punctuation may surround a word or cut it in two.
-    return [int(w) for w in encoder.encode([word]).word_counts.nonzero()[0]]
+    main = encoder.vocabulary.modalities[encoder.vocabulary.main]
+    return [int(w) for w in encoder.encode([word]).word_counts[main].nonzero()[0]]
