@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.languages.shown import shown_phi
 from artm_engine.models.names.naming import topic_names
 from artm_engine.models.scoring import kept_scores
 from artm_engine.scores.coherence import WINDOW
 from artm_engine.scores.health import diagnose
-from artm_engine.scores.summary import Measured, main_phi
+from artm_engine.scores.summary import Measured
 from artm_engine.scores.topics import top_words
 
 if TYPE_CHECKING:
@@ -29,17 +30,18 @@ def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFr
     if n_words < 1:
         raise SettingsError(f"n_words={n_words}: give at least 1")
 
-    def labels(name: str, n: int) -> list[list[str]]:
-        ids = vocabulary.modalities[name]
-        ranked = top_words(state.phi[ids], state.width, n).tolist()
+    def labels(name: str | None, n: int) -> list[list[str]]:
+        ids = vocabulary.modalities[name or vocabulary.main]
+        ranked = top_words(state.phi[ids] if name else shown, state.width, n).tolist()
         return [[vocabulary.labels[ids.start + w] for w in words if w >= 0] for words in ranked]
 
-    leading, roster = labels(vocabulary.main, 1), fitted.roster
+    shown, roster = shown_phi(fitted), fitted.roster
+    leading = labels(None, 1)
     return pl.DataFrame(
         {
             "id": roster.ids,
             "name": topic_names(fitted),
-            "words": pl.Series(labels(modality or vocabulary.main, n_words), dtype=pl.List(pl.String)),
+            "words": pl.Series(labels(modality, n_words), dtype=pl.List(pl.String)),
             "share": state.shares,
             "background": [t >= state.n_topics for t in range(state.width)],
             "dead": [not words for words in leading],
@@ -71,7 +73,7 @@ def _require_topics(measured: Measured) -> Measured:
 
 def _diagnosis(fitted: Fitted, measured: Measured) -> dict[str, Any]:
     state = fitted.delivered
-    phi = main_phi(state, fitted.encoder.vocabulary)[:, : state.width]
+    phi = shown_phi(fitted)[:, : state.width]
     n_tokens = state.n_w[fitted.encoder.is_word].sum()
     in_windows = bool(fitted.encoder.from_text and n_tokens > WINDOW * len(fitted.memory.documents))
     cohesion = measured.each_topic["cohesion"]
@@ -95,7 +97,7 @@ def notes(fitted: Fitted) -> list[str]:
     state, progress, settings = fitted.delivered, fitted.progress, fitted.settings
     lines = [progress.topic_count["note"]] if progress.topic_count else []
     if progress.scores.get("dead_topics"):
-        first_words = top_words(main_phi(state, fitted.encoder.vocabulary), state.width, 1)[:, 0]
+        first_words = top_words(shown_phi(fitted), state.width, 1)[:, 0]
         dead = [str(topic) for topic, w in sorted(zip(fitted.roster.ids, first_words, strict=True)) if w < 0]
         lines.append(f"{len(dead)} of {state.width} topics are dead, with no words left: {', '.join(dead)}.")
     if wiped := progress.scores.get("wiped_documents"):

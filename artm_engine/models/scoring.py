@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.languages.shown import with_own_coherence
 from artm_engine.models.names.collocations import find_collocations
 from artm_engine.scores.builtin import Coherence
 from artm_engine.scores.catalogue import build_scores, standard
@@ -19,9 +20,9 @@ from artm_engine.text.metadata import DocumentTable
 
 
 def measure_fit(fitted: Fitted, corpus: Corpus, workers: Workers, extra: Iterable[Any] | None) -> Measured:
-    return measure_state(
-        fitted.delivered, corpus, build_scores(extra), lambda: fitted.infer(corpus, workers).theta
-    )
+    scores = build_scores(extra)
+    measured = measure_state(fitted.delivered, corpus, scores, lambda: fitted.infer(corpus, workers).theta)
+    return with_own_coherence(measured, fitted, corpus, [*standard(), *scores])
 
 
 def check_scores(extra: Iterable[Any] | None, corpus: Corpus) -> None:

@@ -295,3 +295,20 @@ def test_bad_input_is_refused(tmp_path, reading, content, message):
     with pytest.raises(ArtmError, match=message):
         corpus = Corpus.from_texts([row | {"id": i} for i, row in enumerate(ROWS)], **reading)
         fit(corpus, bilingual_dictionary=None if content is None else path)
+
+
+def test_a_topic_of_another_language_alone_is_named_and_judged_in_it():
+    model = ARTM(8, n_jobs=1).fit(Corpus.from_texts(bilingual.unaligned(240), language_column="lang"))
+    songs = {"песня", "арфа", "танец", "хор", "лютня"}
+    [own] = (row for row in model.topics(5).iter_rows(named=True) if set(row["words"]) == songs)
+    assert set(own["name"].split(", ")) <= songs
+    assert set(model.topics(5, "text")["words"].explode()).isdisjoint(songs)
+    assert model.health()["status"].to_list() == ["ok"] * 8
+    npmi = model.topic_scores()["npmi"]
+    assert model.scores_["npmi"] == pytest.approx(npmi.mean())
+    assert model.health()["cohesion"].min() > 0.3
+
+
+def test_seed_words_of_another_language_are_refused_with_the_cause():
+    with pytest.raises(ArtmError, match="must be in the main language, english"):
+        fit(Corpus.from_texts(ROWS, **PARALLEL), guides={"Sea": "лодки, волны"})

@@ -10,8 +10,8 @@ import numpy as np
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.hooks import ratio
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.languages.shown import shown_phi
 from artm_engine.models.names.phrase_forms import is_ideographic, is_russian, tag_of
-from artm_engine.scores.summary import main_phi
 from artm_engine.scores.topics import top_words
 from artm_engine.text.normaliser import FUNCTION_WORD, Normaliser
 from artm_engine.text.settings import TextSettings
@@ -57,7 +57,7 @@ def akin(first: str, second: str) -> bool:
 def topic_terms(fitted: Fitted) -> list[list[Term]]:
     """A list for each column. A background topic is described by its likeliest words, common as they are."""
     state, vocabulary = fitted.delivered, fitted.encoder.vocabulary
-    phi, shares, weight = main_phi(state, vocabulary), state.shares, _weights(fitted.encoder)
+    phi, shares, weight = shown_phi(fitted), state.shares, _weights(fitted.encoder)
     ranked = top_words(phi, state.width, CANDIDATES)
     p_w = np.einsum("wt,t->w", phi[:, : state.width], shares.astype(np.float32)).clip(1e-30)
     exponents = np.where(np.arange(state.width) < state.n_topics, 1 - RELEVANCE, 0)
