@@ -6,11 +6,10 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, weighted_counts
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.m_step import MStep
+from artm_engine.em.pieces import pieces
 from artm_engine.em.simd import zeros
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
-
-RANDOM_AT_ONCE = 2**16
 
 
 def blank_state(corpus: Corpus, n_topics: int, n_background: int, weighting: Weighting) -> State:
@@ -23,12 +22,12 @@ def blank_state(corpus: Corpus, n_topics: int, n_background: int, weighting: Wei
 def random_start(state: State, corpus: Corpus, seed: int, workers: Workers) -> None:
     """Topics of equal size, with uniformly random weights for the words."""
     tokens = weighted_counts(corpus, state.weighting.modalities)
-    rng, step = np.random.default_rng(seed), max(1, RANDOM_AT_ONCE // state.width)
+    rng = np.random.default_rng(seed)
     for words in corpus.vocabulary.modalities.values():
         counts = state.n_wt[words, : state.width]
         mean = tokens[words].sum() / max(1, counts.size)
-        for first in range(0, len(counts), step):
-            part = counts[first : first + step]
+        for rows in pieces(counts):
+            part = counts[rows]
             part[:] = (1 - rng.random(part.shape, np.float32)) * np.float32(2 * mean)
     take_counts(state, corpus, workers)
 

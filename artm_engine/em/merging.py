@@ -8,18 +8,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.em.hooks import ratio
+from artm_engine.em.pieces import pieces
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 
 SORTED_AT_ONCE = 2**15
+# Topics are compared in this many of the commonest words, or in this many for each topic if that is more.
+COMPARED_WORDS, WORDS_A_TOPIC = 20_000, 10
 
 
 def merged_counts(spare: State, lengths: Floats, n_topics: int) -> tuple[Floats, Floats]:
     """n_wt and n_dt of `n_topics` topics. `lengths` are those of the documents in `spare`'s Θ."""
-    n_td = np.concatenate(spare.thetas)[:, : spare.width] * lengths[:, None]
+    from scipy.sparse import csc_array
+
+    width = spare.width
+    n_wt, n_dt = spare.n_wt[:, :width], np.concatenate(spare.thetas)[:, :width] * lengths[:, None]
+    common = np.argsort(-spare.n_w, kind="stable")[: max(COMPARED_WORDS, WORDS_A_TOPIC * width)]
     with one_thread():
-        by_word, by_document = _merge(spare.n_wt[:, : spare.width].T, n_td.T, n_topics)
-    return by_word.T, by_document.T
+        heirs = _heirs([n_wt[np.sort(common)], n_dt], n_wt.sum(axis=0, dtype=np.float64), n_topics)
+    joins = csc_array((np.ones(width, np.float32), heirs, np.arange(width + 1)))
+    return _joined(n_wt, joins), _joined(n_dt, joins)
+
+
+def _joined(counts: Floats, joins: Any) -> Floats:
+    result = np.empty((len(counts), joins.shape[0]), np.float32)
+    for rows in pieces(counts):
+        result[rows] = (joins @ counts[rows].T).T
+    return result
 
 
 def one_thread() -> Any:
@@ -35,15 +50,15 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
-def _merge(n_tw: Floats, n_td: Floats, n_topics: int) -> list[Floats]:
-    """Join the pairs that are small, and alike in both their words and their documents, until few are left.
+def _heirs(matrices: list[Floats], sizes: NDArray[np.float64], n_topics: int) -> NDArray[np.intp]:
+    """The topic that each column of n_wt and n_dt goes into. They are numbered from the largest.
 
+    The pairs that are small, and alike in both their words and their documents, are joined until few remain.
     A pair costs n_s·n_t/(n_s + n_t), as in Ward's method, times its two squared Hellinger distances.
     """
-    counts = [np.array(n_tw, order="C"), np.array(n_td, order="C")]
-    roots = [_roots(each) for each in counts]
+    roots, totals = zip(*map(_roots, matrices), strict=True)
     distances = [1 - each @ each.T for each in roots]
-    sizes, left = counts[0].sum(axis=1, dtype=np.float64), np.ones(len(n_tw), np.bool_)
+    heirs, left = np.arange(len(sizes)), np.ones(len(sizes), np.bool_)
     while (excess := left.sum() - n_topics) > 0:
         first, second = np.nonzero(np.triu(np.outer(left, left), 1))
         ward = ratio(sizes[first] * sizes[second], sizes[first] + sizes[second])
@@ -53,16 +68,20 @@ def _merge(n_tw: Floats, n_td: Floats, n_topics: int) -> list[Floats]:
         free = left.copy()
         for s, t in _cheapest_first(costs, first, second, free):
             free[s] = free[t] = left[t] = False
-            for each in (*counts, sizes):
+            for root, total in zip(roots, totals, strict=True):
+                share = np.float32(total[s] / (total[s] + total[t] or 1))
+                root[s] = _without_tiny(np.sqrt(share * root[s] ** 2 + (1 - share) * root[t] ** 2))
+            for each in (*totals, sizes):
                 each[s] += each[t]
+            heirs[heirs == t] = s
             grown.append(s)
             if len(grown) >= excess // 3:
                 break
-        for each, root, distance in zip(counts, roots, distances, strict=True):
-            root[grown] = _roots(each[grown])
+        for root, distance in zip(roots, distances, strict=True):
             distance[grown] = 1 - root[grown] @ root.T
             distance[:, grown] = distance[grown].T
-    return [each[left][np.argsort(-sizes[left], kind="stable")] for each in counts]
+    places = np.argsort(np.argsort(np.where(left, -sizes, np.inf), kind="stable"))
+    return np.asarray(places[heirs])
 
 
 def _cheapest_first(
@@ -80,7 +99,15 @@ def _cheapest_first(
         costs, first, second = costs[later], first[later], second[later]
 
 
-def _roots(counts: Floats) -> Floats:
-    roots = np.sqrt(counts * ratio(1, counts.sum(axis=1, keepdims=True)).astype(np.float32))
-    # Products of tiny roots would be denormal, which is very slow.
+def _roots(counts: Floats) -> tuple[Floats, NDArray[np.float64]]:
+    """A row for each topic, with the square roots of its column's shares; and the columns' sums."""
+    totals, roots = counts.sum(axis=0, dtype=np.float64), np.empty(counts.shape[::-1], np.float32)
+    factors = ratio(1, totals).astype(np.float32)
+    for rows in pieces(counts):
+        roots[:, rows] = _without_tiny(np.sqrt(counts[rows] * factors)).T
+    return roots, totals
+
+
+def _without_tiny(roots: Floats) -> Floats:
+    """Products of tiny roots would be denormal, which is very slow."""
     return np.asarray(roots * (roots > 1e-12))

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.hooks import Regularization, ratio
-from artm_engine.em.loop import Loop, Pass, Plan
+from artm_engine.em.loop import Pass, loop_for
+from artm_engine.em.shard import Plan
 from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
@@ -52,9 +53,10 @@ def fit_on_top(
         if state.weighting.modalities.get(name, 1):
             softened[words, : state.width] += beta.get(name, 0.0) * sizes
     state.beta = {}
-    loop = Loop(state, regularization, corpus, plan, workers, softened)
+    loop = loop_for(workers)(state, regularization, corpus, plan, workers, softened)
     for _ in range(n_passes):
         yield loop.advance()
+    loop.collect()
     state.alpha, state.beta, n_wt = alpha, beta, state.n_wt
     n_wt -= softened
     fresh_w, fresh_t = _totals(np.maximum(n_wt, 0, out=n_wt))

@@ -5,6 +5,7 @@ import numpy as np
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.em.e_kernels import SMALLEST
 from artm_engine.em.hooks import ratio
+from artm_engine.em.pieces import pieces
 from artm_engine.em.simd import Floats, pad
 from artm_engine.em.state import State
 
@@ -33,14 +34,18 @@ def _distinguish(phi: Floats, tau: float) -> None:
     τ_t = τ / Σ_w Σ_s φ_wt φ_ws, with s = t included, so a topic that is distinct already changes little.
     Training never sees this, so no topic is driven to collect the common words.
     """
-    sums = phi.sum(axis=1, keepdims=True)
-    divisors = sums - phi
-    divisors *= ratio(tau, (phi * sums).sum(axis=0, dtype=np.float64)).astype(np.float32)
-    divisors += 1
-    phi /= divisors
+    sums, overlaps = phi.sum(axis=1, keepdims=True), np.zeros(phi.shape[1])
+    for rows in pieces(phi):
+        overlaps += (phi[rows] * sums[rows]).sum(axis=0, dtype=np.float64)
+    taus = ratio(tau, overlaps).astype(np.float32)
+    for rows in pieces(phi):
+        phi[rows] /= (sums[rows] - phi[rows]) * taus + 1
     _normalise(phi)
 
 
 def _normalise(phi: Floats) -> None:
-    phi *= ratio(1, phi.sum(axis=0, dtype=np.float64)).astype(np.float32)
-    phi *= phi > SMALLEST
+    factors = ratio(1, phi.sum(axis=0, dtype=np.float64)).astype(np.float32)
+    for rows in pieces(phi):
+        part = phi[rows]
+        part *= factors
+        part *= part > SMALLEST

@@ -1,26 +1,40 @@
-"""The start for a large collection: topics form on a sample, and are refined on ever larger ones.
+"""The start for a large collection: spare topics form on a sample, and are merged on ever larger ones.
 
 Most of a fit's passes only decide what the topics are about, which a sample shows as well as the whole.
 The whole collection is needed for the rarer words, and those settle in a few passes.
 """
 
+import math
+
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.em.cluster_start import Once, always, cluster_start, plain_loop, plain_state, spread_counts
+from artm_engine.em.blocks import weighted_counts
+from artm_engine.em.cluster_start import (
+    SPARE,
+    Counted,
+    Once,
+    always,
+    k_means_start,
+    plain_state,
+    start_from,
+    train_and_merge,
+)
+from artm_engine.em.initialisation import take_counts
+from artm_engine.em.pieces import pieces
+from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 
-# The first sample's non-zeros.
-SMALLEST_SAMPLE, SAMPLE_A_TOPIC = 4_000_000, 40_000
+# The first sample's non-zeros. The sizes and the work below are in first samples.
+SMALLEST_SAMPLE, SAMPLE_A_TOPIC = 1_000_000, 10_000
+LARGE = 2
 # Each sample is this many times the last.
 GROWTH = 3
-# A collection is large from this many times the first sample. Below it, stages cost more than they save.
-LARGE = 10
-FIRST_PASSES, FEWEST_PASSES = 40, 4
-# A stage ends early once two passes together change the perplexity by less than this share.
-SETTLED = 3e-4
-# Keeps the words that a sample lacks within every topic's reach.
+STAGE_WORK, STAGE_PASSES = 12, (2, 7)
+FINAL_WORK, FEWEST_PASSES = 50, 3
+# Before it meets more documents, a word counts as seen this many more times, in topics of any kind.
+DOUBT = 3
 SHARED = 0.002
 
 
@@ -33,35 +47,57 @@ def is_large(n_nonzeros: int, n_topics: int) -> bool:
 
 
 def passes_over(n_nonzeros: int, n_topics: int) -> int:
-    """Every stage costs about the same, until it is down to a few passes."""
-    return int(np.clip(FIRST_PASSES * first_sample(n_topics) / n_nonzeros, FEWEST_PASSES, FIRST_PASSES))
+    """For a large collection. They grow without bound towards the usual fit's sizes, so there is no step."""
+    return max(FEWEST_PASSES, round(FINAL_WORK / (n_nonzeros / first_sample(n_topics) - LARGE)))
+
+
+def stages(n_nonzeros: int, n_topics: int) -> list[tuple[float, int, int]]:
+    """Each sample's non-zeros, topics and passes. The spare topics dwindle as the samples near the whole."""
+    first = first_sample(n_topics)
+    steps = math.log(n_nonzeros / first, GROWTH)
+    later = [
+        (n_nonzeros / GROWTH**k, math.ceil(n_topics * SPARE ** (k / steps)))
+        for k in range(math.ceil(steps) - 1, 0, -1)
+    ]
+    return [
+        (size, width, round(np.clip(STAGE_WORK * first / size, *STAGE_PASSES)))
+        for size, width in [(first, SPARE * n_topics), *later]
+    ]
 
 
 def staged_start(state: State, corpus: Corpus, seed: int, workers: Workers, once: Once = always) -> None:
-    rng, n_topics = np.random.default_rng(seed), state.n_topics
-    sizes = np.concatenate([np.diff(batch.indptr) for batch in corpus.batches])
-    rows = rng.permutation(np.flatnonzero(sizes))
-    reached, size = sizes[rows].cumsum(), first_sample(n_topics)
-    stage, n_tokens = plain_state(corpus, n_topics, state.weighting), 0.0
-    # A sample of over half the collection would save little.
-    while not n_tokens or 2 * size <= reached[-1]:
-        sample = corpus.bags(np.sort(rows[: 1 + reached.searchsorted(size)]))
-        priors = plain_state(sample, n_topics, state.weighting)
-        stage.alpha, stage.beta, stage.n_w = priors.alpha, priors.beta, sample.word_counts
-        if n_tokens:
-            spread_counts(stage, n_tokens, sample, SHARED, rng, workers)
-        else:
-            cluster_start(stage, sample, seed, workers, once)
-        _train(stage, sample, passes_over(size, n_topics), workers)
-        n_tokens, size = float(sample.word_counts.sum()), GROWTH * size
-    state.n_wt[:, :n_topics] = stage.n_wt[:, :n_topics]
-    spread_counts(state, n_tokens, corpus, SHARED, rng, workers)
+    def count(rng: np.random.Generator) -> Counted:
+        sizes = np.concatenate([np.diff(batch.indptr) for batch in corpus.batches])
+        rows = rng.permutation(np.flatnonzero(sizes))
+        reached, plan = sizes[rows].cumsum(), stages(corpus.n_nonzeros, state.n_topics)
+        kept = [width for _, width, _ in plan[1:]] + [state.n_topics]
+        counts = None
+        for (size, width, n_passes), n_kept in zip(plan, kept, strict=True):
+            sample = corpus.bags(np.sort(rows[: 1 + reached.searchsorted(size)]))
+            stage = plain_state(sample, width, state.weighting)
+            if counts is None:
+                k_means_start(stage, sample, seed, workers)
+            else:
+                stage.n_wt[:, :width], counts = _extended(counts, sample, state), None
+                take_counts(stage, sample, workers)
+            counts = train_and_merge(stage, sample, n_passes, n_kept, workers)
+            del stage
+        assert counts is not None
+        return _extended(counts, corpus, state), corpus.word_counts.sum()
+
+    start_from(count, "stages", SHARED, state, corpus, seed, workers, once)
 
 
-def _train(stage: State, sample: Corpus, n_passes: int, workers: Workers) -> None:
-    loop = plain_loop(stage, sample, workers)
-    for _ in range(n_passes):
-        loop.advance()
-        if len(stage.losses) > 2 and np.ptp(stage.losses[-3:]) < SETTLED:
-            break
-    stage.thetas, stage.losses = [], []
+def _extended(counts: Floats, corpus: Corpus, state: State) -> Floats:
+    """Turn a sample's n_wt into a guess at that of more documents, in place.
+
+    Scaling alone would lock a rare word to the topics that it first met.
+    """
+    n_w = weighted_counts(corpus, state.weighting.modalities).astype(np.float32)[:, None]
+    n_t = counts.sum(axis=0, dtype=np.float64)
+    doubt = (DOUBT * n_t / n_t.sum()).astype(np.float32)
+    for rows in pieces(counts):
+        part = counts[rows]
+        part += doubt
+        part *= n_w[rows] / part.sum(axis=1, keepdims=True)
+    return counts

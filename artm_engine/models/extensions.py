@@ -62,6 +62,10 @@ class Extension:
     def choose(self, asked: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
         """Change `asked`, the recipe under the user's `given` settings, before the rest is filled in."""
 
+    def is_idle(self, corpus: Corpus) -> bool:
+        """Whether it has nothing to do for these documents, so that the fit is the plain one."""
+        return False
+
     def regularizers(self, corpus: Corpus) -> list[Any]:
         """Those to add. One is left out if the user gives one of its kind."""
         return []

@@ -10,14 +10,14 @@ from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
 from artm_engine.em.staged_start import is_large, passes_over
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
-from artm_engine.models.settings import DECLARATIONS, USUAL_TOPICS, ModelSettings
+from artm_engine.models.settings import USUAL_TOPICS, ModelSettings
 from artm_engine.models.short_texts.recipe import (
     LONG_TEXTS,
     SHORT_TEXTS,
     choose_for_short_texts,
     short_text_beta,
 )
-from artm_engine.models.sizing import check_fit
+from artm_engine.models.sizing import check_fit, parts_of
 from artm_engine.regularizers import (
     Decorrelate,
     FixedSparsity,
@@ -124,8 +124,7 @@ def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | No
         usual_weights |= extension.weights(corpus)
     choose_for_short_texts(chosen, given, corpus, earlier)
     _choose_regularizers(chosen, given, corpus)
-    # Languages are declared for every model, and act only if the corpus has several.
-    if not corpus.encoder.languages and all(d.name == "languages" for d in DECLARATIONS if d.asked(settings)):
+    if all(each.is_idle(corpus) for each in extensions):
         _choose_for_size(chosen, given, corpus)
 
     weights = chosen["modality_weights"] = _by_modality(
@@ -134,7 +133,7 @@ def resolve(settings: ModelSettings, corpus: Corpus, earlier: ModelSettings | No
     if not weights[corpus.vocabulary.main]:
         raise SettingsError(f"the main modality, {corpus.vocabulary.main!r}, cannot have the weight 0")
     width = chosen["n_topics"] + chosen["n_background"]
-    check_fit(corpus, width, settings.memory_budget, chosen["init"])
+    check_fit(corpus, width, settings.memory_budget, chosen["init"], parts_of(chosen))
     if "alpha" not in chosen:
         chosen["alpha"] = choose_alpha(corpus, weights, width)
     if "distinctness" not in chosen:
@@ -185,7 +184,7 @@ def _choose_for_size(chosen: dict[str, Any], given: dict[str, Any], corpus: Corp
     if "init" not in given and chosen["init"] == "clusters":
         chosen["init"] = "stages"
     if chosen["init"] == "stages" and given.keys().isdisjoint({"max_passes", "tol"}):
-        chosen |= {"max_passes": passes_over(*size), "tol": 0}
+        chosen["max_passes"] = min(chosen["max_passes"], passes_over(*size))
 
 
 def _by_modality(

@@ -108,7 +108,8 @@ def notes(fitted: Fitted) -> list[str]:
         name.startswith("heldout_perplexity") for name in progress.scores
     ):
         lines.append("There is no held-out perplexity: the held-out documents have too few known words.")
-    if settings.tol and not progress.converged:
+    # A fit in stages is meant to end after a few passes.
+    if settings.tol and not progress.converged and settings.init != "stages":
         lines.append("The fit ran out of passes before it converged; a higher max_passes may improve it.")
     lines += [note for each in extensions_of(settings) for note in each.notes(fitted)]
     return [*fitted.roster.notes, *lines, *_health_notes(fitted)]

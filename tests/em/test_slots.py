@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
 
-from artm_engine import ARTM
-from artm_engine.em import merging
+from artm_engine import ARTM, Corpus
+from artm_engine.em.blocks import Weighting, make_blocks
+from artm_engine.em.cluster_start import plain_state
+from artm_engine.em.scratch import Scratch
 from artm_engine.em.slots import choice, layout
+from artm_engine.em.slots.step import SlotStep
+from artm_engine.em.workers import Workers
 from artm_engine.regularizers import SparsePhi, SparseTheta
 from tests import planted
 from tests.reference import norm
@@ -118,8 +122,16 @@ def test_a_damaged_theta_is_fitted_again(X, topic):
     assert np.isfinite(model.phi_).all()
 
 
-def test_merging_does_not_depend_on_how_many_pairs_are_sorted(monkeypatch):
-    counts = np.random.default_rng(0).gamma(0.2, size=(2, 60, 40)).astype(np.float32)
-    at_once = merging._merge(*counts, 20)
-    monkeypatch.setattr(merging, "SORTED_AT_ONCE", 7)
-    assert np.array_equal(at_once, merging._merge(*counts, 20))
+def test_the_first_slots_hold_the_topics_that_made_a_document():
+    rng = np.random.default_rng(0)
+    phi, made_by = rng.dirichlet(np.full(3000, 0.005), TOPICS), rng.integers(TOPICS, size=(50, 3))
+    X = rng.multinomial(90, phi[made_by].mean(axis=1))
+    X[0] = 0
+    corpus = Corpus.from_matrix(X)
+    state = plain_state(corpus, TOPICS, Weighting({}, None))
+    state.phi[:, :TOPICS], state.masses[:] = phi.T, 1
+    (block,) = make_blocks(corpus, state.weighting, Scratch())
+    theta = SlotStep(state, corpus.vocabulary, Workers(1)).first_theta(block)
+    dense = layout.unpacked(theta, layout.first_rows(block.by_document.indptr, TOPICS), np.zeros(TOPICS))
+    assert not dense[0].any()
+    assert np.take_along_axis(dense, made_by, 1)[1:].min() > 0.15

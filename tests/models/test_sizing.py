@@ -116,7 +116,8 @@ def test_reading_stops_once_the_documents_are_too_many(monkeypatch):
 
 def test_a_large_corpus_is_fitted_in_stages_and_loses_little(large):
     staged, usual = (ARTM(5, init=init, n_jobs=1).fit(CORPUS) for init in (None, "clusters"))
-    assert (staged.settings_.init, staged.n_passes_) == ("stages", 4)
+    assert (staged.settings_.init, staged.n_passes_) == ("stages", 6)
+    assert not any("passes" in note for note in staged.notes_)
     assert usual.n_passes_ > 10
     assert staged.score(COUNTS[1200:]) > usual.score(COUNTS[1200:]) - 0.01
     assert np.array_equal(ARTM(5, n_jobs=2).fit(CORPUS).phi_, staged.phi_)

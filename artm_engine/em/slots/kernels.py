@@ -71,37 +71,43 @@ def update_documents(
                     for t in range(low, high, LANES):
                         store(outside, t, load(outside, t) + load(phi_w, t) * ratio)
             wiped[d] = total(assigned) == 0
-            _admit(opened, n_rows * SLOTS, sums, outside, low, high, topics)
             for i in range(n_rows * SLOTS):
-                packed = row(theta, starts[d] + i // SLOTS)
-                packed[i % SLOTS] = topic_at(topics, i)
-                packed[COUNTS + i % SLOTS] = sums[i] if sums[i] > SMALLEST else 0
-                sums[i] = 0
+                t = topic_at(row(opened, i // SLOTS), i % SLOTS)
+                set_topic(topics, i, t)
+                outside[t] = 0
+            admit(topics, sums, n_rows * SLOTS, outside, low, high)
+            write_slots(topics, sums, n_rows * SLOTS, theta, starts[d])
 
 
 @inlined
-def _admit(opened: Floats, n_slots: int, sums: Any, outside: Any, low: int, high: int, topics: Any) -> None:
-    """Leave the largest of the slots and the window in `topics` and `sums`, and `outside` all zero."""
-    for i in range(n_slots):
-        t = topic_at(row(opened, i // SLOTS), i % SLOTS)
-        set_topic(topics, i, t)
-        outside[t] = 0
-    least = _least(sums, n_slots)
+def admit(topics: Any, sums: Any, n_slots: int, outside: Any, low: int, high: int) -> None:
+    """Leave the largest of the slots and of `outside[low:high]` in `topics` and `sums`; zero that range."""
+    place = least(sums, n_slots)
     for t in range(low, high):
-        if outside[t] > sums[least]:
-            set_topic(topics, least, t)
-            sums[least] = outside[t]
-            least = _least(sums, n_slots)
+        if outside[t] > sums[place]:
+            set_topic(topics, place, t)
+            sums[place] = outside[t]
+            place = least(sums, n_slots)
         outside[t] = 0
 
 
 @inlined
-def _least(values: Any, n: int) -> int:
-    least, value = 0, values[0]
+def least(values: Any, n: int) -> int:
+    place, value = 0, values[0]
     for i in range(1, n):
         if values[i] < value:
-            least, value = i, values[i]
-    return least
+            place, value = i, values[i]
+    return place
+
+
+@inlined
+def write_slots(topics: Any, sums: Any, n_slots: int, theta: Floats, first: int) -> None:
+    """Write a document's rows of Θ, and zero `sums`."""
+    for i in range(n_slots):
+        packed = row(theta, first + i // SLOTS)
+        packed[i % SLOTS] = topic_at(topics, i)
+        packed[COUNTS + i % SLOTS] = sums[i] if sums[i] > SMALLEST else 0
+        sums[i] = 0
 
 
 @kernel

@@ -26,14 +26,6 @@ def first_rows(indptr: Places, width: int) -> Places:
     return np.concatenate([[0], np.cumsum(rows.clip(1, max(1, width // SLOTS)))])
 
 
-def blank(starts: Places) -> Floats:
-    """No tokens, in the first topics."""
-    theta = zeros(int(starts[-1]), COLUMNS)
-    within = np.arange(len(theta)) - np.repeat(starts[:-1], np.diff(starts))
-    theta[:, :SLOTS] = SLOTS * within[:, None] + np.arange(SLOTS)
-    return theta
-
-
 def fits(theta: Floats, starts: Places, width: int) -> bool:
     """Whether the kernels may trust it, as it may come from a file."""
     return theta.shape == (starts[-1], COLUMNS) and bool(
@@ -41,11 +33,12 @@ def fits(theta: Floats, starts: Places, width: int) -> bool:
     )
 
 
-def unpacked(theta: Floats, starts: Places, alphas: NDArray[np.floating]) -> Floats:
-    """Documents × topics, padded. `alphas` are the topics' pseudo-counts."""
-    dense = zeros(len(starts) - 1, len(alphas))
-    documents = np.repeat(np.arange(len(dense)), np.diff(starts))
-    dense[documents[:, None], theta[:, :SLOTS].astype(np.intp)] = theta[:, SLOTS:]
+def unpacked(theta: Floats, starts: Places, alphas: NDArray[np.floating], step: int = 1) -> Floats:
+    """Every `step`-th document × topics, padded. `alphas` are the topics' pseudo-counts."""
+    numbers = np.arange(len(starts) - 1)
+    dense, documents = zeros(len(numbers[::step]), len(alphas)), np.repeat(numbers, np.diff(starts))
+    rows = np.flatnonzero(documents % step == 0)
+    dense[documents[rows, None] // step, theta[rows, :SLOTS].astype(np.intp)] = theta[rows, SLOTS:]
     dense[:, : len(alphas)] += alphas.astype(np.float32)
     dense /= np.maximum(dense.sum(axis=1, keepdims=True), np.float32(1e-30))
     return dense

@@ -1,6 +1,7 @@
 """The E-step of a block whose Θ is packed."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from artm_engine.em.blocks import Block, Part, cut
 from artm_engine.em.e_kernels import Cuts
 from artm_engine.em.hooks import ratio
 from artm_engine.em.simd import Floats, pad, padded, zeros
-from artm_engine.em.slots import kernels, layout
+from artm_engine.em.slots import first, kernels, layout
 from artm_engine.em.slots.layout import SLOTS, Places
 from artm_engine.em.slots.tiles import OPEN_COLUMNS, Model, new_tile
 from artm_engine.em.state import State
@@ -20,8 +21,6 @@ from artm_engine.em.workers import Workers
 
 # A document looks at about this many topics outside its slots in a pass.
 WINDOW = 128
-# A first Θ looks at all the topics this many times, and then settles.
-FULL_PASSES, SETTLING_PASSES = 2, 2
 
 
 @dataclass
@@ -40,15 +39,36 @@ class SlotStep:
         self._model = Model(state.phi, sums, *shares, np.float32(state.alpha))
 
     def first_theta(self, block: Block) -> Floats:
-        theta, cuts = layout.blank(self._starts(block)), cut(block.by_document, self.state.width)
-        self._update(block, cuts, theta, self._windows(self.state.width), range(FULL_PASSES))
-        self._update(block, cuts, theta, self._windows(WINDOW), range(-SETTLING_PASSES, 0))
+        starts, cuts = self._starts(block), cut(block.by_document, self.state.width)
+        theta = zeros(int(starts[-1]), layout.COLUMNS)
+        self.workers.run(
+            first.fill_slots,
+            cuts,
+            *(self._leaders, block.by_document, block.lengths, self._model.alpha, theta, starts),
+            own=lambda: zeros(4, self.state.width),
+        )
         return theta
+
+    @cached_property
+    def _leaders(self) -> first.Leaders:
+        n_words = len(self.state.phi)
+        leaders = first.Leaders(zeros(n_words, layout.COLUMNS), np.empty(n_words, np.float32))
+        self.workers.run(
+            first.find_leaders, _even(n_words), self._model, leaders, own=lambda: zeros(1, SLOTS)
+        )
+        return leaders
 
     def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int) -> NDArray[np.bool_]:
         """Update Θ in place, and tell the documents in which no token has a topic."""
-        turn = self.state.passes * n_passes
-        return self._update(block, cuts, theta, self._windows(WINDOW), range(turn, turn + n_passes))
+        starts, windows, wiped = self._starts(block), self._windows(), np.zeros(len(block), np.bool_)
+        for turn in range(self.state.passes * n_passes, (self.state.passes + 1) * n_passes):
+            self.workers.run(
+                kernels.update_documents,
+                cuts,
+                *(self._model, block.by_document, theta, starts, windows, block.rows + turn, wiped),
+                own=lambda: (new_tile(self.state.width), zeros(self.state.width // SLOTS, OPEN_COLUMNS)),
+            )
+        return wiped & (block.lengths > 0)
 
     def count(self, part: Part, theta: Floats, tally: Tally, n_wt: Floats, *weights: float) -> None:
         state, starts = self.state, self._starts(part.block)
@@ -63,26 +83,13 @@ class SlotStep:
             own=lambda: new_tile(state.width),
         )
 
-    def _update(
-        self, block: Block, cuts: Cuts, theta: Floats, windows: Places, turns: range
-    ) -> NDArray[np.bool_]:
-        starts, wiped = self._starts(block), np.zeros(len(block), np.bool_)
-        for turn in turns:
-            self.workers.run(
-                kernels.update_documents,
-                cuts,
-                *(self._model, block.by_document, theta, starts, windows, block.rows + turn, wiped),
-                own=lambda: (new_tile(self.state.width), zeros(self.state.width // SLOTS, OPEN_COLUMNS)),
-            )
-        return wiped & (block.lengths > 0)
-
     def _starts(self, block: Block) -> Places:
         return layout.first_rows(block.by_document.indptr, self.state.width)
 
-    def _windows(self, size: int) -> Places:
+    def _windows(self) -> Places:
         """The bounds of nearly equal ranges of topics, in whole vectors."""
         width = self.state.width
-        n_windows = max(1, round(width / size))
+        n_windows = max(1, round(width / WINDOW))
         inner = np.arange(n_windows) * (width // SLOTS) // n_windows * SLOTS
         return np.append(inner, padded(width))
 

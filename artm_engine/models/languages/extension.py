@@ -61,6 +61,9 @@ class Languages(Extension):
             # From a random start each language forms its own topics before the dictionary can pair them.
             asked.setdefault("init", "clusters")
 
+    def is_idle(self, corpus: Corpus) -> bool:
+        return not corpus.encoder.languages
+
     def regularizers(self, corpus: Corpus) -> list[Any]:
         settings = self.settings
         if not settings.bilingual_dictionary or uses(settings, *KINDS):

@@ -1,0 +1,1 @@
+"""Clusters of documents, from which a fit starts."""

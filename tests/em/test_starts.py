@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+from artm_engine import ARTM, Corpus
+from artm_engine.em import cluster_start, merging, staged_start
+from artm_engine.em.blocks import Weighting
+from artm_engine.em.clustering.projection import project
+from artm_engine.em.slots import layout
+from artm_engine.em.workers import Workers
+from tests import planted
+
+
+@pytest.mark.parametrize("shape", [(200, 90), (90, 200)])
+@pytest.mark.parametrize("own_rank", [0, 3, 12])
+def test_the_projection_agrees_with_numpy(shape, own_rank):
+    rng = np.random.default_rng(0)
+    matrix = (rng.normal(size=(shape[0], own_rank)) @ rng.normal(size=(own_rank, shape[1]))).astype(
+        np.float32
+    )
+    left, sizes, _ = np.linalg.svd(matrix, full_matrices=False)
+    points = project(csr_array(matrix), 5, 0, Workers(1))
+    assert np.allclose(np.abs(points), np.abs(left * sizes)[:, :5], atol=0.02)
+
+
+@pytest.fixture
+def doubled():
+    """A state in which topics t and t + 20 are nearly the same."""
+    rng = np.random.default_rng(0)
+    state = cluster_start.plain_state(Corpus.from_matrix(np.ones((70, 90))), 40, Weighting({}, None))
+    n_wt, theta = (np.tile(rng.gamma(0.2, size=(n, 20)), 2) * rng.uniform(1, 1.2, (n, 40)) for n in (90, 70))
+    state.n_wt[:, :40], state.thetas = n_wt, [theta.astype(np.float32)]
+    return state
+
+
+@pytest.mark.parametrize("limits", [{}, {"SORTED_AT_ONCE": 7}, {"COMPARED_WORDS": 30, "WORDS_A_TOPIC": 1}])
+def test_merging_joins_the_doubles_and_puts_the_largest_first(doubled, monkeypatch, limits):
+    for name, value in limits.items():
+        monkeypatch.setattr(merging, name, value)
+    n_wt, n_dt = merging.merged_counts(doubled, np.ones(70, np.float32), 20)
+    by_word, by_document = (each[:, :20] + each[:, 20:40] for each in (doubled.n_wt, doubled.thetas[0]))
+    order = np.argsort(-by_word.sum(axis=0))
+    assert np.allclose(n_wt, by_word[:, order])
+    assert np.allclose(n_dt, by_document[:, order])
+
+
+def test_unpacking_some_documents_gives_their_rows_of_the_whole():
+    starts, alphas = np.array([0, 1, 3, 4, 7, 8]), np.full(128, 0.01)
+    theta = np.hstack([np.arange(128).reshape(8, 16), np.random.default_rng(0).random((8, 16))])
+    assert np.array_equal(
+        layout.unpacked(theta, starts, alphas, 3), layout.unpacked(theta, starts, alphas)[::3]
+    )
+
+
+@pytest.mark.parametrize("n_topics", [1, 100, 1000])
+def test_the_work_has_no_step_as_a_collection_grows(n_topics):
+    def work(size):
+        passes = min(300, staged_start.passes_over(size, n_topics))
+        return size * n_topics * passes + np.prod(staged_start.stages(size, n_topics), axis=1).sum()
+
+    sizes = staged_start.first_sample(n_topics) * np.geomspace(staged_start.LARGE + 1e-3, 1e4, 2000)
+    assert staged_start.passes_over(sizes[0], n_topics) > 300
+    assert np.abs(np.diff(np.log([work(size) for size in sizes]))).max() < 0.25
+
+
+@pytest.mark.parametrize("first_sample", [2000, 10**6])
+def test_stages_find_the_planted_topics_across_batches(monkeypatch, first_sample):
+    monkeypatch.setattr(staged_start, "SMALLEST_SAMPLE", first_sample)
+    monkeypatch.setattr(staged_start, "SAMPLE_A_TOPIC", 1)
+    X, phi, _ = planted.plant(n_documents=1000, n_words=400)
+    X[0] = 0
+    model = ARTM(4, init="stages", distinctness=0).fit(planted.in_batches(X, 200))
+    assert np.abs(model.components_[:, None] - phi).sum(axis=2).min(axis=0).max() < 0.2
+
+
+@pytest.mark.parametrize("X", [np.ones((1, 1)), np.ones((50, 3)), np.array([[0, 0], [2, 1e-9]])])
+def test_stages_take_tiny_collections(X):
+    assert np.allclose(ARTM(3, init="stages", n_background=1).fit(X).transform(X).sum(axis=1), 1)
