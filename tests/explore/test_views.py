@@ -180,3 +180,19 @@ def test_numbers_are_short_and_never_nan():
         123457,
     ]
     assert short(np.nan) is None
+
+
+@pytest.mark.parametrize("cells", [10**6, 20])
+def test_repeating_a_text_in_pieces_does_not_narrow_its_intervals(monkeypatch, cells):
+    monkeypatch.setattr("artm_engine.scores.summary.CELLS_AT_ONCE", cells)
+    pick, words = np.random.default_rng(0), " ".join(THEMES.values()).split()
+    rows = [{"text": " ".join(pick.choice(words, 12)), "desk": "ab"[d % 2]} for d in range(30)]
+    repeated = [row | {"text": "\n\n".join([row["text"]] * 5)} for row in rows]
+    model = ARTM(3, max_passes=5).fit(rows)
+
+    def margins(collection):
+        [desk] = (each for each in Atlas(collection).breakdowns if each["name"] == "desk")
+        return [margin for own in desk["topics"].values() for margin in own["margin"]]
+
+    whole = margins(Collection.of(model, rows))
+    assert margins(Collection.of(model, repeated, split_into="paragraphs")) == pytest.approx(whole, rel=0.02)

@@ -12,6 +12,7 @@ from artm_engine.explore.views.columns import Grouping
 from artm_engine.explore.views.numbers import short
 from artm_engine.scores.summary import slices
 from artm_engine.scores.topics import top_words
+from artm_engine.text.documents import CHUNK_OF
 
 CANDIDATES = 40
 MOST_POINTS = 150_000
@@ -28,7 +29,13 @@ class Survey:
         self._firsts = np.cumsum([0, *(len(each.labels) for each in groupings)])
         members = self._members(known)
         self._counts = np.asarray(members.sum(axis=1))
+        # The pieces of a split document are not independent, so an interval rests on the whole documents.
+        wholes = _wholes(collection)
+        sizes = np.bincount(wholes, known)[wholes].clip(1)
+        split = bool((sizes > 1).any())
+        self._n_wholes, self._sized_counts = (members @ (1 / sizes)).round(), members @ sizes
         self._sums, self._squares = np.zeros((2, len(self._counts), width))
+        self._sized_sums = np.zeros_like(self._sums) if split else self._sums
         self._total, self._products = np.zeros(width), np.zeros((width, width))
         self.leads = np.zeros(width, np.int64)
         """The number of documents in which a topic is the largest."""
@@ -37,11 +44,17 @@ class Survey:
         trust = lengths / (lengths + max(np.median(lengths[known]) / 2 if self.n else 1, 1e-9))
         trust = np.maximum(trust, 1e-3).astype(np.float32)
         rows, scores = [np.zeros((width, 0), np.int64)], [np.zeros((width, 0), np.float32)]
-        for part in slices(n, width):
+        cuts = np.unique([*wholes.searchsorted([wholes[each.start] for each in slices(n, width)]), n])
+        for part in map(slice, cuts, cuts[1:]):
             theta = collection.rows(part) * known[part, None]
             exact, inside = theta.astype(np.float64), members[:, part]
             self._sums += inside @ exact
-            self._squares += inside @ exact**2
+            of_whole = exact
+            if split:
+                _, firsts, own = np.unique(wholes[part], return_index=True, return_inverse=True)
+                of_whole = np.add.reduceat(exact, firsts)[own]
+                self._sized_sums += inside @ (exact * sizes[part, None])
+            self._squares += inside @ (exact * of_whole)
             self._total += exact.sum(axis=0)
             self._products += theta.T @ theta
             self.leads += np.bincount(theta.argmax(axis=1)[known[part]], minlength=width)
@@ -73,11 +86,15 @@ class Survey:
 
         Periods and ranges are all there, in order. Of values, a topic has those where it is surely largest.
         """
-        n = self._counts[:, None]
+        n, wholes = self._counts[:, None], self._n_wholes[:, None]
         sums, squares = self._sums[:, columns], self._squares[:, columns]
         with np.errstate(all="ignore"):
             means = sums / n
-            margins = stdtrit(n - 1, 0.975) * np.sqrt((squares - sums * means).clip(0) / (n - 1) / n)
+            # Over the whole documents, the sum of (their pieces' θ − their number × the mean)².
+            spread = (
+                squares - 2 * means * self._sized_sums[:, columns] + means**2 * self._sized_counts[:, None]
+            )
+            margins = stdtrit(wholes - 1, 0.975) * np.sqrt(spread.clip(0) * wholes / (wholes - 1)) / n
         most = int(np.clip(MOST_POINTS // max(1, len(ids) * len(self._groupings)), 10, 60))
         views = []
         for grouping, first, stop in zip(self._groupings, self._firsts, self._firsts[1:], strict=False):
@@ -102,3 +119,11 @@ class Survey:
         groups = (each.groups + first for each, first in zip(self._groupings, self._firsts, strict=False))
         entries: Any = known[rows].astype(np.float64), (np.concatenate([none, *groups]), rows)
         return csc_array(entries, shape=(int(self._firsts[-1]), len(known)))
+
+
+def _wholes(collection: Collection) -> NDArray[np.intp]:
+    """Each row's whole document, numbered in order."""
+    table = collection.documents
+    if CHUNK_OF not in table.columns:
+        return np.arange(table.height)
+    return table[CHUNK_OF].cast(str).fill_null(table["id"]).rle_id().to_numpy().astype(np.intp)
