@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch, Derived, TokenOrder
 from artm_engine.corpus.kernels import look_up, merge_repeats, sift_runs, subtract_tokens
 from artm_engine.corpus.tokens import Terms, Tokens
+from artm_engine.text.codes import CodeTable, span_codes
 from artm_engine.text.documents import count_marked
 
 RUN = 5
@@ -154,23 +155,23 @@ def _stands_apart(
 
 def _sample(batches: Sequence[Batch]) -> TokenOrder:
     """About `SAMPLE_TOKENS` tokens at most, in whole documents, each once however many copies it has."""
-    total = sum(len(batch.order.words) for batch in batches if batch.order)
-    random = np.random.default_rng(0)
-    documents: dict[bytes, bytes] = {}
-    for order in (batch.order for batch in batches if batch.order):
-        sentences = np.zeros_like(order.words) if order.sentences is None else order.sentences
-        drawn = (random.random(len(order.indptr) - 1) * total < SAMPLE_TOKENS) & (
-            np.diff(order.indptr) >= RUN
-        )
-        spans = zip(order.indptr[:-1][drawn].tolist(), order.indptr[1:][drawn].tolist(), strict=True)
-        ids, numbers = order.words.data, sentences.data
-        documents.update((ids[start:stop].tobytes(), numbers[start:stop].tobytes()) for start, stop in spans)
-    words, sentences = (
-        np.frombuffer(bytearray().join(each), np.int32) for each in (documents, documents.values())
-    )
-    return TokenOrder(
-        np.cumsum([0, *map(len, documents)], dtype=np.int64) // words.itemsize, words, sentences
-    )
+    orders = [batch.order for batch in batches if batch.order]
+    total, random = sum(len(order.words) for order in orders), np.random.default_rng(0)
+    draws = [random.random(len(order.indptr) - 1) for order in orders]
+    seen, lengths, words, sentences = CodeTable(), [np.zeros(1, np.int64)], [], []
+    # Of several copies, the last stands for all.
+    for order, draw in zip(orders[::-1], draws[::-1], strict=True):
+        sizes = np.diff(order.indptr)
+        rows = np.flatnonzero((draw * total < SAMPLE_TOKENS) & (sizes >= RUN))[::-1]
+        ids = order.words.view(np.uint32)
+        is_new = np.zeros(len(sizes), np.bool_)
+        is_new[rows[seen.number(span_codes(ids, order.indptr[rows], order.indptr[rows + 1]))[1]]] = True
+        taken = is_new.repeat(sizes)
+        lengths.append(sizes[is_new])
+        words.append(order.words[taken])
+        sentences.append(np.zeros_like(words[-1]) if order.sentences is None else order.sentences[taken])
+    columns = (np.concatenate([np.zeros(0, np.int32), *parts]) for parts in (words, sentences))
+    return TokenOrder(np.concatenate(lengths).cumsum(), *columns)
 
 
 def _count_runs(indptr: NDArray[np.int64], codes: NDArray[np.int32]) -> NDArray[np.uint8]:

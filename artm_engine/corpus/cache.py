@@ -8,11 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from artm_engine.budget import trim
+from artm_engine.budget import MB, trim
 from artm_engine.corpus.batch_files import BatchFiles
 from artm_engine.errors import StorageError
 from artm_engine.storage import FolderFormat
 
+# Building a folder of this size leaves enough freed memory to be worth giving back.
+LARGE = 50 * MB
 LIBRARIES = ("chardet", "pymorphy3", "pymorphy3-dicts-ru", "pystemmer", "rjieba")
 
 
@@ -35,7 +37,8 @@ def cached(
                     manifest: dict[str, Any] = {}
                     with kind.write(folder, manifest) as draft:
                         fill(draft, manifest)
-                    trim()
+                    if sum(path.stat().st_size for path in folder.iterdir()) > LARGE:
+                        trim()
                     return folder
         except OSError as error:
             raise StorageError(

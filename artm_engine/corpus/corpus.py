@@ -118,6 +118,7 @@ class Corpus:
 
     @property
     def vocabulary(self) -> Vocabulary:
+        """The words that the batches count: their `tokens`, `labels` and `modalities`."""
         return self.encoder.vocabulary
 
     @cached_property

@@ -56,12 +56,12 @@ class Counting:
         """Number each chunk's terms, which goes in order, and leave the rest to a job."""
         for chunk, found in chunks:
             self.table.append(chunk)
-            check_reading(self.table.size, len(self._tokens))
+            check_reading(self.table.size, len(self._tokens), self.table.n_bytes)
             self.notes += chunk.notes
             if not chunk.size:
                 continue
             self._identities.append(found.identities)
-            words = found.scan and self._words(found.scan, found.joints)
+            words = self._words(found.scan, found.joints) if found.scan else None
             parts = []
             if self._entities and chunk.texts is not None:
                 parts.append(self._ready_made(self._entities.bags(chunk.texts)))

@@ -129,4 +129,5 @@ def _numbered(
         chosen += sorted(members, key=terms.tokens.__getitem__) if from_text else members
     new_ids = np.full(len(modality), -1, np.int32)
     new_ids[chosen] = np.arange(len(chosen))
-    return Vocabulary([terms.tokens[i] for i in chosen], [terms.labels[i] for i in chosen], spans), new_ids
+    tokens, labels = (list(map(each.__getitem__, chosen)) for each in (terms.tokens, terms.labels))
+    return Vocabulary(tokens, None if labels == tokens else labels, spans), new_ids

@@ -55,6 +55,7 @@ class Inspection:
 
 
 def inspect_corpus(corpus: Corpus) -> Inspection:
+    """What reading made of an input: its sizes, its commonest words, and what was dropped and why."""
     vocabulary, encoder, ids = corpus.vocabulary, corpus.encoder, corpus.documents["id"]
     main = vocabulary.modalities[vocabulary.main]
     in_main = np.arange(len(vocabulary)) < main.stop

@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -34,6 +35,19 @@ codecs.register_error("artm.mark", _mark)
 
 def read_blocks(file: File, encoding: str | None, notes: list[str]) -> Generator[str, None, None]:
     """The text in pieces, with its line ends as they are and U+FFFD for each undecodable byte."""
+    with closing(_decoded(file, encoding, notes)) as blocks:
+        yield from (text for text, _ in blocks)
+
+
+def utf8_blocks(file: File, encoding: str | None, notes: list[str]) -> Iterator[bytes | memoryview]:
+    """`read_blocks` in UTF-8."""
+    return (text.encode() if same is None else same for text, same in _decoded(file, encoding, notes))
+
+
+def _decoded(
+    file: File, encoding: str | None, notes: list[str]
+) -> Generator[tuple[str, memoryview | None], None, None]:
+    """Each piece of text, and its bytes if the file has them in sound UTF-8."""
     decoder, bad, size = None, 0, 0
     with open_bytes(file) as content:
         while True:
@@ -44,8 +58,13 @@ def read_blocks(file: File, encoding: str | None, notes: list[str]) -> Generator
                     notes.append(f"Detected the encoding {encoding}; set encoding if that is wrong.")
             if encoding is not None:
                 decoder = decoder or codecs.getincrementaldecoder(encoding)("artm.mark")
+            begun = decoder.getstate()[0] if decoder else b""
             text = decoder.decode(block, final=not block) if decoder else block.decode("ascii")
             size += len(block)
+            same = None
+            if encoding in (None, "utf-8") and _BAD not in text and BOM not in text:
+                unfinished = len(decoder.getstate()[0]) if decoder else 0
+                same = memoryview(begun + block)[: len(begun) + len(block) - unfinished]
             if _BAD in text:
                 bad += text.count(_BAD)
                 text = text.replace(_BAD, "\ufffd")
@@ -55,7 +74,7 @@ def read_blocks(file: File, encoding: str | None, notes: list[str]) -> Generator
                         "cannot be decoded; set encoding or repair it"
                     )
             # Files that were joined end to end have a byte-order mark each.
-            yield text.replace(BOM, "")
+            yield text.replace(BOM, ""), same
             if not block:
                 break
     if bad:
@@ -140,6 +159,8 @@ def _is_wide_or_binary(block: bytes) -> bool:
 def _is_utf8(sample: bytes) -> bool:
     """Whether sound UTF-8 characters are as many as faults, which does not happen by chance."""
     text = codecs.utf_8_decode(sample, "replace", False)[0]
+    if "\ufffd" not in text:
+        return not text.isascii()
     faults = text.count("\ufffd") - sample.count("\ufffd".encode())
     sound = len(text) - len(text.encode("ascii", "ignore")) - faults
     return sound >= max(faults, 1)

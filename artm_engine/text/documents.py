@@ -1,8 +1,10 @@
 """What every reader produces: documents, a chunk at a time."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import numpy as np
@@ -86,6 +88,13 @@ def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list
             group, total = [], 0
     if group:
         yield group
+
+
+def how_many_fit(sizes: list[int], n_held: int, characters_held: int) -> tuple[int, bool]:
+    """How many documents of these sizes `grouped` would add to a group, and whether it is then full."""
+    totals = list(accumulate(sizes, initial=characters_held))
+    fills = min(bisect_left(totals, CHUNK_CHARACTERS), CHUNK_DOCUMENTS - n_held)
+    return min(fills, len(sizes)), fills <= len(sizes)
 
 
 def too_long(where: str) -> LimitError:

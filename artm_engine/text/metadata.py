@@ -20,7 +20,7 @@ class DocumentTable:
     """Gathers the ids and metadata of chunks, as compact columns. Without any, polars is not imported."""
 
     def __init__(self, size: int = 0) -> None:
-        self.size = size
+        self.size, self.n_bytes = size, 0
         self.text_column: str | None = None
         self._ids = _Column()
         self._columns: dict[str, _Column] = {}
@@ -29,7 +29,7 @@ class DocumentTable:
         if chunk.ids is not None:
             self._ids.add(self.size, chunk.ids)
         for name, values in chunk.metadata.items():
-            self._columns.setdefault(name, _Column()).add(self.size, values)
+            self.n_bytes += self._columns.setdefault(name, _Column()).add(self.size, values)
         self.size += chunk.size
         self.text_column = self.text_column or chunk.text_column
 
@@ -68,9 +68,12 @@ class _Column:
     def __init__(self) -> None:
         self.pieces: dict[int, pl.Series] = {}
 
-    def add(self, first_row: int, values: list[Any]) -> None:
-        if any(value is not None for value in values):
-            self.pieces[first_row] = _series(values)
+    def add(self, first_row: int, values: list[Any]) -> int:
+        """Gives the bytes that they take."""
+        if values.count(None) == len(values):
+            return 0
+        self.pieces[first_row] = piece = _series(values)
+        return int(piece.estimated_size())
 
     def series(self, size: int) -> pl.Series:
         import polars as pl
@@ -124,7 +127,10 @@ def _series(values: list[Any]) -> pl.Series:
         if (
             inner := _scalar_type([item for value in present for item in value if item is not None])
         ) is not None:
-            return pl.Series(values, dtype=pl.List(inner), strict=False)
+            import pyarrow as pa
+
+            # polars would make a series of each list, which takes seventy times as long.
+            return pl.Series(pa.array(values, pa.large_list(pl.Series(dtype=inner).to_arrow().type)))
     elif (dtype := _scalar_type(present)) is not None:
         return pl.Series(values, dtype=dtype, strict=False)
     return _texts(values)

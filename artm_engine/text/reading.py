@@ -22,8 +22,9 @@ from artm_engine.text.readers import (
     uci,
     vowpal_wabbit,
 )
+from artm_engine.text.readers.chunking import Documents, as_chunks
 from artm_engine.text.readers.columns import Columns, Record
-from artm_engine.text.readers.records import Document, as_chunks, as_documents
+from artm_engine.text.readers.records import as_documents
 
 BAG_READERS = {
     "vw": vowpal_wabbit.read,
@@ -69,7 +70,7 @@ def _bags(format: Format, parts: list[Part], settings: ReadSettings, by_file: Fi
 
 def _rows(
     format: Format, parts: list[Part], settings: ReadSettings, usual: ReadSettings, by_file: FileNotes
-) -> Iterator[Document]:
+) -> Iterator[Documents]:
     for part in parts:
         columns = Columns(part.file, settings, usual, "row" if format in ("excel", "parquet") else "line")
         with by_file.about(part.name) as notes:

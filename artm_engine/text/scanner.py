@@ -51,9 +51,15 @@ def scan(texts: list[str] | Points) -> Scan:
     sentences, starts, ends, codes = sentences[:size], starts[:size], ends[:size], codes[:size]
     addresses, has_han = tally.tolist()
     if has_han:
-        source, starts, ends = _segment(points.joined, kinds[values[starts]] == HAN, starts, ends)
-        indptr, sentences = source.searchsorted(indptr), sentences[source]
-        codes = span_codes(values, starts.astype(np.int64), ends.astype(np.int64))
+        is_han = kinds[values[starts]] == HAN
+        source, starts, ends = _segment(points.joined, is_han, starts, ends)
+        indptr, sentences, codes, cut = (
+            source.searchsorted(indptr),
+            sentences[source],
+            codes[source],
+            is_han[source],
+        )
+        codes[cut] = span_codes(values, starts[cut].astype(np.int64), ends[cut].astype(np.int64))
 
     form_ids, firsts = CodeTable().number(codes)
     forms = Forms.copied(codes[firsts], values, starts[firsts], ends[firsts])

@@ -1,6 +1,7 @@
 """Typed tables: Parquet files, and pandas and polars frames."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, repeat
 from typing import Any
 
 from artm_engine.errors import InputError
@@ -8,6 +9,7 @@ from artm_engine.text.files import File, open_seekable
 from artm_engine.text.readers.columns import Record
 
 SLICE_ROWS = 1024
+_PLAIN = {str, int, bool, type(None)}
 
 
 def is_frame(value: Any) -> bool:
@@ -22,12 +24,16 @@ def parquet_records(file: File) -> Iterator[Record]:
         batches = pq.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False).iter_batches(
             SLICE_ROWS, use_threads=False
         )
-        yield from as_records(row for batch in batches for row in batch.to_pylist())
+        yield from _by_columns((batch.to_pydict() for batch in batches), 1)
 
 
-def frame_rows(frame: Any) -> Iterator[Mapping[Any, Any]]:
+def frame_records(frame: Any) -> Iterator[Record]:
+    return _by_columns(_slices(frame), 0)
+
+
+def _slices(frame: Any) -> Iterator[dict[Any, list[Any]]]:
     if not hasattr(frame, "itertuples"):
-        yield from frame.lazy().collect().iter_rows(named=True)
+        yield from (part.to_dict(as_series=False) for part in frame.lazy().collect().iter_slices(SLICE_ROWS))
         return
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
@@ -35,16 +41,32 @@ def frame_rows(frame: Any) -> Iterator[Mapping[Any, Any]]:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"the frame has two columns called {twice!r}; rename one")
     for start in range(0, len(frame), SLICE_ROWS):
-        yield from frame.iloc[start : start + SLICE_ROWS].to_dict("records")
+        yield frame.iloc[start : start + SLICE_ROWS].to_dict("list")
 
 
-def as_records(rows: Iterable[Mapping[Any, Any]], first: int = 1) -> Iterator[Record]:
+def _by_columns(slices: Iterable[dict[Any, list[Any]]], first: int) -> Iterator[Record]:
+    """`as_records` for a table's rows. Most columns need no look at each value."""
+    for part in slices:
+        columns, sizes = {}, []
+        for name, values in part.items():
+            types = set(map(type, values))
+            columns[str(name)] = values = values if types <= _PLAIN else list(map(plain, values))
+            sizes.append(map(len if types == {str} else _size, values))
+        rows = list(map(dict, map(zip, repeat(list(columns)), zip(*columns.values(), strict=True))))
+        yield from zip(count(first), map(sum, zip(*sizes, strict=True)), rows)
+        first += len(rows)
+
+
+def as_records(rows: Iterable[Mapping[Any, Any]], first: int) -> Iterator[Record]:
     for number, row in enumerate(rows, first):
         if not isinstance(row, Mapping):
             raise InputError(f"document {number} is of type {type(row).__name__}, but the first is a record")
         values = {str(name): plain(value) for name, value in row.items()}
-        size = sum(len(value) if isinstance(value, str | bytes | list) else 8 for value in values.values())
-        yield number, size, values
+        yield number, sum(map(_size, values.values())), values
+
+
+def _size(value: Any) -> int:
+    return len(value) if isinstance(value, (str, bytes, list)) else 8
 
 
 def plain(value: Any) -> Any:

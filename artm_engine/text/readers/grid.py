@@ -76,9 +76,11 @@ def records(
             problem = f"{counted(len(cells), 'cell')} where the header has {len(names)}"
             raise columns.malformed(line, problem + advice)
         else:
-            short += len(cells) < len(names)
-            cells = cells + [""] * (len(names) - len(cells))
-            values = {name: cell or None for name, cell in zip(names, cells, strict=False)}
+            if len(cells) < len(names):
+                short, cells = short + 1, cells + [""] * (len(names) - len(cells))
+            values = dict(
+                zip(names, [cell or None for cell in cells] if "" in cells else cells, strict=False)
+            )
             yield line, sum(map(len, cells)), values
     if titles:
         notes.append(tally("Skipped {} above the table.", titles, "line"))

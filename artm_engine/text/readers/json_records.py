@@ -169,7 +169,9 @@ class _Stream:
 
     def _checked(self, value: Any, end: int) -> Any:
         brackets = self._text.count("[", self._at, end) + self._text.count("{", self._at, end)
-        if brackets > MAX_DEPTH or _SURROGATE_ESCAPE.search(self._text, self._at, end):
+        if brackets > MAX_DEPTH or (
+            self._has_surrogates and _SURROGATE_ESCAPE.search(self._text, self._at, end)
+        ):
             return self._storable(value, 0)
         return value
 

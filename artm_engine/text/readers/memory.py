@@ -8,9 +8,10 @@ from typing import Any
 from artm_engine.errors import InputError
 from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, Chunk, grouped, too_long
 from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.readers.chunking import Documents, as_bags, as_chunks
 from artm_engine.text.readers.columns import Columns
-from artm_engine.text.readers.frames import as_records, frame_rows, is_frame, plain
-from artm_engine.text.readers.records import Document, as_bags, as_chunks, as_documents
+from artm_engine.text.readers.frames import as_records, frame_records, is_frame, plain
+from artm_engine.text.readers.records import as_documents
 from artm_engine.text.settings import MAIN_MODALITY
 
 _END = object()
@@ -25,19 +26,19 @@ def read_texts(
     """One pass over any iterable, whose first item tells what all are. Chunks are passed on as they are."""
     if isinstance(documents, str | bytes | PathLike):
         raise InputError("expected a list of texts, not a single one; to read a file, use Corpus.read(path)")
-    if is_frame(documents):
-        documents = frame_rows(documents)
-    if isinstance(documents, Mapping) or not isinstance(documents, Iterable):
+    is_table = is_frame(documents)
+    if not is_table and (isinstance(documents, Mapping) or not isinstance(documents, Iterable)):
         raise InputError(f"expected a list of texts or a frame, not a {type(documents).__name__}")
     settings, notes = settings or ReadSettings(), list[str]()
-    first, items = _peek(map(plain, documents))
+    first, items = _peek(frame_records(documents) if is_table else map(plain, documents))
     if isinstance(first, Chunk):
         yield from items
-    elif isinstance(first, Mapping):
+    elif isinstance(first, Mapping) or (is_table and first):
         if ids is not None:
             raise InputError("a table's ids are one of its columns: set id, not ids")
         columns = Columns("the table", settings, usual or ReadSettings(), "row")
-        yield from as_chunks(as_documents(as_records(items, 0), columns, notes), settings, notes)
+        records = items if is_table else as_records(items, 0)
+        yield from as_chunks(as_documents(records, columns, notes), settings, notes)
     elif isinstance(first, list):
         if settings.split_into:
             raise InputError("lists of tokens have no text for split_into to split")
@@ -45,10 +46,9 @@ def read_texts(
             names, terms = map(list, zip(*group, strict=True))
             yield Chunk(len(group), names, bags=as_bags(terms, in_order=True))
     else:
-        texts = _named(map(_text, enumerate(items)), ids)
-        yield from as_chunks(
-            (Document(name, text, len(text), [], {}) for name, text in texts), settings, notes
-        )
+        groups = grouped(_named(map(_text, enumerate(items)), ids), lambda item: len(item[1]))
+        blocks = (Documents.of([name for name, _ in group], [text for _, text in group]) for group in groups)
+        yield from as_chunks(blocks, settings, notes)
     if notes:
         yield Chunk(notes=notes)
 

@@ -1,28 +1,20 @@
-"""From the records of any table to documents, and from documents to chunks."""
+"""From the records of any table to documents."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, filterfalse, groupby, islice, repeat
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse, groupby, islice, repeat
 from operator import itemgetter
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any
 
-import numpy as np
-
-from artm_engine.errors import InputError
 from artm_engine.text.documents import CHUNK_OF as CHUNK_OF
 from artm_engine.text.documents import (
     MAX_DOCUMENT_CHARACTERS,
-    Bags,
-    Chunk,
-    Numbering,
-    counted,
     grouped,
     too_long,
 )
 from artm_engine.text.metadata import as_text
 from artm_engine.text.notes import tally
-from artm_engine.text.pieces import pieces
-from artm_engine.text.read_settings import ReadSettings
+from artm_engine.text.readers.chunking import Documents
 from artm_engine.text.readers.columns import MAX_COLUMNS, Record, Roles
 from artm_engine.text.readers.columns import Columns as Columns
 from artm_engine.text.readers.versions import UNTAGGED, Version, whole_text
@@ -30,30 +22,7 @@ from artm_engine.text.readers.versions import UNTAGGED, Version, whole_text
 SAMPLE_RECORDS = 1000
 
 
-class Document(NamedTuple):
-    """`size` is roughly its weight in characters, and `terms` are those of the extra modalities."""
-
-    id: str | None
-    text: str
-    size: int
-    terms: list[tuple[str, str]]
-    metadata: dict[str, Any]
-    text_column: str | None = None
-    numbered: bool = False
-    versions: tuple[Version, ...] = ()
-    start: int = 0
-
-    def tagged(self, column: str, value: str) -> Self:
-        """With one more column of metadata. One that had the same name gets an underscore."""
-        metadata, spare = dict(self.metadata), column
-        while spare in metadata:
-            spare += "_"
-        if spare != column:
-            metadata[spare] = metadata[column]
-        return self._replace(metadata=metadata | {column: value})
-
-
-def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) -> Iterator[Document]:
+def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) -> Iterator[Documents]:
     """Documents from records, which need not all have the same columns."""
     seen: dict[str, None] = {}
     roles_of: dict[tuple[str, ...], Roles] = {}
@@ -75,7 +44,7 @@ def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) 
         for roles, members in groupby(map(roles_of.__getitem__, layouts)):
             run = slice(stop, stop := stop + len(list(members)))
             textless += len(rows[run]) * (roles.text is None and not roles.parallel)
-            yield from _documents(lines[run], sizes[run], rows[run], roles, columns)
+            yield _documents(lines[run], sizes[run], rows[run], roles, columns)
     if not roles_of:
         return
     columns.require_text(list(seen))
@@ -91,7 +60,7 @@ def _blocks(records: Iterator[Record]) -> Iterator[list[Record]]:
 
 def _documents(
     lines: Sequence[int], sizes: Sequence[int], rows: Sequence[dict[str, Any]], roles: Roles, columns: Columns
-) -> Iterator[Document]:
+) -> Documents:
     """Records with the same roles are taken apart column by column, which needs no Python for each."""
 
     def cells(column: str) -> list[str]:
@@ -100,69 +69,28 @@ def _documents(
             return values if str in types else list(map(str, values))
         return list(map(_scalar, rows, repeat(column), repeat(columns), lines))
 
-    ids: Iterable[str | None] = repeat(None)
+    ids: list[str | None] = [None] * len(rows)
     if roles.id is not None:
         ids = [name or None for name in map(str.strip, cells(roles.id))]
     texts, *others = list(map(cells, roles.text or ())) or [[""] * len(rows)]
     if others:
         texts = ["\n\n".join(filter(None, parts)) for parts in zip(texts, *others, strict=True)]
-    versions: Iterable[tuple[Version, ...]] = repeat(())
+    versions: list[tuple[Version, ...]] = [()] * len(rows)
     if roles.parallel or roles.language:
         versions = list(map(_versions, texts, rows, repeat(roles), repeat(columns), lines))
         texts = list(map(whole_text, versions))
-    if max(lengths := list(map(len, texts))) > MAX_DOCUMENT_CHARACTERS:
-        raise too_long(f"{columns.path}, record {lines[lengths.index(max(lengths))]}")
-    terms: Iterable[list[tuple[str, str]]] = repeat([])
+    found = Documents.of(ids, texts, columns.found_text)
+    if (longest := max(found.sizes)) > MAX_DOCUMENT_CHARACTERS:
+        raise too_long(f"{columns.path}, record {lines[found.sizes.index(longest)]}")
+    terms = found.terms
     if roles.modalities:
         terms = list(map(_terms, rows, repeat(roles), repeat(columns), lines))
     for used in {roles.id, *(roles.text or ()), *roles.parallel.values()} - {None}:
         for values in rows:
             del values[used]  # type: ignore[arg-type]
-    rest = repeat(columns.found_text), repeat(False), versions, repeat(0)
-    fields = zip(ids, texts, map(max, sizes, lengths), terms, rows, *rest, strict=False)
-    return map(tuple.__new__, repeat(Document), fields)
-
-
-def as_chunks(documents: Iterable[Document], settings: ReadSettings, notes: list[str]) -> Iterator[Chunk]:
-    if settings.split_into:
-        documents = _split(documents, settings.split_into, notes)
-    for group in grouped(documents, itemgetter(2)):
-        ids, texts, _, terms, rows, columns, numbered, versions, starts = map(list, zip(*group, strict=True))
-        metadata = {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain(*rows))}
-        bags = as_bags(terms) if any(terms) else None
-        tagged = versions if any(versions) else None
-        yield Chunk(len(group), ids, texts, bags, metadata, [], columns[0], numbered, tagged, starts)
-
-
-def as_bags(documents: list[list[tuple[str, str]]], *, in_order: bool = False) -> Bags:
-    """Each use of a term counts once."""
-    numbers = Numbering[tuple[str, str]]()
-    entries = np.fromiter(map(numbers.__getitem__, chain(*documents)), np.int32)
-    indptr = np.cumsum([0, *map(len, documents)], dtype=np.int64)
-    order = np.ones(len(numbers), bool) if in_order else None
-    return Bags(indptr, entries, np.ones(len(entries), np.float32), list(numbers), order)
-
-
-def _split(
-    documents: Iterable[Document], size: Literal["paragraphs"] | int, notes: list[str]
-) -> Iterator[Document]:
-    n_documents = n_pieces = 0
-    for document in documents:
-        name, filled = document.id or str(n_documents), [each for each in document.versions if each[1]]
-        if len(filled) > 1:
-            raise InputError("split_into cannot go with parallel: the translations' pieces would not match")
-        whole = document.tagged(CHUNK_OF, name)._replace(numbered=document.numbered or not document.id)
-        end = 0
-        for number, text in enumerate(pieces(document.text, size), 1):
-            n_pieces += 1
-            versions = tuple((tag, text) for tag, _ in filled)
-            start = document.text.index(text, end)
-            end = start + len(text)
-            yield whole._replace(
-                id=f"{name}#{number}", text=text, size=len(text), versions=versions, start=start
-            )
-        n_documents += 1
-    notes.append(f"Split {counted(n_documents, 'document')} into {counted(n_pieces, 'piece')}.")
+    return found._replace(
+        sizes=list(map(max, sizes, found.sizes)), terms=terms, rows=list(rows), versions=versions
+    )
 
 
 def _versions(

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.text.decoding import count_line_ends, line_blocks
-from artm_engine.text.documents import Chunk
-from artm_engine.text.files import malformed
+from artm_engine.text.decoding import utf8_blocks
+from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, Chunk, too_long
+from artm_engine.text.files import File, malformed
 from artm_engine.text.formats import Part
 from artm_engine.text.pipeline import ahead
 from artm_engine.text.readers.counts import MAX_COUNT, modality_name, ordered_bags, parse_count
@@ -32,21 +32,35 @@ def read(part: Part, encoding: str | None, notes: list[str]) -> Iterator[Chunk]:
             return _chunk(data)
         except _FieldError as error:
             place, problem = error.args
-            line = first_line + count_line_ends(data[:place].decode())
+            line = first_line + _line_ends(data[:place])
             raise malformed(part.file, line, f"{problem}; a field is token or token:count") from None
 
-    stretches = _stretches(line_blocks(part.file, encoding, notes))
+    stretches = _stretches(part.file, utf8_blocks(part.file, encoding, notes))
     return (chunk for chunk in ahead(partial(parse, *stretch) for stretch in stretches) if chunk.size)
 
 
-def _stretches(blocks: Iterator[tuple[int, str]]) -> Iterator[tuple[int, bytearray]]:
-    """Whole lines in UTF-8, with the number of the first."""
-    for first_line, text in blocks:
-        data = bytearray(text.encode())
-        while len(data) < CHUNK_BYTES and (block := next(blocks, None)):
-            data += block[1].encode()
+def _stretches(file: File, blocks: Iterator[bytes | memoryview]) -> Iterator[tuple[int, bytearray]]:
+    """Whole lines, with the number of the first."""
+    line, data, cut = 1, bytearray(), 0
+    for block in blocks:
+        start = max(len(data) - 1, 0)
+        data += block
+        # A last CR may be half of a line end.
+        cut = data.rfind(b"\n", start) + 1 or data.rfind(b"\r", start, -1) + 1 or cut
+        if len(data) - cut > MAX_DOCUMENT_CHARACTERS and len(data[cut:].decode()) > MAX_DOCUMENT_CHARACTERS:
+            raise too_long(f"{file}, line {line + _line_ends(data[:cut])}")
+        if cut >= CHUNK_BYTES:
+            rest = data[cut:]
+            del data[cut:]
+            yield line, data
+            line, data, cut = line + _line_ends(data), rest, 0
+    if data:
         data += b"\n"
-        yield first_line, data
+        yield line, data
+
+
+def _line_ends(data: bytearray) -> int:
+    return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
 
 
 def _chunk(data: bytearray) -> Chunk:
