@@ -5,9 +5,11 @@ scores; tomotopy's includes learning α. Both sample the training part of a corp
 """
 
 import argparse
+import time
 from itertools import product
 from statistics import geometric_mean
 
+from artm_engine import ARTM
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.scorer import Scorer
 from experiments.benchmarks.tables import print_header, print_row
@@ -16,6 +18,7 @@ from experiments.benchmarks.tables import print_header, print_row
 SWEEPS = {"20ng": 50, "searchsnippets": 200}
 TOPICS = 20, 100, 400
 HEADER = ["Corpus, topics", "Sweeps", "tomotopy, ns a token", "Ours, ns a token", "Times faster"]
+INFERENCE = {"passes": 10, "documents": 500, "sweeps": 100}
 SCORES = {"perplexity": ".0f", "npmi": ".3f"}
 
 
@@ -34,6 +37,19 @@ def compare(name: str, topics: int, sweeps: int, scored: bool) -> tuple[float, l
     return ratio, row
 
 
+def compare_inference(name: str, topics: int) -> list[str]:
+    documents, _ = corpora.split(corpora.load(name))
+    peer = libraries.run("tomotopy", "tomotopy_inference", documents, {"topics": topics, **INFERENCE}).seconds
+    matrix, sweeps = documents.matrix(), INFERENCE["sweeps"]
+    model = ARTM(topics, algorithm="gibbs", max_passes=INFERENCE["passes"], inference_passes=sweeps, n_jobs=1)
+    model.fit(matrix).transform(matrix[:1])
+    some, started = matrix[: INFERENCE["documents"]], time.perf_counter()
+    model.transform(some)
+    ours = time.perf_counter() - started
+    times = (f"{each * 1e9 / sweeps / some.sum():.0f}" for each in (peer, ours))
+    return [f"{name}, {topics}", str(sweeps), *times, f"{peer / ours:.1f}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sweeps", type=int, help="the same number for every case")
@@ -46,7 +62,10 @@ def main() -> None:
         ratio, row = compare(name, topics, arguments.sweeps or SWEEPS[name], arguments.scores)
         ratios.append(ratio)
         print_row(*row)
-    print(f"\nGeometric mean {geometric_mean(ratios):.1f} times, least {min(ratios):.1f} times.")
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f} times, least {min(ratios):.1f} times.\n\nInference:")
+    print_header(*HEADER)
+    for name, topics in product(SWEEPS, TOPICS):
+        print_row(*compare_inference(name, topics))
 
 
 if __name__ == "__main__":

@@ -1,3 +1,1 @@
 """LDA by collapsed Gibbs sampling."""
-
-from artm_engine.em.gibbs.sampler import Sampler as Sampler

@@ -7,8 +7,9 @@ that, so the rest of the library sees an ordinary state.
 import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.gibbs.draws import Topics, topics_by_rank
 from artm_engine.em.gibbs.inference import sample_block
-from artm_engine.em.gibbs.kernels import Sample, Topics, blend, count_sample, sweep, topics_by_rank
+from artm_engine.em.gibbs.kernels import Sample, blend, count_sample, sweep
 from artm_engine.em.gibbs.tokens import Tokens, make_tokens
 from artm_engine.em.hooks import Regularization
 from artm_engine.em.inference import SETTLING_PASSES
@@ -35,12 +36,13 @@ class Sampler:
         self._m_step = MStep(state, Regularization([], state.n_topics, 0), corpus, workers)
         self._modalities = corpus.vocabulary.modalities
         scratch = Scratch()
-        self._blocks = list(make_tokens(corpus, state.weighting.modalities, scratch))
+        blocks = make_tokens(corpus, state.weighting.modalities)
+        self._blocks = [Tokens(*map(scratch.keep, tokens)) for tokens in blocks]
         if not state.assignments:
             rng = None if informed_start or state.passes else np.random.default_rng(seed)
             state.assignments = [scratch.keep(self._first_topics(tokens, rng)) for tokens in self._blocks]
             state.losses = []
-        if list(map(len, state.assignments)) != [tokens.lengths.sum() for tokens in self._blocks]:
+        if list(map(len, state.assignments)) != [len(tokens.words) for tokens in self._blocks]:
             raise StorageError("the model's sampled topics are not those of these documents; fit again")
         self._sample = self._counted()
         self._by_rank, self._buffer = topics_by_rank(state.width), zeros(2, state.width)
@@ -48,7 +50,7 @@ class Sampler:
     def _first_topics(self, tokens: Tokens, rng: np.random.Generator | None) -> Topics:
         """At random, or else drawn to suit Φ."""
         if rng:
-            return rng.integers(self.state.width, size=int(tokens.lengths.sum()), dtype=np.uint16)
+            return rng.integers(self.state.width, size=len(tokens.words), dtype=np.uint16)
         return sample_block(self.state, tokens, SETTLING_PASSES, self._seed)[0]
 
     def _counted(self) -> Sample:
@@ -64,7 +66,7 @@ class Sampler:
             prior_mass=beta * sizes,
         )
         for tokens, topics in zip(self._blocks, state.assignments, strict=True):
-            count_sample(tokens.rows, topics, sample)
+            count_sample(tokens, topics, sample)
         # Rounded as the kernel rounds it, or a resumed chain would take another path.
         masses = (sample.n_t + sample.prior_mass[:, None]).astype(np.float32)
         np.divide(1, masses, out=sample.inverse[:, : state.width], where=masses > 0)
@@ -76,8 +78,8 @@ class Sampler:
         stream = np.random.default_rng([self._seed, state.passes]).integers(2**64, size=1, dtype=np.uint64)
         likelihood, n_tokens = np.zeros(len(self._modalities)), sample.n_t.sum(axis=1)
         alpha = np.float32(state.alpha)
-        for (rows, lengths), topics in zip(self._blocks, state.assignments, strict=True):
-            sweep(rows, lengths, topics, sample, alpha, self._by_rank, stream, self._buffer, likelihood)
+        for tokens, topics in zip(self._blocks, state.assignments, strict=True):
+            sweep(tokens, topics, sample, alpha, self._by_rank, stream, self._buffer, likelihood)
         state.passes += 1
         state.losses.append(float(-likelihood.sum() / n_tokens.sum()))
         blend(state.n_wt, sample.n_wt, np.float32((RECENCY + 1) / (RECENCY + len(state.losses))))

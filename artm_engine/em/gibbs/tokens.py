@@ -22,24 +22,39 @@ MAX_COUNT = 2**24
 class Tokens(NamedTuple):
     """A batch's documents. A word stands for as many tokens as its weighted count."""
 
-    rows: Rows
+    words: NDArray[np.uint32]
+    starts: NDArray[np.int64]
     lengths: NDArray[np.int64]
+    order: NDArray[np.int64]
+    """The longest first, so that documents which are sampled together end together."""
+
+    def sorted(self) -> "Tokens":
+        """With each document's words by number."""
+        keys = np.arange(len(self.lengths)).repeat(self.lengths) << 32 | self.words
+        return self._replace(words=np.sort(keys).astype(np.uint32))
 
 
-def make_tokens(corpus: Corpus, modalities: dict[str, float], scratch: Scratch) -> Iterator[Tokens]:
+def make_tokens(corpus: Corpus, modalities: dict[str, float]) -> Iterator[Tokens]:
+    for rows, ends in _checked(corpus, modalities):
+        words, lengths = rows.index.astype(np.uint32).repeat(rows.counts.astype(np.int64)), np.diff(ends)
+        yield Tokens(words, ends[:-1], lengths, np.argsort(-lengths, kind="stable"))
+
+
+def _checked(corpus: Corpus, modalities: dict[str, float]) -> Iterator[tuple[Rows, NDArray[np.int64]]]:
+    """Each batch's weighted counts, and the number of tokens before each document and after the last."""
     _check("the documents have", weighted_counts(corpus, modalities).sum(), MAX_TOKENS)
-    for block in make_blocks(corpus, Weighting(modalities, None), scratch):
+    for block in make_blocks(corpus, Weighting(modalities, None), Scratch()):
         indptr, _, counts = block.by_document
         if (fractions := counts[counts != np.floor(counts)]).size:
             raise InputError(f"algorithm='gibbs' needs whole counts, and a document has {fractions[0]:g}")
-        lengths = np.diff(np.append(0, counts.cumsum(dtype=np.int64))[indptr])
-        _check("a document has", lengths.max(initial=0), MAX_COUNT)
-        yield Tokens(block.by_document, lengths)
+        ends = np.append(0, counts.astype(np.int64).cumsum())[indptr]
+        _check("a document has", np.diff(ends).max(initial=0), MAX_COUNT)
+        yield block.by_document, ends
 
 
 def check_corpus(corpus: Corpus, modalities: dict[str, float]) -> None:
     """Refuse documents that cannot be trained on."""
-    for _ in make_tokens(corpus, modalities, Scratch()):
+    for _ in _checked(corpus, modalities):
         pass
     _check("a word has", weighted_counts(corpus, modalities).max(), MAX_COUNT)
 

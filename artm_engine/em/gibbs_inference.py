@@ -1,1 +1,0 @@
-from artm_engine.em.gibbs.inference import sample_theta as sample_theta
