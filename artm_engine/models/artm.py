@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -17,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from artm_engine.budget import limited
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.em.device import on_device
 from artm_engine.em.inference import Inference
 from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.simd import Floats
@@ -27,13 +29,16 @@ from artm_engine.models.abilities import Abilities
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.edits.methods import Editing
 from artm_engine.models.extensions import extension_scores
+from artm_engine.models.few_documents import infer_few
 from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.gpu_options import check_device
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.inputs import as_corpus, with_answers
 from artm_engine.models.report import health_table, notes, score_table, topic_table
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.scoring import kept_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
+from artm_engine.models.theta_table import column_names
 from artm_engine.models.training import Training
 from artm_engine.models.updates.methods import Refreshing
 from artm_engine.schema import validate
@@ -69,7 +74,8 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         same call goes on from there to the same result.
         """
         given = self._given()
-        with limited(given.memory_budget), Workers(given.n_jobs) as workers:
+        check_device(given)
+        with _working(given) as workers:
             corpus = with_answers(as_corpus(X, None, given.recipe), y, given)
             folder = None if checkpoint is None else Path(checkpoint)
             training = Training(given, corpus, workers, on_pass, folder, distributed=_must_distribute())
@@ -83,7 +89,8 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         given = self._given()
         if passes is not None and passes < 1:
             raise SettingsError(f"passes={passes}: give at least 1")
-        with limited(given.memory_budget), Workers(given.n_jobs) as workers:
+        check_device(given)
+        with _working(given) as workers:
             corpus = self._encoded(X, y)
             # A copy, so that an error or Ctrl-C in the middle of a pass leaves this model as it was.
             earlier = copy.copy(self.fitted_)
@@ -94,7 +101,9 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
 
     def infer(self, X: Any) -> Inference:
         """Θ, with the documents that had no known word or were wiped out."""
-        with limited(self.memory_budget), Workers(self.n_jobs) as workers:
+        if self.device == "cpu" and not current_cluster() and (few := infer_few(self._fitted, X)):
+            return few
+        with _working(self) as workers:
             corpus = self._encoded(X)
             return self.fitted_.infer(corpus, workers)
 
@@ -113,7 +122,7 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         `scores` are the extra ones to compute, in place of the model's.
         """
         corpus, state = self._encoded(X, y), self.fitted_.delivered
-        with Workers(self.n_jobs) as workers:
+        with _working(self) as workers:
             held_out = self.fitted_.held_out_scores(HeldOut(corpus, state.n_w > 0), workers)
             held_out |= extension_scores(self.fitted_, corpus, workers)
             documents = document_scores(self.fitted_.infer(corpus, workers), state.n_topics)
@@ -139,11 +148,11 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         """
         if self.label or self.target:
             corpus = self._encoded(X, y)
-            with Workers(self.n_jobs) as workers:
+            with _working(self) as workers:
                 scores = extension_scores(self.fitted_, corpus, workers)
             return scores.get("heldout_f1_micro" if self.label else "heldout_r2", np.nan)
         held_out = HeldOut(self._encoded(X), self.fitted_.state.n_w > 0)
-        with Workers(self.n_jobs) as workers:
+        with _working(self) as workers:
             scores = self.fitted_.held_out_scores(held_out, workers)
         return -float(np.log(scores.get("heldout_perplexity", np.nan)))
 
@@ -153,11 +162,11 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
 
     def save(self, folder: str | Path) -> None:
         """Write the whole model. The folder must be new, empty, or hold only an earlier model."""
-        given = ModelSettings(**self.get_params(deep=False))
-        saving.save(Path(folder), given, self._fitted)
+        saving.save(Path(folder), ModelSettings(**self._options()), self._fitted)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
+        """Open a folder that `save` wrote. Nothing in it is run."""
         given, fitted = saving.load(Path(folder))
         model = cls(**vars(given))
         model.fitted_ = fitted
@@ -186,6 +195,7 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
 
     @property
     def encoder_(self) -> Encoder:
+        """The vocabulary, with the preprocessing that turns new texts into its words."""
         return self._fitted.encoder
 
     @property
@@ -200,6 +210,7 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
 
     @property
     def scores_(self) -> Scores:
+        """The scores as the fit ended."""
         return kept_scores(self._fitted).overall
 
     @property
@@ -209,18 +220,22 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
 
     @property
     def converged_(self) -> bool:
+        """Whether training stopped by `tol`, and not at `max_passes`."""
         return self._fitted.progress.converged
 
     @property
     def n_passes_(self) -> int:
+        """The passes over the collection so far."""
         return self._fitted.state.passes
 
     @property
     def n_features_in_(self) -> int:
+        """The number of columns that a matrix of counts must have."""
         return len(self.encoder_.read_vocabulary)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        return np.array([f"topic_{t}" for t in self.topic_ids_], object)
+        """The names of Θ's columns: `topic_` and each topic's id."""
+        return np.array(column_names(self._fitted), object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -240,20 +255,28 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         return self.fitted_
 
     def _given(self) -> ModelSettings:
-        return validate(
-            ModelSettings, {field.name: getattr(self, field.name) for field in fields(ModelSettings)}
-        )
+        return validate(ModelSettings, self._options())
+
+    def _options(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(ModelSettings)}
 
     def _measured(self, X: Any, scores: Iterable[Any] | None) -> Measured:
         if X is None:
             return kept_scores(self._fitted)
         corpus = self._encoded(X)
-        with Workers(self.n_jobs) as workers:
+        with _working(self) as workers:
             return measure_fit(self.fitted_, corpus, workers, self.scores if scores is None else scores)
 
     def _encoded(self, X: Any, y: object = None) -> Corpus:
         corpus = with_answers(as_corpus(X, self.encoder_), y, self)
         return without_banned(corpus, self._fitted.roster.banned)
+
+
+@contextmanager
+def _working(settings: ModelSettings) -> Iterator[Workers]:
+    """The threads and the device that the settings ask for, within their memory budget."""
+    with limited(settings.memory_budget), on_device(Workers(settings.n_jobs), settings.device) as workers:
+        yield workers
 
 
 def _must_distribute() -> bool:

@@ -30,8 +30,8 @@ SCALARS = "n_topics", "n_background", "alpha", "beta", "applied", "passes", "upd
 def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
     state = fitted.state
     manifest = {
-        "given": describe(_settings(vars(given))),
-        "settings": describe(fitted.settings),
+        "given": _portable(_settings(vars(given))),
+        "settings": _portable(fitted.settings),
         "training_only": fitted.training_only,
         "state": {name: getattr(state, name) for name in SCALARS},
         "weighting": asdict(state.weighting),
@@ -65,7 +65,8 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
     encoder, scratch = Encoder.load(folder), Scratch()
 
     def array(name: str, *shape: int | None) -> Any:
-        values = np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False)
+        # A `Path` would be resolved anew for each file, which takes longer than mapping it.
+        values = np.load(str(folder / f"{name}.npy"), mmap_mode="r", allow_pickle=False)
         if any(n not in (None, actual) for n, actual in zip(shape, values.shape, strict=True)):
             raise ValueError(f"{name}.npy has the shape {values.shape}")
         return values
@@ -133,6 +134,11 @@ def describe(settings: ModelSettings) -> dict[str, Any]:
     """Settings as plain values."""
     values: dict[str, Any] = adapter(ModelSettings).dump_python(settings, mode="json")
     return values
+
+
+def _portable(settings: ModelSettings) -> dict[str, Any]:
+    """Without the device, so that a model opens on any machine."""
+    return {name: value for name, value in describe(settings).items() if name != "device"}
 
 
 def _settings(values: dict[str, Any]) -> ModelSettings:

@@ -1,6 +1,5 @@
 """The tables that a model exports."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.models.edits.bans import banned_rows
-from artm_engine.models.extensions import extensions_of
-from artm_engine.models.table_files import write_csv
-from artm_engine.models.table_files import write_parquet as write_parquet
-from artm_engine.models.table_files import writer as writer
+from artm_engine.models.extensions import Extension, extensions_of
+from artm_engine.models.fitted import Fitted
+from artm_engine.models.table_files import write_csv, write_parquet
+from artm_engine.models.theta_table import provenance, theta_pieces
 from artm_engine.scores.summary import row_slices
 
 if TYPE_CHECKING:
@@ -31,8 +30,8 @@ def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Infere
     write_csv(model.topics(), topics, bom=True)
     write_csv(health_table(model), health, bom=True)
     write_csv(documents_table(model, corpus, inference), documents, bom=True)
-    write_parquet(phi_table(model), phi, provenance(model))
-    write_parquet(theta_pieces(model, corpus, inference), theta, provenance(model))
+    write_parquet(phi_table(model), phi, provenance(model.fitted_))
+    write_parquet(theta_pieces(model.fitted_, corpus, inference), theta, provenance(model.fitted_))
     for extension in extensions_of(model.settings_):
         write_named(folder, model, extension.tables(model, corpus, inference))
 
@@ -42,7 +41,7 @@ def write_named(folder: Path, model: "ARTM", tables: dict[str, pl.DataFrame]) ->
         if name.endswith(".csv"):
             write_csv(table, folder / name, bom=True)
         else:
-            write_parquet(table, folder / name, provenance(model))
+            write_parquet(table, folder / name, provenance(model.fitted_))
 
 
 def predictions(model: "ARTM", corpus: Corpus, inference: "Inference") -> dict[str, pl.Series]:
@@ -51,9 +50,10 @@ def predictions(model: "ARTM", corpus: Corpus, inference: "Inference") -> dict[s
     return {name: values for columns in each for name, values in columns.items()}
 
 
-def provenance(model: "ARTM", registered: str | None = None) -> dict[str, str]:
-    """What exported Θ says of its model: `version_`, and the registry's `name/version` if there is one."""
-    return {"model_version": model.version_} | ({"registered": registered} if registered else {})
+def predicts(fitted: Fitted) -> bool:
+    """Whether `predictions` may give any column."""
+    owns = (type(each).document_columns for each in extensions_of(fitted.settings))
+    return any(own is not Extension.document_columns for own in owns)
 
 
 def name_registered(folder: Path, registered: str) -> None:
@@ -78,16 +78,6 @@ def health_table(model: "ARTM") -> pl.DataFrame:
     """Each topic's health, then its other scores."""
     health, scores = model.health(), model.topic_scores()
     return health.hstack(scores.drop(health.columns, strict=False))
-
-
-def theta_pieces(
-    model: "ARTM", corpus: Corpus, inference: "Inference", more: dict[str, pl.Series] | None = None
-) -> Iterator[pl.DataFrame]:
-    """p(t|d): `id`, a column per topic and any `more`, with a row per input document, in input order."""
-    ids, names = corpus.documents.select("id"), topic_columns(model)
-    for rows in row_slices(inference.theta):
-        theta = ids[rows].hstack(pl.from_numpy(inference.theta[rows], names, orient="row"))
-        yield theta.with_columns(**{name: values[rows] for name, values in (more or {}).items()})
 
 
 def phi_table(model: "ARTM") -> pl.DataFrame:

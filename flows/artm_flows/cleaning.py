@@ -90,7 +90,8 @@ def _sort_out_results(done: Cleaning) -> list[int]:
 def _has_additions(copy: Path) -> bool:
     """What `artm index` has added to a run's index since it was downloaded is nowhere else."""
     from artm_engine.explore.search.store import INDEX, stored_documents
-    from artm_flows.browsing.indexes import INDEX_FOLDER, MODEL_FOLDER
+    from artm_flows.browsing.indexes import INDEX_FOLDER
+    from artm_flows.model_folders import MODEL_FOLDER
 
     if not INDEX.holds(copy / INDEX_FOLDER):
         return False

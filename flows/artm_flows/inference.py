@@ -1,20 +1,31 @@
 """Using a trained model, wherever it is kept."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from artm_engine import ARTM
-from artm_engine.budget import limited
-from artm_engine.errors import StorageError
-from artm_engine.models import tables
-from artm_engine.models.saving import MODEL
+import artm_engine
+from artm_engine.budget import limited, working_folder
+from artm_engine.em.device import on_device
+from artm_engine.em.workers import Workers
+from artm_engine.models import saving, tables
+from artm_engine.models.edits.bans import without_banned
+from artm_engine.models.table_files import write_parquet, writer
+from artm_engine.models.theta_table import provenance, theta_pieces
+from artm_flows.model_folders import saved_model
 from artm_flows.outputs import Destination
-from artm_flows.steps import MODEL_FOLDER
 from artm_flows.tracking.environment import client_environment
+
+if TYPE_CHECKING:
+    from artm_engine import ARTM
+    from artm_flows.tracking.fetch import Registered
 
 
 def load_model(reference: str | os.PathLike[str]) -> ARTM:
@@ -22,7 +33,9 @@ def load_model(reference: str | os.PathLike[str]) -> ARTM:
 
     A name may be `name/3` or `name@alias`; alone it means the `champion` alias, or else the last version.
     """
-    return _load(reference)[0]
+    with _at_hand(reference) as (folder, found):
+        model: ARTM = artm_engine.ARTM.load(folder)
+    return model.retire_ids(found.next_id) if found else model
 
 
 def registry_name(reference: str) -> str | None:
@@ -32,20 +45,18 @@ def registry_name(reference: str) -> str | None:
     return name if is_name else None
 
 
-def _load(reference: str | os.PathLike[str]) -> tuple[ARTM, str | None]:
-    """The model, and its `name/version` if it came from the registry."""
-    folder = Path(reference).expanduser()
-    for candidate in (folder, folder / MODEL_FOLDER, folder / "data" / MODEL_FOLDER):
-        if MODEL.holds(candidate):
-            return ARTM.load(candidate), None
-    if folder.exists() or folder.is_absolute() or str(reference).startswith("."):
-        raise StorageError(f"there is no saved model in {folder}")
-    with client_environment(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+@contextmanager
+def _at_hand(reference: str | os.PathLike[str]) -> Iterator[tuple[Path, Registered | None]]:
+    """The model's folder, downloaded if need be, and what the registry says of it."""
+    if folder := saved_model(reference):
+        yield folder, None
+        return
+    scratch = tempfile.TemporaryDirectory(dir=working_folder(), ignore_cleanup_errors=True)
+    with client_environment(), scratch as name:
         from artm_flows.tracking import fetch
 
         found = fetch.registered(str(reference))
-        model = ARTM.load(fetch.download_model(found.version if found else str(reference), Path(scratch)))
-        return (model.retire_ids(found.next_id), found.version) if found else (model, None)
+        yield fetch.download_model(found.version if found else str(reference), Path(name)), found
 
 
 def transform(
@@ -55,23 +66,33 @@ def transform(
     *,
     suggest: str | None = None,
     n_suggestions: int | None = None,
+    device: str = "cpu",
     **read_options: Any,
 ) -> list[str]:
     """Write θ and any predictions for the documents in `source`; return what the user should be told."""
-    write, in_file = tables.writer(out), out.suffix.lower() == ".parquet"
+    write, in_file = writer(out), out.suffix.lower() == ".parquet"
     # Θ's columns are fixed, and CSV and JSON lines have no other place for the model's version.
     destination = Destination.of_file(out, *([] if in_file else [out.with_name(f"{out.name}.model.json")]))
     destination.check()
-    model, registered = _load(reference)
-    with limited(model.memory_budget), destination.write() as draft:
-        corpus = model.encoder_.read(source.expanduser(), **read_options)
-        inference = model.infer(corpus)
-        more, about = tables.predictions(model, corpus, inference), tables.provenance(model, registered)
-        if suggest or n_suggestions is not None:
-            more["suggested"] = model.suggestions(corpus, suggest, n_suggestions)["suggested"]
-        table = tables.theta_pieces(model, corpus, inference, more)
+    # A missing GPU is refused before the documents are read.
+    on_device(Workers(1), device)
+    with _at_hand(reference) as (folder, found):
+        given, fitted = saving.load(folder)
+    about, more = provenance(fitted, found.version if found else None), {}
+    with limited(given.memory_budget), destination.write() as draft:
+        corpus = fitted.encoder.read(source.expanduser(), **read_options)
+        with on_device(Workers(given.n_jobs), device) as workers:
+            inference = fitted.infer(without_banned(corpus, fitted.roster.banned), workers)
+        # The estimator brings scikit-learn, whose import would be a third of a plain model's command.
+        if (suggests := suggest or n_suggestions is not None) or tables.predicts(fitted):
+            model = artm_engine.ARTM(**vars(given) | {"device": device})
+            model.fitted_ = fitted
+            more = tables.predictions(model, corpus, inference)
+            if suggests:
+                more["suggested"] = model.suggestions(corpus, suggest, n_suggestions)["suggested"]
+        table = theta_pieces(fitted, corpus, inference, more)
         if in_file:
-            tables.write_parquet(table, draft / destination.names[0], about)
+            write_parquet(table, draft / destination.names[0], about)
         else:
             write(table, draft / destination.names[0])
             (draft / destination.names[1]).write_text(json.dumps(about) + "\n", "utf-8")
@@ -79,5 +100,5 @@ def transform(
     return [
         *corpus.notes,
         f"Wrote the topics of {len(corpus):,} documents to {out}{unknown}",
-        f"Model version {model.version_}{f' ({registered})' if registered else ''}",
+        f"Model version {about['model_version']}{f' ({found.version})' if found else ''}",
     ]

@@ -9,6 +9,8 @@ from artm_engine import ARTM, ArtmError, Corpus, Index, budget
 from artm_engine.corpus import batch, spill
 from artm_engine.corpus.spill import Spill
 from artm_engine.models import tables
+from artm_engine.models.table_files import writer
+from artm_engine.models.theta_table import theta_pieces
 from artm_engine.scores import summary
 from experiments.benchmarks.large import Generator
 
@@ -55,7 +57,7 @@ def test_every_result_is_the_same_from_disk(no_room, tmp_path):
         tables.write_tables(folder, model, corpus, inference := model.infer(TEXTS))
         for name in ("t.csv", "t.jsonl"):
             more = {"row": pl.Series(range(len(corpus)))}
-            tables.writer(folder / name)(tables.theta_pieces(model, corpus, inference, more), folder / name)
+            writer(folder / name)(theta_pieces(model.fitted_, corpus, inference, more), folder / name)
         tables.name_registered(folder, "news/3")
         assert pl.read_parquet_metadata(folder / "theta.parquet")["registered"] == "news/3"
         return corpus, [

@@ -13,7 +13,8 @@ from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.store import INDEX, DamagedError, stored_documents
 from artm_engine.text.documents import counted
-from artm_flows.browsing.indexes import INDEX_FOLDER, MODEL_FOLDER, find
+from artm_flows.browsing.indexes import INDEX_FOLDER, find
+from artm_flows.model_folders import MODEL_FOLDER
 from artm_flows.outputs import Destination
 
 

@@ -87,7 +87,9 @@ class _Api:
     def infer(self, request: Request, body: bytes) -> Response:
         inference, _ = self.edition.searcher.infer(_parsed(Texts, body).texts)
         theta, empty = inference.theta.astype(float).round(7).tolist(), inference.empty.tolist()
-        return _json({"topic_ids": self._index.topics.ids, "theta": theta, "empty": empty})
+        # The standard encoder takes five times as long over numbers.
+        answer = to_json({"topic_ids": self._index.topics.ids, "theta": theta, "empty": empty})
+        return Response(answer, media_type=JSON)
 
     def documents(self, request: Request, body: bytes) -> Response:
         edition, names = self.edition, request.query_params.getlist("id")

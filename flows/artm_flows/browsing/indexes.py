@@ -15,12 +15,12 @@ from artm_engine.budget import limited
 from artm_engine.errors import InputError, StorageError
 from artm_engine.explore.search.index import Added, Index
 from artm_engine.explore.search.store import INDEX, OtherModelError
-from artm_engine.models.saving import MODEL
 from artm_flows.home import state_folder
+from artm_flows.model_folders import MODEL_FOLDER, saved_model
 from artm_flows.outputs import Destination
 from artm_flows.tracking.environment import client_environment
 
-MODEL_FOLDER, INDEX_FOLDER = "model", "index"
+INDEX_FOLDER = "index"
 Reference = str | os.PathLike[str]
 
 
@@ -84,14 +84,10 @@ def add_documents(
 
 
 def find(reference: Reference) -> Place:
-    folder = Path(reference).expanduser()
-    for candidate in (folder, folder / MODEL_FOLDER, folder / "data" / MODEL_FOLDER):
-        if MODEL.holds(candidate):
-            model = candidate.resolve()
-            name = INDEX_FOLDER if model.name == MODEL_FOLDER else f"{model.name}-{INDEX_FOLDER}"
-            return Place(model, model.with_name(name))
-    if folder.exists() or folder.is_absolute() or str(reference).startswith("."):
-        raise StorageError(f"there is no saved model in {folder}")
+    if model := saved_model(reference):
+        model = model.resolve()
+        name = INDEX_FOLDER if model.name == MODEL_FOLDER else f"{model.name}-{INDEX_FOLDER}"
+        return Place(model, model.with_name(name))
     copy = _copy_of_run(str(reference))
     return Place(copy / MODEL_FOLDER, copy / INDEX_FOLDER)
 

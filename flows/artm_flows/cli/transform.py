@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument("--n-suggestions", metavar="N", type=int, help="How many; as in training by default.")
     add_flags(
         parser,
-        ["plugins", "entities", *ClusterSettings.model_fields, *reading_settings()],
+        ["plugins", "entities", "device", *ClusterSettings.model_fields, *reading_settings()],
         show_defaults=False,
     )
     parser.set_defaults(action=_transform, plugins=[])

@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import sys
-from contextlib import redirect_stdout
 from typing import Any
 
 from artm_flows.cli.findings import add_json_flag
@@ -12,7 +10,18 @@ from artm_flows.cli.terminal import plain
 from artm_flows.experiment import options
 
 # The model's own settings and preprocessing stay as they were trained.
-_OWN = "out", "plugins", "name", "project", "register_as", "entities", "n_jobs", "namer"
+_OWN = (
+    "out",
+    "plugins",
+    "name",
+    "project",
+    "register_as",
+    "entities",
+    "n_jobs",
+    "memory_budget",
+    "device",
+    "namer",
+)
 _SECTIONS = "reading", "exploring", "refreshing"
 
 
@@ -50,7 +59,7 @@ def _update(
     from artm_flows.cli import progress, summary
     from artm_flows.refresh.updating import update
 
-    with progress.shown(), redirect_stdout(sys.stderr):
+    with progress.shown():
         report = update(reference, source, track=track, **settings)
     (summary.print_json if as_json else summary.print_report)(report)
 

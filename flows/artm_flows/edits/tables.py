@@ -13,6 +13,7 @@ from artm_engine.models.extensions import extensions_of
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.sheets import write_sheet
 from artm_engine.models.table_files import write_parquet
+from artm_engine.models.theta_table import provenance
 from artm_engine.text.metadata import DocumentTable
 
 TOPICS, DOCUMENTS, PHI, THETA, HEALTH = tables.FILES
@@ -59,7 +60,7 @@ def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]
 
         predicted |= top_topics(model.fitted_, inference)
         levels = theta_table(model.fitted_, Corpus([], model.encoder_, lambda: theta), inference)
-        write_parquet(levels, folder / LEVELS, tables.provenance(model))
+        write_parquet(levels, folder / LEVELS, provenance(model.fitted_))
     write_sheet(tables.documents_table(model, corpus, inference, predicted), folder / DOCUMENTS)
     shutil.copyfile(earlier / THETA, folder / THETA)
     return len(empty), int(empty.sum())

@@ -17,7 +17,8 @@ from artm_engine import ARTM
 from artm_engine.budget import working_folder
 from artm_engine.errors import InputError
 from artm_engine.models.inputs import as_corpus
-from artm_engine.models.tables import predictions, provenance, topic_columns
+from artm_engine.models.tables import predictions, topic_columns
+from artm_engine.models.theta_table import provenance
 from artm_engine.text.readers.columns import find_column
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import without_credentials
@@ -30,7 +31,7 @@ class TopicModel:
     """What `mlflow.pyfunc.load_model` wraps."""
 
     def __init__(self, model: ARTM) -> None:
-        self.model, self.about = model, provenance(model)
+        self.model, self.about = model, provenance(model.fitted_)
 
     def get_raw_model(self) -> ARTM:
         return self.model

@@ -14,7 +14,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, InputTag, RunTag
 
 from artm_engine import ARTM, Corpus
-from artm_engine.models.tables import provenance
+from artm_engine.models.theta_table import provenance
 from artm_flows.browsing import exploring
 from artm_flows.errors import one_line, without_credentials, without_secrets
 from artm_flows.experiment import Experiment
@@ -135,7 +135,7 @@ class Recorder(Tracker):
             elif (report.out / name).exists():
                 self.client.log_artifact(self.run_id, report.out / name)
         return pyfunc.log_model(
-            self.client, self.experiment_id, self.run_id, report.out / MODEL_FOLDER, provenance(model)
+            self.client, self.experiment_id, self.run_id, report.out / MODEL_FOLDER, provenance(model.fitted_)
         )
 
     def _log_verdict(self, report: Report) -> None:

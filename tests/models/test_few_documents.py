@@ -1,0 +1,77 @@
+import random
+
+import numpy as np
+import pytest
+
+from artm_engine import ARTM, ArtmError, Corpus
+from artm_engine.models.few_documents import infer_few
+
+THEMES = [
+    "river boat harbour sailor anchor",
+    "piano violin concert melody opera",
+    "soil seed harvest farm barn",
+]
+pick = random.Random(0)
+ROWS = [
+    {"text": " ".join(pick.choices(f"{THEMES[d % 3]} {THEMES[d % 2]}".split(), k=25)), "group": f"g{d % 3}"}
+    for d in range(60)
+]
+NEW = ["a boat in the harbour, with a violin", "", "nothing known here", ROWS[0]["text"]]
+
+
+def same(one, other):
+    return all(np.array_equal(value, getattr(other, name)) for name, value in vars(one).items())
+
+
+def fitted(**options):
+    return ARTM(3, max_passes=5, n_jobs=1, **options).fit(ROWS)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"n_background": 1, "regularizers": []},
+        {"document_weights": "equal"},
+        {"algorithm": "em", "alpha": 0, "regularizers": [{"kind": "sparse_phi", "tau": 0.5}]},
+    ],
+)
+def test_a_few_documents_get_the_theta_of_the_general_way_bit_for_bit(options):
+    model = fitted(**options)
+    corpus = model.encoder_.encode(NEW)
+    expected = model.infer(corpus)
+    assert expected.empty.tolist() == [False, True, True, False]
+    assert same(infer_few(model.fitted_, NEW), expected)
+    assert same(infer_few(model.fitted_, corpus.matrix()), model.infer(Corpus.from_matrix(corpus.matrix())))
+    assert np.array_equal(model.transform(NEW[:1]), expected.theta[:1])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"regularizers": [{"kind": "sparse_theta", "tau": 0.3}]}, {"recipe": "short-texts"}, {"label": "group"}],
+)
+def test_a_model_that_needs_more_than_the_kernel_goes_the_general_way(options):
+    assert infer_few(fitted(**options).fitted_, NEW) is None
+
+
+def test_it_follows_edits_and_updates():
+    model = fitted()
+    model.transform(NEW)
+    for change in (
+        lambda: model.ban_words("violin"),
+        lambda: model.merge_topics([0, 1]),
+        lambda: model.update([f"boat melody galaxy {theme}" for theme in THEMES]),
+    ):
+        change()
+        corpus = model.encoder_.encode(NEW)
+        assert same(model.infer(NEW), model.infer(corpus))
+        assert same(model.infer(corpus.matrix()), model.infer(Corpus.from_matrix(corpus.matrix())))
+
+
+def test_a_bad_row_is_refused_as_a_large_matrix_is():
+    model = fitted()
+    row = model.encoder_.encode(NEW[:1]).matrix()
+    with pytest.raises(ArtmError, match="Negative"):
+        model.transform(-row)
+    with pytest.raises(ArtmError, match="features"):
+        model.transform(row[:, 1:])
