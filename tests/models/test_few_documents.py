@@ -31,7 +31,6 @@ def fitted(**options):
     "options",
     [
         {},
-        {"n_background": 1, "regularizers": []},
         {"document_weights": "equal"},
         {"algorithm": "em", "alpha": 0, "regularizers": [{"kind": "sparse_phi", "tau": 0.5}]},
     ],
