@@ -16,12 +16,10 @@ from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import zeros
 from artm_engine.em.state import State
 from artm_engine.em.theta_priors import priors_of
-from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.inputs import as_corpus
 
 # Past these, threads begin to pay.
-MOST_DOCUMENTS, MOST_NONZEROS, MOST_CHARACTERS = 16, 2000, 20_000
+MOST_DOCUMENTS, MOST_NONZEROS = 16, 2000
 
 _constants: WeakKeyDictionary[State, tuple[Addend, Priors] | None] = WeakKeyDictionary()
 
@@ -63,19 +61,10 @@ def _is_plain(fitted: Fitted) -> bool:
 
 
 def _batch(fitted: Fitted, X: Any) -> Batch | None:
-    banned = fitted.roster.banned
-    if _are_few_strings(X):
-        batches = without_banned(as_corpus(X, fitted.encoder), banned).batches
-        return batches[0] if len(batches) == 1 else None
-    if banned or getattr(X, "format", None) != "csr" or X.shape[1:] != (len(fitted.state.phi),):
+    if fitted.roster.banned:
+        return None
+    if isinstance(X, list) and 0 < len(X) <= MOST_DOCUMENTS and all(isinstance(text, str) for text in X):
+        return fitted.encoder.short_texts.batch(X)
+    if getattr(X, "format", None) != "csr" or X.shape[1:] != (len(fitted.state.phi),):
         return None
     return matrix_batch(X)[0] if X.shape[0] <= MOST_DOCUMENTS and len(X.data) <= MOST_NONZEROS else None
-
-
-def _are_few_strings(X: Any) -> bool:
-    return (
-        isinstance(X, list)
-        and 0 < len(X) <= MOST_DOCUMENTS
-        and all(isinstance(text, str) for text in X)
-        and sum(map(len, X)) <= MOST_CHARACTERS
-    )

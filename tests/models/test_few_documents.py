@@ -57,9 +57,9 @@ def test_it_follows_edits_and_updates():
     model = fitted()
     model.transform(NEW)
     for change in (
-        lambda: model.ban_words("violin"),
         lambda: model.merge_topics([0, 1]),
         lambda: model.update([f"boat melody galaxy {theme}" for theme in THEMES]),
+        lambda: model.ban_words("violin"),
     ):
         change()
         corpus = model.encoder_.encode(NEW)
