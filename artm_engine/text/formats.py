@@ -20,7 +20,7 @@ SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "csv": (".csv",),
     "tsv": (".tsv", ".tab"),
     "excel": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-    "parquet": (".parquet", ".pq"),
+    "parquet": (".parquet", ".pq", ".parq"),
     "json": (".json",),
     "jsonl": (".jsonl", ".ndjson"),
     "vw": (".vw",),
@@ -68,6 +68,9 @@ def kind_of(file: File) -> Kind | None:
     name = plain_name(file)
     if name.suffix in KINDS:
         return KINDS[name.suffix]
+    # As in a.parquet.gzip, where the compression is the format's own.
+    if ".parquet" in name.suffixes and name.suffix in (".gzip", ".snappy", ".zstd"):
+        return "parquet"
     if DOCWORD in name.name:
         return "uci"
     if "vw" in name.name.split("."):

@@ -90,5 +90,5 @@ def _records(format: Format, part: Part, columns: Columns, notes: list[str]) -> 
     if format == "excel":
         return excel.records(part.file, columns, notes)
     if format == "parquet":
-        return frames.parquet_records(part.file)
+        return frames.parquet_records(part)
     return lines.records(part.file, columns.settings.encoding, notes)

@@ -75,7 +75,7 @@ class Source:
     def digest(self) -> str:
         """A hash of the content. Names count where they become ids or metadata."""
         about: list[object] = [self.format, self.notes]
-        if self.format == "folder" or len(self.choice.parts) > 1:
+        if self.format == "folder" or len(self.choice.parts) > 1 or "=" in self.choice.parts[0].name:
             about += [part.name for part in self.choice.parts]
         if self.format in ("folder", "archive", "excel"):
             about += map(version, EXTRACTORS)

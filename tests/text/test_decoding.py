@@ -1,6 +1,7 @@
 import pytest
 
 from artm_engine.errors import InputError
+from artm_engine.text import decoding
 from artm_engine.text.decoding import BLOCK_BYTES
 
 RUSSIAN = "Сегодня в Москве прошла большая выставка современного искусства"
@@ -63,3 +64,12 @@ def test_a_block_may_end_anywhere(load, end, shift):
 def test_a_file_that_changes_encoding_is_refused(load):
     with pytest.raises(InputError, match="not valid utf-8"):
         load("a.txt", f"{RUSSIAN}\n".encode() * 10_000 + f"{RUSSIAN}\n".encode("cp1251") * 1000)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_blocks_in_utf8_are_the_text_wherever_they_are_cut(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 7)
+    (path := tmp_path / "a.txt").write_bytes(RUSSIAN.encode(encoding) + b"\xff" * (encoding == "utf-8"))
+    named = encoding.removesuffix("-sig")
+    blocks = b"".join(decoding.utf8_blocks(path, named, []))
+    assert blocks.decode() == RUSSIAN + "\ufffd" * (encoding == "utf-8")

@@ -137,3 +137,22 @@ def test_a_column_whose_type_changes_between_chunks_loses_nothing(first, second,
     for chunk in (Chunk(1, metadata={"x": first}), Chunk(1, ["b"]), Chunk(1, metadata={"x": second})):
         table.append(chunk)
     assert table.frame().to_dict(as_series=False) == {"id": ["0", "b", "2"], "x": whole}
+
+
+def test_parquet_keeps_its_partitions_as_columns_and_loses_no_column_silently(load, tmp_path):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.table({"text": ["a", "b", "c"], "desk": ["arts & film", "sport", None]})
+    pq.write_to_dataset(table, tmp_path / "set", partition_cols=["desk"])
+    found = load("set")
+    assert dict(zip(found.texts, found.metadata["desk"], strict=True)) == {
+        "a": "arts & film",
+        "b": "sport",
+        "c": None,
+    }
+    pq.write_table(
+        table.append_column("desk", table["text"]), tmp_path / "a.parquet.gzip", compression="gzip"
+    )
+    with pytest.raises(InputError, match="two columns called 'desk'"):
+        load("a.parquet.gzip")

@@ -1,14 +1,18 @@
 """Typed tables: Parquet files, and pandas and polars frames."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, repeat
 from typing import Any
+from urllib.parse import unquote
 
 from artm_engine.errors import InputError
-from artm_engine.text.files import File, open_seekable
+from artm_engine.text.files import open_seekable
+from artm_engine.text.formats import Part
 from artm_engine.text.readers.columns import Record
 
 SLICE_ROWS = 1024
+NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _PLAIN = {str, int, bool, type(None)}
 
 
@@ -17,14 +21,29 @@ def is_frame(value: Any) -> bool:
     return hasattr(value, "itertuples") or hasattr(value, "collect_schema")
 
 
-def parquet_records(file: File) -> Iterator[Record]:
+def parquet_records(part: Part) -> Iterator[Record]:
+    """A folder on the way that is called `column=value` gives a column, as in a partitioned data set."""
     import pyarrow.parquet as pq
 
-    with open_seekable(file) as content:
-        batches = pq.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False).iter_batches(
-            SLICE_ROWS, use_threads=False
+    folders = (name.partition("=") for name in part.name.split("/")[:-1])
+    shared = {
+        unquote(key): None if cell == NO_PARTITION else unquote(cell) for key, sign, cell in folders if sign
+    }
+    with open_seekable(part.file) as content:
+        table = pq.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False)
+        names = table.schema_arrow.names
+        _require_distinct(names, str(part.file))
+        slices = (
+            batch.to_pydict() | {key: [cell] * len(batch) for key, cell in shared.items() if key not in names}
+            for batch in table.iter_batches(SLICE_ROWS, use_threads=False)
         )
-        yield from _by_columns((batch.to_pydict() for batch in batches), 1)
+        yield from _by_columns(slices, 1)
+
+
+def _require_distinct(names: Iterable[Any], table: str) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise InputError(f"{table} has two columns called {name!r}; rename one")
 
 
 def frame_records(frame: Any) -> Iterator[Record]:
@@ -37,9 +56,7 @@ def _slices(frame: Any) -> Iterator[dict[Any, list[Any]]]:
         return
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
-    if not frame.columns.is_unique:
-        twice = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f"the frame has two columns called {twice!r}; rename one")
+    _require_distinct(frame.columns, "the frame")
     for start in range(0, len(frame), SLICE_ROWS):
         yield frame.iloc[start : start + SLICE_ROWS].to_dict("list")
 
