@@ -11,11 +11,11 @@ import numpy as np
 from artm_engine.corpus import identity
 from artm_engine.corpus.batch import concatenate
 from artm_engine.corpus.batch_files import write_batches, write_groups
-from artm_engine.corpus.cache import cache_key, cached
-from artm_engine.corpus.collector import old_objects_set_aside
+from artm_engine.corpus.building.cache import cache_key, cached
+from artm_engine.corpus.building.collector import old_objects_set_aside
+from artm_engine.corpus.building.counting import Counting
+from artm_engine.corpus.building.filtering import select
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.counting import Counting
-from artm_engine.corpus.filtering import select
 from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.stored import CORPUS
 from artm_engine.corpus.tokens import TOKENS, Terms, Tokens, open_tokens, write_terms

@@ -20,9 +20,9 @@ from artm_engine.corpus import identity
 from artm_engine.corpus.batch import Batch, recut, take_rows
 from artm_engine.corpus.kernels import add_counts
 from artm_engine.corpus.matrix import matrix_batch
-from artm_engine.corpus.memory import Memory, hash_terms
 from artm_engine.corpus.spill import Spill, spilled
 from artm_engine.corpus.split import split_rows
+from artm_engine.corpus.updates.memory import Memory, hash_terms
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import InputError
 from artm_engine.text.days import Order
@@ -151,7 +151,7 @@ class Corpus:
     @cached_property
     def memory(self) -> Memory:
         """What a model that is fitted to these documents remembers of them."""
-        from artm_engine.corpus.growth import remember
+        from artm_engine.corpus.updates.growth import remember
 
         return remember(self)
 

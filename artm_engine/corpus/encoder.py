@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch, recut
-from artm_engine.corpus.boilerplate import Boilerplate
+from artm_engine.corpus.building.boilerplate import Boilerplate
 from artm_engine.corpus.columns.base import ColumnModality
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoding.documents import encode_chunks, recode
@@ -21,7 +21,7 @@ from artm_engine.corpus.encoding.short_texts import ShortTexts
 from artm_engine.corpus.encoding.words import Words
 from artm_engine.corpus.languages.identification import Identifier
 from artm_engine.corpus.languages.language import Language
-from artm_engine.corpus.phrasebook import Phrasebook
+from artm_engine.corpus.phrases.phrasebook import Phrasebook
 from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError, SettingsError

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch
 from artm_engine.jit import inlined, kernel, read_only
 from artm_engine.text.documents import Chunk
-from artm_engine.text.points import Points
+from artm_engine.text.scanning.points import Points
 
 Hashes = NDArray[np.uint64]
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
-from artm_engine.corpus.boilerplate import Boilerplate
+from artm_engine.corpus.building.boilerplate import Boilerplate
+from artm_engine.corpus.building.frequencies import document_frequencies
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.frequencies import document_frequencies
 from artm_engine.corpus.kernels import add_counts, merge_repeats
 from artm_engine.corpus.split import fingerprints
 from artm_engine.corpus.tokens import Terms, Tokens

@@ -20,10 +20,9 @@ from artm_engine.errors import InputError
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.inputs import as_corpus, is_documents
 from artm_engine.schema import validate
-from artm_engine.text.documents import Chunk
+from artm_engine.text.documents import CHUNK_OF, Chunk
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.memory import read_texts
-from artm_engine.text.readers.records import CHUNK_OF
 from artm_engine.text.source import locate
 
 if TYPE_CHECKING:

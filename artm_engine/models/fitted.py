@@ -10,7 +10,7 @@ from typing import Any
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
-from artm_engine.corpus.memory import Memory
+from artm_engine.corpus.updates.memory import Memory
 from artm_engine.em.cuda.limits import refuse
 from artm_engine.em.device import CardWorkers
 from artm_engine.em.gibbs.inference import sample_theta

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.encoder import Encoder
-from artm_engine.corpus.memory import SIGHTINGS, Memory
+from artm_engine.corpus.updates.memory import SIGHTINGS, Memory
 from artm_engine.em.blocks import Weighting
 from artm_engine.em.learned import Learned
 from artm_engine.em.scratch import Scratch

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from artm_engine.budget import current
 from artm_engine.corpus.batch import MAX_DOCUMENTS, MAX_NONZEROS
+from artm_engine.corpus.building.footprint import footprint
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.footprint import footprint
 from artm_engine.em.simd import padded
 
 # The most arrays of words × topics that are alive at once, by the start, and of a batch's documents × topics.

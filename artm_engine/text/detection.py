@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from artm_engine.text.documents import count_marked
 from artm_engine.text.languages import BY_SCRIPT, script_of
-from artm_engine.text.scanner import Scan
+from artm_engine.text.scanning.scanner import Scan
 from artm_engine.text.spelling import fold
 from artm_engine.text.stop_words import function_words
 

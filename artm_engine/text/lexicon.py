@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.text import detection, languages
-from artm_engine.text.codes import CodeTable, codes_of
 from artm_engine.text.languages import AUTO, BY_SCRIPT, HAN, NONE, script_of
 from artm_engine.text.normaliser import REASONS, Verdict, columns, normaliser
-from artm_engine.text.scanner import Scan
+from artm_engine.text.scanning.codes import CodeTable, codes_of
+from artm_engine.text.scanning.scanner import Scan
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
 from artm_engine.text.tokenizers import split

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from artm_engine.errors import InputError
 from artm_engine.text import languages
-from artm_engine.text.joints import PUNCTUATION, find_joints
 from artm_engine.text.normaliser import Normaliser
-from artm_engine.text.points import Points
+from artm_engine.text.scanning.joints import PUNCTUATION, find_joints
+from artm_engine.text.scanning.points import Points
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
 from artm_engine.text.tokenizers import split

@@ -12,9 +12,9 @@ import numpy as np
 
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.text.documents import Numbering
-from artm_engine.text.forms import Forms
-from artm_engine.text.points import Points
-from artm_engine.text.scanner import Scan, scan
+from artm_engine.text.scanning.forms import Forms
+from artm_engine.text.scanning.points import Points
+from artm_engine.text.scanning.scanner import Scan, scan
 
 Tokenizer = Callable[[str], Iterable[str]]
 T = TypeVar("T", bound=Tokenizer)

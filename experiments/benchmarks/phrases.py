@@ -13,10 +13,10 @@ from functools import partial
 import numpy as np
 
 from artm_engine import Corpus
-from artm_engine.corpus.frequencies import USUAL_MIN_DF
-from artm_engine.corpus.frequent_grams import WORD
-from artm_engine.corpus.phrasebook import collocations
-from artm_engine.text.joints import plain_joints
+from artm_engine.corpus.building.frequencies import USUAL_MIN_DF
+from artm_engine.corpus.phrases.frequent_grams import WORD
+from artm_engine.corpus.phrases.phrasebook import collocations
+from artm_engine.text.scanning.joints import plain_joints
 from artm_engine.text.settings import TextSettings
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.fitters.coherence_job import timed

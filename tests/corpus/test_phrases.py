@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from artm_engine import ARTM, Corpus
-from artm_engine.corpus import running_text
 from artm_engine.corpus.encoder import Encoder
+from artm_engine.corpus.phrases import running_text
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.text import documents
 from artm_engine.text.headwords import headword

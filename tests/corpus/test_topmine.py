@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from artm_engine.corpus.frequent_grams import (
+from artm_engine.corpus.phrases.frequent_grams import (
     BARRIER,
     LINK,
     MAX_LINKS,
@@ -15,10 +15,10 @@ from artm_engine.corpus.frequent_grams import (
     WORDS_PER_OCCURRENCE,
     count_grams,
 )
-from artm_engine.corpus.gram_matching import Matcher
-from artm_engine.corpus.gram_tree import spell
-from artm_engine.corpus.topmine import MAX_RUN, mine
-from artm_engine.text.joints import FIRST, HYPHEN, LINE, PUNCTUATION, SPACE
+from artm_engine.corpus.phrases.gram_matching import Matcher
+from artm_engine.corpus.phrases.gram_tree import spell
+from artm_engine.corpus.phrases.topmine import MAX_RUN, mine
+from artm_engine.text.scanning.joints import FIRST, HYPHEN, LINE, PUNCTUATION, SPACE
 
 
 def collection(seed, n_documents=60, n_symbols=25):

@@ -26,8 +26,9 @@ from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.remote.member import Member
 from artm_engine.em.remote.pieces import share_out
 from artm_engine.errors import ClusterError, SettingsError
-from artm_engine.text import documents, scanner
+from artm_engine.text import documents
 from artm_engine.text.pipeline import anywhere
+from artm_engine.text.scanning import scanner
 from artm_flows.clusters import connection, crew
 
 DEFINITION = yaml.safe_load((Path(__file__).parents[2] / "infra" / "cluster.yaml").read_text())["services"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from artm_engine import ARTM, ArtmError, Corpus, budget
-from artm_engine.corpus import footprint
+from artm_engine.corpus.building import footprint
 from artm_engine.em import staged_start
 from artm_engine.models.recipes import resolve
 from artm_engine.models.settings import ModelSettings

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from artm_engine import ARTM, Corpus
-from artm_engine.corpus import memory
 from artm_engine.corpus.identity import hash_strings
+from artm_engine.corpus.updates import memory
 from artm_engine.em import online
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.regularizers.coherence import Cohere

@@ -1,7 +1,7 @@
 import numpy as np
 
-from artm_engine.text.codes import CodeTable, codes_of
-from artm_engine.text.scanner import scan
+from artm_engine.text.scanning.codes import CodeTable, codes_of
+from artm_engine.text.scanning.scanner import scan
 
 
 def test_a_growing_table_numbers_as_a_dict_does():

@@ -2,9 +2,9 @@ import textwrap
 
 import pytest
 
-from artm_engine.text.lines import with_line_ends
-from artm_engine.text.points import Points
-from artm_engine.text.scanner import scan
+from artm_engine.text.scanning.lines import with_line_ends
+from artm_engine.text.scanning.points import Points
+from artm_engine.text.scanning.scanner import scan
 
 PROSE = [
     "The river runs past the old harbour and out to the sea beyond the northern islands.",

@@ -15,7 +15,7 @@ from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import Normaliser, columns
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.russian import lemma
-from artm_engine.text.scanner import scan
+from artm_engine.text.scanning.scanner import scan
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.building.counting import Counting
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.counting import Counting
 from artm_engine.corpus.encoding.matching import Matched, match, match_terms, with_columns
 from artm_engine.corpus.identity import identify
 from artm_engine.corpus.languages.counting import KnownLanguages

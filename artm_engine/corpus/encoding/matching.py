@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
-from artm_engine.corpus.boilerplate import Boilerplate
+from artm_engine.corpus.building.boilerplate import Boilerplate
 from artm_engine.corpus.columns.base import beside
-from artm_engine.corpus.enrichment import enrich
 from artm_engine.corpus.languages.matching import by_language
+from artm_engine.corpus.phrases.enrichment import enrich
 from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.errors import InputError

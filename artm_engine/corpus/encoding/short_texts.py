@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from artm_engine.corpus.batch import Batch, TokenOrder
-from artm_engine.corpus.boilerplate import RUN
+from artm_engine.corpus.building.boilerplate import RUN
 from artm_engine.corpus.kernels import merge_repeats
-from artm_engine.text.lines import with_line_ends
-from artm_engine.text.points import Points
 from artm_engine.text.readers.columns import find_column
+from artm_engine.text.scanning.lines import with_line_ends
+from artm_engine.text.scanning.points import Points
 from artm_engine.text.tokenizers import split
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic_core import from_json, to_json
 
-from artm_engine.corpus.boilerplate import Boilerplate
+from artm_engine.corpus.building.boilerplate import Boilerplate
 from artm_engine.corpus.columns.base import ColumnModality
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.languages.language import Language
-from artm_engine.corpus.phrasebook import Phrasebook
+from artm_engine.corpus.phrases.phrasebook import Phrasebook
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import StorageError
 from artm_engine.schema import validate

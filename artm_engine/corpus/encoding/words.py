@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from artm_engine.corpus.phrasebook import Phrasebook
+from artm_engine.corpus.phrases.phrasebook import Phrasebook
 from artm_engine.text.normaliser import UNKNOWN, Verdict, normaliser
 from artm_engine.text.phrase_keys import Keys, token_of
 from artm_engine.text.settings import TextSettings

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from artm_engine.corpus.batch import Batch, TokenOrder, side_by_side
-from artm_engine.corpus.counting import Counting
+from artm_engine.corpus.building.counting import Counting
 from artm_engine.corpus.identity import Hashes, identify
 from artm_engine.corpus.languages.identification import Identifier
 from artm_engine.corpus.languages.language import modality_of

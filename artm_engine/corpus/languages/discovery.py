@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from artm_engine.corpus.chunk_work import Scanned, scan_chunks
+from artm_engine.corpus.building.chunk_work import Scanned, scan_chunks
 from artm_engine.corpus.languages.counting import LanguageCounting
 from artm_engine.corpus.languages.identification import Identifier
 from artm_engine.corpus.languages.language import Language

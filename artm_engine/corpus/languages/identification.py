@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from artm_engine.text.languages import BY_SCRIPT, LATIN, script_of
 from artm_engine.text.normaliser import Normaliser
-from artm_engine.text.scanner import Scan
+from artm_engine.text.scanning.scanner import Scan
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
 from artm_engine.text.stop_words import function_words

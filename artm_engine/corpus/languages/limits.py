@@ -5,9 +5,9 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.frequencies import document_frequencies, usual_max_df, usual_min_df
+from artm_engine.corpus.building.frequencies import document_frequencies, usual_max_df, usual_min_df
+from artm_engine.corpus.building.ready_made import screen
 from artm_engine.corpus.languages.language import Language
-from artm_engine.corpus.ready_made import screen
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.errors import InputError
 from artm_engine.schema import validate

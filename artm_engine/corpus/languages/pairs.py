@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.identity import Hashes
-from artm_engine.corpus.memory import hash_terms
+from artm_engine.corpus.updates.memory import hash_terms
 from artm_engine.corpus.vocabulary import Vocabulary
 
 

@@ -10,8 +10,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from artm_engine.corpus.identity import Hashes
+from artm_engine.text.documents import CHUNK_OF
 from artm_engine.text.metadata import as_text
-from artm_engine.text.readers.records import CHUNK_OF
 
 Marks = NDArray[np.bool_]
 

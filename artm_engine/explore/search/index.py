@@ -32,7 +32,7 @@ from artm_engine.models import saving
 from artm_engine.models.report import topic_table
 from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import validate
-from artm_engine.text.readers.records import CHUNK_OF
+from artm_engine.text.documents import CHUNK_OF
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM

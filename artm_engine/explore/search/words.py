@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.building.counting import Counting
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.counting import Counting
 from artm_engine.corpus.identity import hash_strings
 from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.tokens import Terms, Tokens

@@ -12,8 +12,7 @@ from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.guides.settings import SEPARATORS, Fragment, Guide
 from artm_engine.models.judging.concept_lists import word_ids
 from artm_engine.regularizers.guidance import Lists, ids_of
-from artm_engine.text.documents import listing
-from artm_engine.text.readers.records import CHUNK_OF
+from artm_engine.text.documents import CHUNK_OF, listing
 
 MOST_NAMED = 30
 

@@ -12,7 +12,7 @@ import polars as pl
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.languages.language import modality_of
-from artm_engine.corpus.memory import hash_terms
+from artm_engine.corpus.updates.memory import hash_terms
 from artm_engine.errors import InputError
 from artm_engine.models.languages.settings import UNKNOWN_FILE
 from artm_engine.text.documents import LimitError, counted, listing

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from artm_engine.em.order.places import owners
 from artm_engine.em.workers import Workers
 from artm_engine.models.sequences.cutting import Cut, cut_up
-from artm_engine.text.markup import blank_markup
+from artm_engine.text.scanning.markup import blank_markup
 
 if TYPE_CHECKING:
     from artm_engine.corpus.corpus import Corpus

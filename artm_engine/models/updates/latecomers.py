@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.growth import Growth
+from artm_engine.corpus.updates.growth import Growth
 from artm_engine.em.blocks import word_weights
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.growth import Growth, grow
 from artm_engine.corpus.identity import CONTENT
+from artm_engine.corpus.updates.growth import Growth, grow
 from artm_engine.em.blocks import mean_length, weighted_counts
 from artm_engine.em.initialisation import admit_words
 from artm_engine.em.m_step import MStep

@@ -4,7 +4,7 @@ import numpy as np
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.identity import ID
-from artm_engine.corpus.memory import Memory, among
+from artm_engine.corpus.updates.memory import Memory, among
 
 # A number, a file that is named by one, or a piece of either.
 _NUMBER = r"^([0-9]{1,9})(?:\.\w+)?(?:#[0-9]+)?$"

@@ -6,7 +6,6 @@ from itertools import filterfalse, groupby, islice, repeat
 from operator import itemgetter
 from typing import Any
 
-from artm_engine.text.documents import CHUNK_OF as CHUNK_OF
 from artm_engine.text.documents import (
     MAX_DOCUMENT_CHARACTERS,
     grouped,

@@ -19,9 +19,8 @@ from artm_engine.models.sequences.settings import (
 from artm_engine.models.sheets import write_sheet
 from artm_engine.models.table_files import writer
 from artm_engine.schema import validate
-from artm_engine.text.documents import counted
+from artm_engine.text.documents import CHUNK_OF, counted
 from artm_engine.text.read_settings import ReadSettings
-from artm_engine.text.readers.records import CHUNK_OF
 from artm_engine.text.source import locate
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import Destination

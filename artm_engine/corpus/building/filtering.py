@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch, regroup
-from artm_engine.corpus.boilerplate import Boilerplate, find_boilerplate
+from artm_engine.corpus.building.boilerplate import Boilerplate, find_boilerplate
+from artm_engine.corpus.building.frequencies import Frequencies, each_batch, usual_min_df
+from artm_engine.corpus.building.limits import apply_limits
 from artm_engine.corpus.encoder import Encoder
-from artm_engine.corpus.enrichment import enrich
-from artm_engine.corpus.frequencies import Frequencies, each_batch, usual_min_df
 from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.languages.limits import limit_languages
-from artm_engine.corpus.limits import apply_limits
-from artm_engine.corpus.phrasebook import Phrasebook, learn
+from artm_engine.corpus.phrases.enrichment import enrich
+from artm_engine.corpus.phrases.phrasebook import Phrasebook, learn
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch, Derived, TokenOrder, side_by_side
-from artm_engine.corpus.boilerplate import Boilerplate
-from artm_engine.corpus.gram_matching import Matches
+from artm_engine.corpus.building.boilerplate import Boilerplate
 from artm_engine.corpus.kernels import merge_repeats
-from artm_engine.corpus.phrasebook import LISTED_WORTH, Phrasebook
-from artm_engine.corpus.running_text import RunningText
+from artm_engine.corpus.phrases.gram_matching import Matches
+from artm_engine.corpus.phrases.phrasebook import LISTED_WORTH, Phrasebook
+from artm_engine.corpus.phrases.running_text import RunningText
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.text.phrase_keys import Gram, length_of, token_of
 from artm_engine.text.phrase_settings import CHARACTER_MODALITY, ngram_modality, phrase_modality

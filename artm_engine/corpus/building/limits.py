@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.enrichment import Enriched
-from artm_engine.corpus.frequencies import Frequencies, usual_max_df, usual_min_df
-from artm_engine.corpus.ready_made import screen
+from artm_engine.corpus.building.frequencies import Frequencies, usual_max_df, usual_min_df
+from artm_engine.corpus.building.ready_made import screen
+from artm_engine.corpus.phrases.enrichment import Enriched
 from artm_engine.errors import InputError
 from artm_engine.text.documents import counted, listing
 from artm_engine.text.normaliser import Normaliser

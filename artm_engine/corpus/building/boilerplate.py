@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from artm_engine.corpus.batch import Batch, Derived, TokenOrder
 from artm_engine.corpus.kernels import look_up, merge_repeats, sift_runs, subtract_tokens
 from artm_engine.corpus.tokens import Terms, Tokens
-from artm_engine.text.codes import CodeTable, span_codes
 from artm_engine.text.documents import count_marked
+from artm_engine.text.scanning.codes import CodeTable, span_codes
 
 RUN = 5
 SAMPLE_TOKENS = 1 << 22

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import inlined, kernel
-from artm_engine.text.points import Points
-from artm_engine.text.scanner import Scan
+from artm_engine.text.scanning.points import Points
+from artm_engine.text.scanning.scanner import Scan
 
 Column = NDArray[np.int32]
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import inlined, kernel
-from artm_engine.text.points import Points
+from artm_engine.text.scanning.points import Points
 
 Codes = NDArray[np.uint64]
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from artm_engine.corpus.building.frequencies import document_frequencies, usual_min_df
+from artm_engine.corpus.building.ready_made import screen
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.encoding.matching import Matched
-from artm_engine.corpus.frequencies import document_frequencies, usual_min_df
 from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.languages.language import Language
-from artm_engine.corpus.memory import Memory, hash_terms
-from artm_engine.corpus.ready_made import screen
 from artm_engine.corpus.tokens import Terms, Tokens
+from artm_engine.corpus.updates.memory import Memory, hash_terms
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.text.normaliser import Normaliser
 

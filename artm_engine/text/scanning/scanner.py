@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import kernel
-from artm_engine.text.characters import HAN, character_kinds
-from artm_engine.text.codes import CodeTable, span_codes
-from artm_engine.text.forms import Forms
-from artm_engine.text.markup import SIGNS, blank_markup
-from artm_engine.text.points import Points
-from artm_engine.text.word_bounds import find_words
+from artm_engine.text.scanning.characters import HAN, character_kinds
+from artm_engine.text.scanning.codes import CodeTable, span_codes
+from artm_engine.text.scanning.forms import Forms
+from artm_engine.text.scanning.markup import SIGNS, blank_markup
+from artm_engine.text.scanning.points import Points
+from artm_engine.text.scanning.word_bounds import find_words
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import kernel
-from artm_engine.text.codes import Codes, span_codes
-from artm_engine.text.points import Points
+from artm_engine.text.scanning.codes import Codes, span_codes
+from artm_engine.text.scanning.points import Points
 
 # It is no character, so any form can be followed by it.
 END = "\U0010ffff"

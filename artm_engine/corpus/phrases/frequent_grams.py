@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.gram_tree import SCRAMBLE, find_slot, make_slots
 from artm_engine.corpus.kernels import add_counts
+from artm_engine.corpus.phrases.gram_tree import SCRAMBLE, find_slot, make_slots
 from artm_engine.jit import kernel
-from artm_engine.text.joints import FIRST, SPACE
+from artm_engine.text.scanning.joints import FIRST, SPACE
 
 # A batch as running text: each word's symbol, and the joint before it.
 Stream = tuple[NDArray[np.int32], NDArray[np.uint8]]

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import JOINT_BITS, Batch, TokenOrder, side_by_side
-from artm_engine.corpus.chunk_work import Scanned, scan_chunks
-from artm_engine.corpus.footprint import check_reading
+from artm_engine.corpus.building.chunk_work import Scanned, scan_chunks
+from artm_engine.corpus.building.footprint import check_reading
 from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.kernels import look_up, merge_repeats
 from artm_engine.corpus.tokens import Terms
@@ -22,7 +22,7 @@ from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.metadata import DocumentTable
 from artm_engine.text.phrase_settings import ENTITY_MODALITY
 from artm_engine.text.pipeline import ahead
-from artm_engine.text.scanner import Scan
+from artm_engine.text.scanning.scanner import Scan
 from artm_engine.text.settings import MAIN_MODALITY, TextSettings
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.frequent_grams import Stream
-from artm_engine.corpus.gram_tree import build_tree, child
+from artm_engine.corpus.phrases.frequent_grams import Stream
+from artm_engine.corpus.phrases.gram_tree import build_tree, child
 from artm_engine.jit import kernel
-from artm_engine.text.joints import FIRST, PUNCTUATION
+from artm_engine.text.scanning.joints import FIRST, PUNCTUATION
 
 
 class Matches(NamedTuple):

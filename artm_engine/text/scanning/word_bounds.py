@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import inlined, kernel
-from artm_engine.text.characters import (
+from artm_engine.text.scanning.characters import (
     APOSTROPHE,
     CYRILLIC,
     DIGIT,
@@ -18,7 +18,7 @@ from artm_engine.text.characters import (
     STOP,
     UNDERSCORE,
 )
-from artm_engine.text.codes import EMPTY, Codes, extended, span_code
+from artm_engine.text.scanning.codes import EMPTY, Codes, extended, span_code
 
 AT, BLANK, BRACKET, COLON, DOT, ESCAPE, HASH, MINUS, PLUS, SEMICOLON, SLASH = b"@ [:.\x1b#-+;/"
 UPPER_A, UPPER_Z, LOWER_A, LOWER_Z = b"AZaz"

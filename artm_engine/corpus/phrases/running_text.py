@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import JOINT_BITS, Batch, TokenOrder
-from artm_engine.corpus.boilerplate import Boilerplate
-from artm_engine.corpus.frequent_grams import BARRIER, LINK, WORD, Stream
-from artm_engine.corpus.gram_matching import Matcher, Matches
-from artm_engine.corpus.gram_tree import SCRAMBLE
+from artm_engine.corpus.building.boilerplate import Boilerplate
+from artm_engine.corpus.phrases.frequent_grams import BARRIER, LINK, WORD, Stream
+from artm_engine.corpus.phrases.gram_matching import Matcher, Matches
+from artm_engine.corpus.phrases.gram_tree import SCRAMBLE
 from artm_engine.corpus.tokens import Tokens
 from artm_engine.errors import InputError
 from artm_engine.text.headwords import headword
-from artm_engine.text.joints import LINE, WRITTEN, plain_joints
 from artm_engine.text.phrase_keys import DROPPED, PAUSE, Gram, Keys, is_dropped
+from artm_engine.text.scanning.joints import LINE, WRITTEN, plain_joints
 from artm_engine.text.settings import TextSettings
 
 JOINT_MASK = (1 << JOINT_BITS) - 1

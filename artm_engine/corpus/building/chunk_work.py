@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.identity import Hashes, identify
 from artm_engine.text.documents import Chunk
-from artm_engine.text.joints import find_joints
-from artm_engine.text.lines import with_line_ends
 from artm_engine.text.pipeline import anywhere
-from artm_engine.text.points import Points
-from artm_engine.text.scanner import Scan
+from artm_engine.text.scanning.joints import find_joints
+from artm_engine.text.scanning.lines import with_line_ends
+from artm_engine.text.scanning.points import Points
+from artm_engine.text.scanning.scanner import Scan
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.tokenizers import split
 

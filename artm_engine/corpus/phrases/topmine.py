@@ -11,7 +11,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.frequent_grams import (
+from artm_engine.corpus.phrases.frequent_grams import (
     COUNT,
     DOCUMENTS,
     LINK,
@@ -21,9 +21,9 @@ from artm_engine.corpus.frequent_grams import (
     count_grams,
     tally,
 )
-from artm_engine.corpus.gram_tree import child, spell
+from artm_engine.corpus.phrases.gram_tree import child, spell
 from artm_engine.jit import kernel
-from artm_engine.text.joints import FIRST, SPACE
+from artm_engine.text.scanning.joints import FIRST, SPACE
 
 # Merging is quadratic, so a run in which every pair of neighbours is frequent is cut at this length.
 MAX_RUN = 64

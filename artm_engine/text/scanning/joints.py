@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import kernel
-from artm_engine.text.points import Points
-from artm_engine.text.scanner import Scan
+from artm_engine.text.scanning.points import Points
+from artm_engine.text.scanning.scanner import Scan
 
 # How a word follows the one before it. A known phrase is matched across LINE and above. A new one is sought
 # only across SPACE and above, since the lines of a list or a header are not running text.

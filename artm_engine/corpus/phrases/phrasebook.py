@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.corpus.frequent_grams import WORD, Stream, count_grams
-from artm_engine.corpus.gram_tree import spell
-from artm_engine.corpus.running_text import RunningText
-from artm_engine.corpus.topmine import mine
+from artm_engine.corpus.phrases.frequent_grams import WORD, Stream, count_grams
+from artm_engine.corpus.phrases.gram_tree import spell
+from artm_engine.corpus.phrases.running_text import RunningText
+from artm_engine.corpus.phrases.topmine import mine
 from artm_engine.text.documents import counted, listing
 from artm_engine.text.phrase_keys import Gram, Keys, length_of, listed_phrases
 from artm_engine.text.settings import TextSettings

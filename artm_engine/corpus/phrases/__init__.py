@@ -1,0 +1,1 @@
+"""Finding phrases and n-grams, and counting them beside or in place of words."""

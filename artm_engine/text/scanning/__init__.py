@@ -1,0 +1,1 @@
+"""The kernels that find words, sentences and markup in raw text."""
