@@ -2,7 +2,7 @@
 
 `passes` times a pass at each number of topics and `fit` scores a whole default fit, each with Θ dense and
 as chosen. `peers` finds how soon the default fit reaches each sampler's held-out perplexity. The samplers
-take hours at the full size, so each result is stored as it ends; delete an entry to have it fitted again.
+take hours at the full size, so only those in `--peers` are fitted, and every fit that is kept is scored.
 """
 
 import argparse
@@ -30,7 +30,8 @@ from experiments.benchmarks.tables import print_header, print_row
 
 PEERS = {"topica": "topica's WarpLDA", "mallet": "MALLET", "tomotopy": "tomotopy"}
 STORED = Path(__file__).with_name("many_topics_scores.json")
-SCORED_DOCUMENTS, SCORED_PASSES = 2000, (1, 5, 10, 20, 40, 80, 160)
+FITS = corpora.SCRATCH / "fits"
+SCORED_DOCUMENTS, SCORED_PASSES = 2000, (1, 3, 5, 7, 10, 15, 20, 30, 40, 80, 160)
 SETTLING_PASSES, TIMED_PASSES, PLANTED_TOPICS = 5, 5, 1000
 
 
@@ -109,24 +110,31 @@ def fit(name: str, given: argparse.Namespace) -> None:
             print_row(topics, "dense" if dense else "chosen", model.n_passes_, f"{seconds:.1f}", *figures)
 
 
-def peer(library: str, name: str, topics: int, sweeps: int, perplexity: Perplexity) -> None:
-    key, stored = f"{library}-{name}-{topics}-{sweeps}", json.loads(STORED.read_text())
-    if key in stored:
-        return
-    if not (kept := corpora.SCRATCH / "fits" / f"many-{key}.npz").exists():
-        kept.parent.mkdir(exist_ok=True)
+def fit_peer(library: str, name: str, topics: int, sweeps: int, perplexity: Perplexity) -> None:
+    key = f"{library}-{name}-{topics}-{sweeps}"
+    if key not in json.loads(STORED.read_text()) and not (kept := FITS / f"many-{key}.npz").exists():
+        FITS.mkdir(exist_ok=True)
         options = {"library": library, "topics": topics, "passes": sweeps}
         libraries.run(library, "many_topics_peer", perplexity.training, options).save(kept)
-    result = Result.load(kept)
-    stored[key] = {"perplexity": round(perplexity.tuned(result.phi), 1), "seconds": round(result.seconds, 1)}
-    STORED.write_text(json.dumps(stored, indent=1, sort_keys=True) + "\n")
+
+
+def score_peers(name: str, topics: int, perplexity: Perplexity) -> None:
+    """Store the scores of every fit that is kept, whatever its sweeps."""
+    stored = json.loads(STORED.read_text())
+    for kept in FITS.glob(f"many-*-{name}-{topics}-*.npz"):
+        if (key := kept.stem.removeprefix("many-")) not in stored:
+            result = Result.load(kept)
+            score = perplexity.tuned(result.phi)
+            stored[key] = {"perplexity": round(score, 1), "seconds": round(result.seconds, 1)}
+            STORED.write_text(json.dumps(stored, indent=1, sort_keys=True) + "\n")
 
 
 def peers(name: str, given: argparse.Namespace) -> None:
     """Our times include the start and a read-out, and our perplexity is not tuned."""
     perplexity, (topics,) = Perplexity(name), given.topics or (1000,)
     for library in given.peers:
-        peer(library, name, topics, given.sweeps, perplexity)
+        fit_peer(library, name, topics, given.sweeps, perplexity)
+    score_peers(name, topics, perplexity)
     fit, curve = training(perplexity.corpus, topics, max_passes=given.passes), []
     print(f"{len(perplexity.training.tokens):,} tokens, {len(perplexity.training.words):,} words")
     print_header("Passes", "Seconds", "Of which read-out", "Perplexity")
@@ -154,7 +162,7 @@ def main() -> None:
     parser.add_argument("--corpus", choices=corpora.FILES, help="in place of generated text")
     parser.add_argument("--tokens", type=float, default=2e7, help="of generated text, to train on")
     parser.add_argument("--topics", type=int, nargs="+")
-    parser.add_argument("--peers", choices=PEERS, nargs="*", default=list(PEERS), help="those to fit")
+    parser.add_argument("--peers", choices=PEERS, nargs="*", default=[], help="those to fit first")
     parser.add_argument("--sweeps", type=int, default=1000)
     parser.add_argument("--passes", type=int, help="at most, in our fit beside the peers")
     given = parser.parse_args()

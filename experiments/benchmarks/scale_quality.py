@@ -1,16 +1,15 @@
 """Raw text to a model, against online BigARTM: `python -m experiments.benchmarks.scale_quality FOLDER`.
 
 Every Φ is scored on the same unseen documents, over the words that our vocabulary has. BigARTM is slow, so
-its results stay in the folder.
+its results stay in the folder; delete them to have it timed again. No time includes imports or compilation.
 """
 
 import argparse
-import os
 import tempfile
 import time
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,20 +42,59 @@ def perplexity(topics_by_words: NDArray[Any], training: Corpus, unseen: Corpus) 
     return min(found)
 
 
+class Row(NamedTuple):
+    """Times are CPU and wall seconds, from raw text."""
+
+    name: str
+    seconds: NDArray[np.float64]
+    reading: NDArray[np.float64]
+    perplexity: float
+
+
+def clocks() -> NDArray[np.float64]:
+    return np.array([time.process_time(), time.perf_counter()])
+
+
 def bigartm(path: Path, topics: int, passes: int, threads: int) -> Path:
     folder = path.with_name(f"{path.stem}-bigartm-{topics}-{threads}")
     if not (folder / f"bigartm-{passes}.npz").exists():
         folder.mkdir(exist_ok=True)
-        libraries.install("sklearn")
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            before = os.times()
-            libraries.execute("sklearn", "vowpal_lines", Path(scratch), str(path), "bags.vw")
-            (folder / "stemming.txt").write_text(str(sum(os.times()[2:4]) - sum(before[2:4])))
+            stemming = libraries.execute("sklearn", "vowpal_lines", Path(scratch), str(path), "bags.vw")
+            (folder / "stemming.txt").write_text(stemming)
             arguments = map(str, ("bags.vw", topics, passes, threads))
             libraries.execute("bigartm", "bigartm_online", Path(scratch), *arguments)
             for result in Path(scratch).glob("*.npz"):
                 result.replace(folder / result.name)
     return folder
+
+
+def bigartm_row(folder: Path, passes: int, corpus: Corpus, unseen: Corpus) -> Row:
+    fit, stemming = np.load(folder / f"bigartm-{passes}.npz"), np.loadtxt(folder / "stemming.txt")
+    ids, theirs = corpus.vocabulary.ids[corpus.vocabulary.main], fit["phi"]
+    # A last column takes the words that we lack.
+    phi = np.zeros((len(theirs), len(ids) + 1), np.float32)
+    phi[:, [ids.get(word, -1) for word in fit["words"].tolist()]] = theirs
+    name = f"BigARTM after pass {passes}, with {phi[:, :-1].any(axis=0).mean():.1%} of our words"
+    score = perplexity(phi[:, :-1], corpus, unseen)
+    return Row(name, stemming + fit["seconds"], stemming + fit["reading"], score)
+
+
+def show(ours: list[Row], theirs: list[Row]) -> None:
+    def pair(values: NDArray[np.float64]) -> str:
+        return f"{values[0]:.1f} / {values[1]:.1f}"
+
+    print("Pairs are CPU / wall time.\n")
+    print_header("Fit", "Seconds from text", "Of which reading", "Held-out perplexity")
+    for row in ours + theirs:
+        print_row(row.name, pair(row.seconds), pair(row.reading), f"{row.perplexity:.0f}")
+    print("\nTimes faster, where our perplexity is as good:\n")
+    print_header("Fit", *(f"Than pass {n}" for n in range(1, len(theirs) + 1)))
+    for row in ours:
+        cells = (
+            pair(peer.seconds / row.seconds) if row.perplexity <= peer.perplexity else "–" for peer in theirs
+        )
+        print_row(row.name, *cells)
 
 
 def main() -> None:
@@ -68,36 +106,28 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=3, help="BigARTM's; 0 leaves it out")
     parser.add_argument("--usual", action="store_true", help="also fit as for a small collection")
     given = parser.parse_args()
-    path = text_file(given.folder.resolve(), given.tokens)
-    print_header("Fit", "CPU seconds from text", "Of which reading", "Held-out perplexity")
+    path, unseen_path = (
+        text_file(given.folder.resolve(), given.tokens),
+        text_file(given.folder, UNSEEN_TOKENS, 1),
+    )
+    fits: dict[str, dict[str, Any]] = {"default": {}, "fast": {"recipe": "fast"}}
+    fits |= {"usual": {"init": "clusters"}} if given.usual else {}
     with tempfile.TemporaryDirectory(dir=given.folder) as cache:
-        start, corpus = time.process_time(), Corpus.read(path, cache=cache)
-        reading = time.process_time() - start
-        unseen = corpus.encoder.read(text_file(given.folder, UNSEEN_TOKENS, seed=1))
-        starts: list[Any] = [None, "clusters"]
-        for init in starts[: 1 + given.usual]:
-            start = time.process_time()
-            model = ARTM(given.topics, init=init, n_jobs=given.threads).fit(corpus)
-            seconds, name = reading + time.process_time() - start, f"Ours, {model.settings_.init}"
-            score = perplexity(model.components_, corpus, unseen)
-            print_row(f"{name}, {model.n_passes_} passes", f"{seconds:.1f}", f"{reading:.1f}", f"{score:.0f}")
-        for done in range(1, given.passes + 1):
-            folder = bigartm(path, given.topics, given.passes, given.threads)
-            fit, stemming = (
-                np.load(folder / f"bigartm-{done}.npz"),
-                float((folder / "stemming.txt").read_text()),
-            )
-            ids = corpus.vocabulary.ids[corpus.vocabulary.main]
-            # A last column takes the words that we lack.
-            phi = np.zeros((given.topics, len(ids) + 1), np.float32)
-            phi[:, [ids.get(word, -1) for word in fit["words"].tolist()]] = fit["phi"]
-            times = (f"{stemming + fit[part]:.1f}" for part in ("seconds", "reading"))
-            print_row(f"BigARTM, {done} passes", *times, f"{perplexity(phi[:, :-1], corpus, unseen):.0f}")
-        print(
-            f"\nOf our {len(corpus.vocabulary):,} words, BigARTM has {phi[:, :-1].any(axis=0).sum():,}."
-            if given.passes
-            else ""
-        )
+        # Compiles the kernels, or loads them.
+        ARTM(2, init="stages", max_passes=2).fit(Corpus.read(unseen_path, cache=cache))
+        start, corpus = clocks(), Corpus.read(path, cache=cache)
+        reading, unseen, ours = clocks() - start, corpus.encoder.read(unseen_path), []
+        for name, settings in fits.items():
+            # A corpus keeps what one fit has worked out, which would flatter the next.
+            fresh = Corpus.read(path, cache=cache)
+            start, model = clocks(), ARTM(given.topics, n_jobs=given.threads, **settings).fit(fresh)
+            seconds, score = reading + clocks() - start, perplexity(model.components_, corpus, unseen)
+            ours.append(Row(f"Ours, {name}: {model.n_passes_} passes", seconds, reading, score))
+        theirs = [
+            bigartm_row(bigartm(path, given.topics, given.passes, given.threads), done, corpus, unseen)
+            for done in range(1, given.passes + 1)
+        ]
+    show(ours, theirs)
 
 
 if __name__ == "__main__":

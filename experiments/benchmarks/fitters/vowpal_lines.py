@@ -1,8 +1,12 @@
-"""BigARTM reads no raw text, so this stems JSON lines into Vowpal Wabbit bags: `FILE OUT`."""
+"""BigARTM reads no raw text, so this stems JSON lines into Vowpal Wabbit bags: `FILE OUT`.
+
+It prints its CPU and wall seconds, without the imports.
+"""
 
 import json
 import re
 import sys
+import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
@@ -19,7 +23,9 @@ def stem(word: str) -> str:
 
 
 if __name__ == "__main__":
+    cpu, wall = time.process_time(), time.perf_counter()
     with Path(sys.argv[1]).open(encoding="utf-8") as lines, Path(sys.argv[2]).open("w") as out:
         for number, line in enumerate(lines):
             bag = Counter(map(stem, re.findall("[a-z]{2,}", json.loads(line)["text"].lower())))
             print(number, *(f"{word}:{n}" for word, n in bag.items() if word), file=out)
+    print(time.process_time() - cpu, time.perf_counter() - wall)
