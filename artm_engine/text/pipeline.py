@@ -9,12 +9,14 @@ from contextvars import ContextVar
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from artm_engine import budget
+
 T = TypeVar("T")
 
 Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
 
 # What has to go in order keeps up with no more threads than this, and each holds a chunk in memory.
-MOST_THREADS = 4
+MOST_THREADS, BUDGET_A_THREAD = 4, 500 * budget.MB
 
 _runner: ContextVar[Runner | None] = ContextVar("runner", default=None)
 
@@ -50,7 +52,9 @@ def _in_order(jobs: Iterable[Callable[[], T]], runner: Runner) -> Iterator[T]:
 
 def on_threads(jobs: Iterable[Callable[[], T]], threads: int | None = None) -> Iterator[T]:
     """The jobs' results in order, with one job waiting beyond those that run."""
-    threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
+    threads = threads or min(
+        os.cpu_count() or 1, MOST_THREADS, max(2, budget.current().size // BUDGET_A_THREAD)
+    )
     running: deque[Future[T]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
