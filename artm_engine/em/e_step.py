@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Block, Part
 from artm_engine.em.device import CardWorkers
-from artm_engine.em.e_kernels import Addend, Cuts, Priors, count_words, update_documents
+from artm_engine.em.e_kernels import Addend, Cuts, count_words, update_documents
 from artm_engine.em.hooks import Active, Memos, Regularization, ThetaTerms, ThetaView, ratio
 from artm_engine.em.row_sums import BUFFER_ROWS, Half
 from artm_engine.em.simd import Floats, pad, zeros
@@ -18,6 +18,7 @@ from artm_engine.em.slots import layout
 from artm_engine.em.slots.step import SlotStep, word_and_topic_shares
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
+from artm_engine.em.theta_priors import priors_of
 from artm_engine.em.workers import Workers
 
 T = TypeVar("T")
@@ -79,7 +80,7 @@ class EStep:
             n_used = np.full(len(block), np.count_nonzero(state.n_t[: state.n_topics]), np.float32)
             return Outcome(n_used, self._slots().fit_theta(block, cuts, theta, n_passes))
         outcome = Outcome(np.empty(len(block), np.float32), np.zeros(len(block), np.bool_))
-        priors, nothing = self._priors(), zeros(1, state.width)
+        priors, nothing = priors_of(state), zeros(1, state.width)
         # The kernel's threads restart their own documents, unless a hook must see them first.
         if restart and (any(self._active("theta")) or any(self._active("assignments"))):
             theta[:], restart = priors.start, False
@@ -124,13 +125,6 @@ class EStep:
     def score(self, given: Block, scored: Part, theta: Floats, tally: Tally) -> None:
         """Add the likelihood of a held-out half to the tally. Θ has just been fitted to the other half."""
         self.count(scored, theta, tally)
-
-    def _priors(self) -> Priors:
-        state = self.state
-        alpha, start, empty, subject = zeros(4, state.width)[:, None]
-        alpha[0, : state.width], start[0, : state.width] = state.alpha * (state.n_t > 0), 1 / state.width
-        empty[0, : state.width], subject[0, : state.n_topics] = state.shares, 1
-        return Priors(alpha, start, empty, subject)
 
     def _slots(self) -> SlotStep:
         state = self.state

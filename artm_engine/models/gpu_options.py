@@ -2,7 +2,7 @@
 
 from dataclasses import MISSING, fields
 
-from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.cuda.finding import find_card
 from artm_engine.em.cuda.limits import check_regularizers, check_width, refuse
 from artm_engine.em.remote.crew import current_cluster
@@ -17,7 +17,7 @@ SHORT_TEXTS_NOTE = (
 )
 
 
-def check_device(settings: ModelSettings, corpus: Corpus | None = None, on_cluster: bool = False) -> None:
+def check_device(settings: ModelSettings, encoder: Encoder | None = None, on_cluster: bool = False) -> None:
     """Refuse what the device lacks, and a device that is not there. The settings need not be resolved."""
     if settings.device != "cuda":
         return
@@ -27,7 +27,9 @@ def check_device(settings: ModelSettings, corpus: Corpus | None = None, on_clust
         refuse(f"algorithm={settings.algorithm}")
     if name := _extension_setting(settings):
         refuse(f"the setting {name}")
-    if corpus and corpus.encoder.languages:
+    if settings.bilingual_dictionary:
+        refuse("the setting bilingual_dictionary")
+    if encoder and encoder.languages:
         refuse("a model of several languages")
     if settings.recipe == SHORT_TEXTS:
         refuse(f"recipe={SHORT_TEXTS}")

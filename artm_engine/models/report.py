@@ -96,6 +96,8 @@ def _health_notes(fitted: Fitted) -> list[str]:
 def notes(fitted: Fitted) -> list[str]:
     state, progress, settings = fitted.delivered, fitted.progress, fitted.settings
     lines = [progress.topic_count["note"]] if progress.topic_count else []
+    if note := progress.facts.get("recipe_note"):
+        lines.append(note)
     if progress.scores.get("dead_topics"):
         first_words = top_words(shown_phi(fitted), state.width, 1)[:, 0]
         dead = [str(topic) for topic, w in sorted(zip(fitted.roster.ids, first_words, strict=True)) if w < 0]

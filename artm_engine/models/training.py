@@ -49,7 +49,7 @@ class Training:
     """Whether to refuse a model that the cluster in use cannot train, and not to train it here."""
 
     def __post_init__(self) -> None:
-        check_device(self.given, self.corpus)
+        check_device(self.given, self.corpus.encoder)
         self.workers = on_device(self.workers, self.given.device)
         self.corpus = prepared(self.given, self.corpus)
         self._checkpoint = Checkpoint(self.checkpoint, self.given)
@@ -134,7 +134,7 @@ class Training:
 
     def _check(self, settings: Resolved) -> None:
         check_scores(settings.scores, self.corpus)
-        check_device(settings, self.corpus)
+        check_device(settings)
         if self.distributed:
             check_distributable(settings)
 

@@ -28,6 +28,8 @@ class Regularizer(Trajectory, Registered):
     """The values of τ that a sweep tries by default; with none, it tries this one only when asked."""
     needs_order: ClassVar[bool] = False
     """Whether it reads the order of the words, and so is left out where only bags are at hand."""
+    runs_on_gpu: ClassVar[bool] = False
+    """Whether its hooks read no matrix, and give the same terms for every document. Not inherited."""
 
     relative: bool = True
     """Whether τ is the addend's size as a share of the counts that it is added to, or a plain factor."""

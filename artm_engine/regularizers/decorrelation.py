@@ -9,6 +9,7 @@ class Decorrelate(Regularizer):
     """R = −½ Σ_{t≠s} Σ_w φ_wt φ_ws: a word that topics share goes to the one where it is likeliest."""
 
     search_range = 0.002, 0.05
+    runs_on_gpu = True
 
     tau: Strength = 0.02
     topics: Topics = "subject"

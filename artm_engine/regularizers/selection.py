@@ -7,6 +7,8 @@ from artm_engine.regularizers.base import Regularizer, Topics
 class SelectTopics(Regularizer):
     """R = −(n/T) Σ_t ln p(t): small, duplicate and dependent topics fade until they die."""
 
+    runs_on_gpu = True
+
     topics: Topics = "subject"
 
     def theta(self, view: ThetaView) -> ThetaTerms:

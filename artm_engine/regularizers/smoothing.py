@@ -14,6 +14,7 @@ class SmoothPhi(Regularizer):
     """R = Σ_t Σ_w β_w ln φ_wt: draws topics towards β."""
 
     sign: ClassVar[float] = 1.0
+    runs_on_gpu = True
 
     prior: Literal["uniform", "frequency"] = "uniform"
     """β_w is 1, or the word's count over the mean count."""
@@ -44,6 +45,7 @@ class SparsePhi(SmoothPhi):
     """R = −Σ_t Σ_w β_w ln φ_wt: zeroes a topic's least likely words."""
 
     sign: ClassVar[float] = -1.0
+    runs_on_gpu = True
     search_range = 0.01, 0.3
 
     topics: Topics = "subject"
@@ -53,6 +55,7 @@ class SmoothTheta(Regularizer):
     """R = Σ_d Σ_t ln θ_td: gives every document some of each topic."""
 
     sign: ClassVar[float] = 1.0
+    runs_on_gpu = True
 
     documents: tuple[str, ...] | None = None
     """The ids of the only documents that it acts on, in training."""
@@ -77,6 +80,7 @@ class SparseTheta(SmoothTheta):
     """R = −Σ_d Σ_t ln θ_td: zeroes a document's least likely topics."""
 
     sign: ClassVar[float] = -1.0
+    runs_on_gpu = True
     search_range = 0.01, 0.3
 
     topics: Topics = "subject"

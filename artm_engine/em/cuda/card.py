@@ -23,17 +23,23 @@ USABLE_SHARE = 0.85
 
 
 class Card:
-    """`memory` is the most bytes to fill with documents."""
+    """`most_resident` limits the blocks that stay on it, to check streaming on few documents."""
 
-    def __init__(self, memory: int | None = None) -> None:
-        self._memory = np.inf if memory is None else memory
+    simulated = launching.SIMULATED
+
+    def __init__(self, most_resident: int | None = None) -> None:
+        self.most_resident = most_resident
+
+    @property
+    def name(self) -> str:
+        return "The CUDA simulator" if self.simulated else str(cuda.get_current_device().name)
 
     @cached_property
     def stream(self) -> Any:
         return cuda.stream()
 
     def room(self) -> float:
-        return float(min(self._memory, USABLE_SHARE * cuda.current_context().get_memory_info().free))
+        return float(USABLE_SHARE * cuda.current_context().get_memory_info().free)
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> OnCard:
         try:

@@ -122,6 +122,11 @@ def _rescued(n_td: Any, by_topic: Any) -> Any:
     return where_not_negative(tied - warp.peak(tied), np.float32(1))
 
 
+def _share(half: Half, n_d: Any) -> Any:
+    """One token's, of the counts behind a document's θ."""
+    return warp.inverse(n_d + half.pseudo_counts)
+
+
 def _whole_sum(half: Half, k: int, x: Any, x_is_phi: bool) -> tuple[Any, Any]:
     if k >= half.tasks.end_of_long:
         return _sum(half, k, x, x_is_phi)
@@ -141,30 +146,29 @@ def _sum(half: Half, k: int, x: Any, x_is_phi: bool) -> tuple[Any, Any]:
 
 def _sum_rows(half: Half, k: int, x: Any, x_is_phi: bool, collapsed: bool) -> tuple[Any, Any]:
     """Σ_j n_j·y_j / (x·y_j) over the task's non-zeros and, if x is Φ, Σ_j n_j ln x·y_j."""
-    index, counts, table = half.tasks.index, half.tasks.counts, half.tasks.table
+    index, counts, table = half.tasks.columns, half.tasks.counts, half.tasks.table
     i, j, end = table[k, ROW], table[k, START], table[k, END]
     last, by_topic = max(end - 1, 0), warp.load(half.by_topic, SHARES)
+    # A token's share of the counts behind φ_wt goes by θ_td, and that of those behind θ_td by φ_wt.
     if x_is_phi:
-        floor, of_x = half.floors[i], x * by_topic * half.word_shares[i]
+        floor, by_y, by_x = half.floors[i], by_topic * half.word_shares[i], x
     else:
-        floor, of_x = np.float32(0), x * warp.inverse(half.lengths[i] + half.pseudo_counts)
+        floor, by_y, by_x = np.float32(0), warp.zero() + _share(half, half.lengths[i]), by_topic * x
     sums, logs, upcoming = warp.zero(), warp.zero_values(), warp.pick(index, j, last)
     while j < end:
         # The next group's places are asked for now, so that its rows need not wait for them.
         picks, upcoming = upcoming, warp.pick(index, j + warp.group, last)
         y, n = warp.gather(half.y, picks), warp.take(counts, j, last)
-        share = warp.gather_values(half.lengths if x_is_phi else half.word_shares, picks)
+        if x_is_phi:
+            shares = _share(half, warp.gather_values(half.lengths, picks))
+        else:
+            shares = warp.gather_values(half.word_shares, picks)
         p = warp.total(y * x)
         if x_is_phi:
             logs = logs + n * warp.log(maximum(p, floor))
         if collapsed:
             own = own_ratio(n, p)
-            of_y = (
-                own * warp.inverse(share + half.pseudo_counts) * y
-                if x_is_phi
-                else own * share * (by_topic * y)
-            )
-            y = y * maximum(1 - of_y, LEAST_LEFT) * maximum(1 - own * of_x, LEAST_LEFT)
+            y = y * maximum(1 - own * by_y * y, LEAST_LEFT) * maximum(1 - own * shares * by_x, LEAST_LEFT)
             p = warp.total(y * x)
         sums = sums + warp.added(token_ratio(n, p) * y)
         j += warp.group

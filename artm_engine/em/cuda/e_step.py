@@ -16,6 +16,7 @@ from artm_engine.em.e_step import EStep, Outcome
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.slots.step import word_and_topic_shares
 from artm_engine.em.tally import Tally
+from artm_engine.em.theta_priors import priors_of
 
 
 class Documents(NamedTuple):
@@ -79,7 +80,7 @@ class CardEStep(EStep):
             by_word, by_topic = word_and_topic_shares(state, self.corpus.vocabulary)
             self._word_shares = send("word shares", by_word)
         ranks = pad(np.arange(state.width, 0, -1)[None])
-        self._by_topic = send("by topic", np.concatenate([*self._priors(), *addend, by_topic, ranks]))
+        self._by_topic = send("by topic", np.concatenate([*priors_of(state), *addend, by_topic, ranks]))
         self._seen = send("seen", np.zeros(2 * COUNTERS, np.int64))
         if tally:
             self._floors = send("floors", tally.floors)

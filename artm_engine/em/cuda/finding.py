@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 INSTALL = "install the extra with: pip install 'artm-platform[cuda]' (Linux and Windows)"
 
 
-def find_card(memory: int | None = None) -> Card:
-    """`memory` is the most bytes to use on it."""
+def find_card(most_resident: int | None = None) -> Card:
     # numba has an older GPU target of its own under the same name.
     if not find_spec("numba_cuda"):
         raise SettingsError(f"device=cuda needs numba-cuda; {INSTALL}")
@@ -30,7 +29,7 @@ def find_card(memory: int | None = None) -> Card:
         raise SettingsError(f"device=cuda cannot find NVIDIA's compiler, NVVM; {INSTALL}")
     from artm_engine.em.cuda.card import Card
 
-    return Card(memory)
+    return Card(most_resident)
 
 
 def _first_line(error: object) -> str:

@@ -1,7 +1,6 @@
 """From a plain function to a kernel for one length of rows, and its launch."""
 
 import hashlib
-import warnings
 from collections.abc import Callable
 from functools import cache, wraps
 from inspect import isfunction
@@ -26,7 +25,7 @@ SIMULATED_BLOCKS = 2
 # The simulator runs one kernel at a time.
 _launching = Lock()
 # Small collections need small grids, and the user can do nothing about it.
-warnings.filterwarnings("ignore", r".*Grid size \d+ will likely result in GPU under-utilization")
+config.CUDA_LOW_OCCUPANCY_WARNINGS = 0
 
 
 def layout_of(row_length: int) -> Layout:
@@ -62,7 +61,9 @@ def kernel(function: Callable[..., None], layout: Layout) -> Any:
         return cuda.jit(_quiet(bound))
     # numba names the cache's files after this, and by itself watches only the kernel's own file.
     bound.__qualname__ += "_{}_{}_{}_{}".format(*layout, _digest())
-    options = {"launch_bounds": THREADS, "lto": False}
+    # The blocks that share a multiprocessor decide a thread's registers: 80, 128 or 255.
+    side_by_side = 6 if layout.quads == 1 else 4 if layout.group > 1 else 1
+    options = {"launch_bounds": (THREADS, side_by_side), "lto": False}
     try:
         return cuda.jit(bound, cache=True, **options)
     except RuntimeError:

@@ -6,8 +6,6 @@ from typing import NoReturn
 from artm_engine.em.hooks import Regularizer
 from artm_engine.errors import SettingsError
 
-# Their hooks give `PhiTerms` or `ThetaTerms`, and read no matrix.
-REGULARIZERS = "smooth_phi", "sparse_phi", "smooth_theta", "sparse_theta", "decorrelate", "select_topics"
 # A warp holds a row in its registers.
 MOST_TOPICS = 2048
 
@@ -16,10 +14,14 @@ def refuse(what: str) -> NoReturn:
     raise SettingsError(f"{what} does not run on the GPU; leave it out, or use device=cpu")
 
 
+def runs_on_gpu(family: type) -> bool:
+    """A subclass has hooks of its own, so it must say so itself."""
+    return bool(vars(family).get("runs_on_gpu"))
+
+
 def check_regularizers(regularizers: Iterable[Regularizer]) -> None:
     for each in regularizers:
-        # A user's subclass of a built-in one has hooks of its own.
-        if each.name not in REGULARIZERS or not type(each).__module__.startswith("artm_engine."):
+        if not runs_on_gpu(type(each)):
             refuse(f"the regularizer {each.name}")
         if getattr(each, "documents", None) is not None:
             refuse(f"{each.name}'s option documents")

@@ -59,7 +59,7 @@ class CardShard:
         earlier: list[Floats | None] = [*e_step.state.thetas] or [None] * len(blocks)
         self._thetas: list[Floats | None] = []
         with _placing:
-            self.n_resident = self._n_resident()
+            self.n_resident = len(blocks[: self._n_fitting()][: e_step.card.most_resident])
             loads = enumerate(zip(blocks, self._tasks(), earlier, strict=True))
             self._loads = [self._load(*each, i < self.n_resident) for i, each in loads]
             streamed = [load.arrays for load in self._loads[self.n_resident :]]
@@ -138,7 +138,7 @@ class CardShard:
                         self.tokens[name] += n
                     yield by_document, by_word
 
-    def _n_resident(self) -> int:
+    def _n_fitting(self) -> int:
         """The first blocks stay, as many as leave room for the berths."""
         n_words, length = self._e_step.state.phi.shape
 

@@ -19,7 +19,7 @@ class Tasks(NamedTuple):
     row adds up the places from START to END in order, so the result does not depend on the GPU's timing.
     """
 
-    index: Any
+    columns: Any
     counts: Any
     table: Any
     end_of_pieces: int
@@ -27,7 +27,7 @@ class Tasks(NamedTuple):
     end: int
 
     def moved(self, move: Callable[[Any], Any]) -> "Tasks":
-        return Tasks(move(self.index), move(self.counts), move(self.table), *self[3:])
+        return Tasks(move(self.columns), move(self.counts), move(self.table), *self[3:])
 
 
 def tasks_of(rows: Rows, with_empty: bool) -> Tasks:

@@ -5,6 +5,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -92,15 +93,17 @@ def _function(build: Callable[[Any, Any, Any], Any]) -> Any:
 
 
 def _operator(function: Any, build: Callable[[Any, Any, Any], Any]) -> None:
-    def signature_of(x: Any, y: Any) -> Any:
+    def result_of(x: Any, y: Any) -> Any:
         found = _lanewise(build, x, y)
-        return found and found[0]
+        return found and found[0].return_type
 
     def generate(context: Any, b: Any, signature: Any, values: list[Any]) -> Any:
-        return _lanewise(build, *signature.args)[1](context, b, signature, values)
+        wanted, code = _lanewise(build, *signature.args)
+        cast = map(partial(context.cast, b), values, signature.args, wanted.args)
+        return code(context, b, wanted, list(cast))
 
-    type_callable(function)(lambda _: signature_of)
-    for kinds in ((Tile, Tile), (Tile, types.float32), (types.float32, Tile)):
+    type_callable(function)(lambda _: result_of)
+    for kinds in ((Tile, Tile), (Tile, types.Number), (types.Number, Tile)):
         lower_builtin(function, *kinds)(generate)
 
 

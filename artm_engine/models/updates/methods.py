@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, cast
 
-import numpy as np
-
+from artm_engine.budget import limited
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.device import on_device
 from artm_engine.em.workers import Workers
 from artm_engine.models.edits.columns import follow_columns
 from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.gpu_options import check_device
 from artm_engine.models.inputs import as_corpus, with_answers
+from artm_engine.models.theta_table import version_of
 from artm_engine.models.updates.changes import Changes
 from artm_engine.models.updates.online import update
 from artm_engine.models.updates.settings import SuccessionSettings, UpdateSettings
@@ -38,10 +39,13 @@ class Refreshing:
         if "fitted_" not in vars(self):
             model.fit(X, y, on_pass=on_pass)
             return self
-        # A corpus is left as it is: encoding one that has no unfiltered tokens would lose its new words.
-        documents = X if isinstance(X, Corpus) else as_corpus(X, model.encoder_)
-        documents = with_answers(documents, y, model)
-        with Workers(model.n_jobs) as workers:
+        if model.device == "cuda":
+            own = replace(model.settings_, device="cuda", regularizers=model.fitted_.regularizers())
+            check_device(own, model.encoder_)
+        with limited(model.memory_budget), on_device(Workers(model.n_jobs), model.device) as workers:
+            # A corpus is left as it is: encoding one that has no unfiltered tokens would lose its new words.
+            documents = X if isinstance(X, Corpus) else as_corpus(X, model.encoder_)
+            documents = with_answers(documents, y, model)
             return self._become(update(model.fitted_, model, documents, settings, workers, on_pass))
 
     def partial_fit(self, X: Any, y: object = None, classes: object = None, **options: Any) -> Self:
@@ -70,10 +74,7 @@ class Refreshing:
     @property
     def version_(self) -> str:
         """A hash of Φ and the topics' ids. Θ from two models is comparable if they have the same."""
-        model = cast("ARTM", self)
-        digest = hashlib.sha256(np.ascontiguousarray(model.phi_).data)
-        digest.update(str(model.topic_ids_).encode())
-        return digest.hexdigest()[:12]
+        return version_of(cast("ARTM", self)._fitted)
 
     def _become(self, fitted: Fitted) -> Self:
         model = cast("ARTM", self)

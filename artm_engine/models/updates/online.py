@@ -31,6 +31,7 @@ from artm_engine.models.recipes import RECIPES
 from artm_engine.models.scoring import carry_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.short_texts.updating import FIRMNESS, blends
+from artm_engine.models.sizing import check_fit
 from artm_engine.models.updates.changes import Changes, commonest, fading
 from artm_engine.models.updates.emergence import emerging_counts
 from artm_engine.models.updates.held_addend import update_regularization
@@ -82,6 +83,7 @@ def _widened(earlier: Fitted, growth: Growth, kept: float) -> Fitted:
     old, encoder = earlier.state, growth.corpus.encoder
     n_words = len(encoder.vocabulary)
     check_size(n_words, old.width)
+    check_fit(growth.corpus, old.width, None, "kmeans")
     phi, n_wt, n_w = zeros(n_words, old.width), zeros(n_words, old.width), np.zeros(n_words)
     rows = growth.old_rows
     phi[rows], n_wt[rows], n_w[rows] = old.phi, old.n_wt * np.float32(kept), old.n_w * kept

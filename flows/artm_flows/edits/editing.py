@@ -45,6 +45,7 @@ def edit(reference: PathLike, source: PathLike | None = None, /, *, out: PathLik
     before = [name for name in steps.RESULTS if (out / name).exists()]
     model = load_model(reference)
     model.n_jobs = experiment.model.n_jobs if experiment else None
+    model.device = experiment.model.device if experiment else "cpu"
     with tempfile.TemporaryDirectory(dir=state_folder("runs"), ignore_cleanup_errors=True) as scratch:
         results = Path(scratch, "results")
         results.mkdir()

@@ -83,7 +83,7 @@ def updated(
         start = copy(start).retire_ids(champion.model.fitted_.roster.next_id)
     elif champion:
         start = copy(start).inherit(champion.model, same_topic_threshold=settings.same_topic_threshold)
-    basis.n_jobs = start.n_jobs
+    basis.n_jobs, basis.device = start.n_jobs, start.device
     waiting, absorbed = _waiting(start, registry)
     screened = [champion.screen(today)] if champion else []
     refused = [version for version, each in waiting.items() if champion and not champion.screen(each).passed]

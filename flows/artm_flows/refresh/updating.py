@@ -72,7 +72,7 @@ def read(experiment: Experiment, model: "ARTM", batches: Path) -> None:
     from artm_engine.text.metadata import DocumentTable
 
     log.info(f"Reading {experiment.input}")
-    model.n_jobs = experiment.model.n_jobs
+    model.n_jobs, model.device = experiment.model.n_jobs, experiment.model.device
     model.memory_budget = experiment.model.memory_budget or model.memory_budget
     reading = experiment.reading.model_dump(exclude_defaults=True)
     reading.setdefault("split_into", model.encoder_.read_settings.split_into)

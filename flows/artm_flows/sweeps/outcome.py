@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from artm_engine import Corpus
+from artm_engine.em.device import on_device
 from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.workers import Workers
 from artm_engine.models.counting.choice import bounds, choose
@@ -125,7 +126,7 @@ def _room_for_trials(space: Space, training: Corpus) -> int:
 
 def _auto(settings: ModelSettings, training: Corpus) -> int:
     log.info("Choosing the number of topics")
-    with Workers(settings.n_jobs) as workers:
+    with on_device(Workers(settings.n_jobs), settings.device) as workers:
         choice = choose(training, *bounds(settings), settings.random_state or 0, workers)
     log.info(choice.note)
     return choice.number

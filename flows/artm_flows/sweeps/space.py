@@ -25,7 +25,16 @@ from artm_flows.sweeps.ranges import Choices, Interval, Pick, Range, fill, fixed
 from artm_flows.sweeps.usual import MOST_STEPS, Params, round_step, usual_settings, usual_topics
 
 TOPICS = "n_topics"
-NOT_SEARCHED = "random_state", "n_jobs", "memory_budget", "scores", "score_every", "min_topics", "max_topics"
+NOT_SEARCHED = (
+    "random_state",
+    "n_jobs",
+    "device",
+    "memory_budget",
+    "scores",
+    "score_every",
+    "min_topics",
+    "max_topics",
+)
 FIXED = [name for each in DECLARATIONS for name in each.fixed]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from artm_engine.em.device import on_device
 from artm_engine.em.workers import Workers
 from artm_engine.errors import ClusterError
 from artm_engine.models.fitted import Fitted
@@ -98,7 +99,7 @@ class Trainer:
         return trial
 
     def fit_default(self, settings: Params) -> Default:
-        with Workers(self._n_threads) as workers:
+        with self._workers() as workers:
             training = Training(validate(ModelSettings, settings), self._corpus, workers, once=self._once)
             fitted, curve = training.start(), []
             for row in self._passes(training, fitted):
@@ -118,7 +119,7 @@ class Trainer:
             round(FIRST_SHARE * (n_passes := resolved.max_passes or 0)),
         )
         checks = [passes for passes in (first, 2 * first) if passes < LAST_SHARE * n_passes]
-        with Workers(self._n_threads) as workers:
+        with self._workers() as workers:
             training = Training(given, self._corpus, workers, once=self._once)
             fork = self._forks.find(resolved)
             fitted = training.adopt(fork) if fork else training.start()
@@ -139,6 +140,10 @@ class Trainer:
                     return
             stand(trial.default)
             trial.state, trial.test = "complete", self._test.plain(fitted, workers)
+
+    def _workers(self) -> Workers:
+        """On a GPU, each trial has a stream of its own."""
+        return on_device(Workers(self._n_threads), self._space.base["device"])
 
     def _bounded(self, trial: Trial, default_passes: int) -> tuple[ModelSettings, int]:
         """A regularized fit may never come to rest, so it gets about the default fit's passes."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from artm_engine import Corpus
+from artm_engine.em.cuda.limits import runs_on_gpu
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.recipes import RECIPES
 from artm_engine.models.saving import describe
@@ -32,7 +33,7 @@ def usual_topics(n_documents: int, fewest: int) -> Params:
 
 def usual_settings(settings: ModelSettings, asked: Params, corpus: Corpus) -> Params:
     """The default space, less what the experiment or its recipe decides."""
-    base = describe(settings)
+    base, on_cpu = describe(settings), settings.device == "cpu"
     decided = RECIPES[base["recipe"]] | {name: value for name, value in base.items() if value is not None}
     # Few values, so that trials share their first passes. None is the value that the recipe would choose.
     usual: Params = {"beta": {"choices": [None, 0.02]}}
@@ -50,12 +51,12 @@ def usual_settings(settings: ModelSettings, asked: Params, corpus: Corpus) -> Pa
                     "ramp": {"low": 0, "high": 4, "step": 2},
                 }
                 for kind, family in sorted(Regularizer.kinds.items())
-                if (taus := vars(family).get("search_range"))
+                if (taus := vars(family).get("search_range")) and (on_cpu or runs_on_gpu(family))
             ],
         }
         # A list replaces the recipe's, and without this no trial would match the default fit.
         if base["recipe"] == SHORT_TEXTS or (
-            base["recipe"] == "default" and suits(corpus, bool(settings.time))
+            base["recipe"] == "default" and on_cpu and suits(corpus, bool(settings.time))
         ):
             usual["regularizers"].append({"kind": OneTopic.kind, "optional": True})
         if others := list(corpus.encoder.read_vocabulary.modalities)[1:]:

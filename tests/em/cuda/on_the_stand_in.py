@@ -1,0 +1,59 @@
+"""What only the compiled kernels and the real numba-cuda can show."""
+
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from cuda.pathfinder import find_nvidia_binary_utility
+
+from artm_engine import ARTM, ArtmError, Corpus
+from artm_engine.em.cuda import e_kernels, launching, m_kernels
+from artm_engine.em.cuda.card import Card
+from artm_engine.em.cuda.warp import Layout
+from artm_engine.em.workers import Workers
+from artm_engine.models.settings import ModelSettings
+from artm_engine.models.training import Training
+from tests.em.cuda.on_any_card import DRIVER, LONG_TEXTS, RELATIVE, X, short_pieces  # noqa: F401
+
+E_STEP = e_kernels.sum_pieces, e_kernels.update_documents, e_kernels.count_words
+M_STEP = [each for each in vars(m_kernels).values() if getattr(each, "__module__", "") == m_kernels.__name__]
+
+
+@pytest.mark.parametrize("capability", [(8, 0), (9, 0)])
+@pytest.mark.parametrize("n_topics", [128, 256])
+def test_the_launched_kernels_compile_with_everything_in_registers(tmp_path, n_topics, capability):
+    ARTM(
+        n_topics, **LONG_TEXTS | {"max_passes": 1, "init": "random"}, regularizers=RELATIVE[:1], device="cuda"
+    ).fit(X)
+    for function in (*E_STEP, *M_STEP):
+        # One signature: a second would be compiled in the middle of a fit.
+        (kernel,) = launching.kernel(function, Layout.of(n_topics)).overloads.values()
+        text = kernel.inspect_asm(capability)
+        assert "ld.global.v4.f32" in text and not re.search(r"\.f64|\.local|\bcall\b", text)
+        assert function in M_STEP or not re.search(r"(div|rem)\.[su]", text)
+        (source := tmp_path / "kernel.ptx").write_text(text)
+        flags = "-v", "-arch=sm_{}{}".format(*capability), "-o", tmp_path / "kernel.cubin"
+        command = [find_nvidia_binary_utility("ptxas"), *flags, source]
+        report = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+        assert " 0 bytes stack frame, 0 bytes spill stores" in report
+        assert int(re.search(r"Used (\d+) registers", report)[1]) <= 128
+
+
+def test_no_matrix_crosses_between_passes():
+    wide = Corpus.from_matrix(np.random.default_rng(0).poisson(0.02, (90, 300)))
+    settings = ModelSettings(3, **LONG_TEXTS, init="random", regularizers=RELATIVE[::2], device="cuda")
+    training = Training(settings, wide, Workers(1))
+    rows = training.passes(fitted := training.start())
+    next(rows)
+    DRIVER.copied.clear()
+    allocated = DRIVER.memory.end
+    next(rows)
+    assert DRIVER.memory.end == allocated
+    assert max(DRIVER.copied) < fitted.state.phi.nbytes / 2
+    assert fitted.delivered.phi.nbytes == DRIVER.copied[-1]
+
+
+def test_a_full_card_is_one_line():
+    with pytest.raises(ArtmError, match=r"the GPU cannot give 4\.00 GB more"):
+        Card().empty((10**9,))
