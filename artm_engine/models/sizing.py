@@ -14,8 +14,8 @@ from artm_engine.em.simd import padded
 # The most arrays of words × topics that are alive at once, by the start, and of a batch's documents × topics.
 WORD_ARRAYS = {"clusters": 12, "stages": 13, "kmeans": 6, "random": 5}
 DOCUMENT_ARRAYS = 3
-# For each non-zero of the one batch that is being worked on.
-BYTES_A_NONZERO = 60
+# For each non-zero of the one batch in hand: while it is read or indexed, and beside the fit's arrays.
+BYTES_A_NONZERO, BYTES_A_FITTED_NONZERO = 70, 30
 # The table itself, the index's and the explorer's.
 METADATA_COPIES = 3
 # Pairs of words stop growing with the collection, and so does the sample that predictions are learned from.
@@ -70,10 +70,12 @@ class Size:
         rows += sum(ON_DOCUMENTS.get(x, 0) for x in parts) * n_documents
         if parts & ANSWERS:
             rows += PREDICTING_ARRAYS * min(n_documents, MOST_PREDICTED)
-        size = BYTES_A_NONZERO * share * n_nonzeros + 4 * rows * padded(self.n_topics)
+        size = BYTES_A_FITTED_NONZERO * share * n_nonzeros + 4 * rows * padded(self.n_topics)
         if parts & ON_PAIRS:
             size += BYTES_A_PAIR * min(MOST_PAIRS, PAIRS_A_NONZERO * n_nonzeros, self.n_words**2)
-        return int(size) + ("pools" in parts) * BYTES_A_POOLED_NONZERO * n_nonzeros
+        if "pools" in parts:
+            size += BYTES_A_POOLED_NONZERO * n_nonzeros
+        return int(max(size, BYTES_A_NONZERO * share * n_nonzeros))
 
     @property
     def total(self) -> int:

@@ -79,7 +79,8 @@ def _mirror(store: Any, files: dict[str, Any], root: str, copy: Path, record: Pa
     if outside := [name for name, target in targets.items() if not target.is_relative_to(copy)]:
         raise InputError(f"the store's file {outside[0]!r:.100} has a name that leads out of its folder")
     stamps = {name: _stamp(about) for name, about in files.items()}
-    whole = {name: x for name, x in stamps.items() if x and x == earlier.get(name) and targets[name].exists()}
+    unchanged = (name for name, stamp in stamps.items() if stamp and stamp == earlier.get(name))
+    whole = {name: stamps[name] for name in unchanged if targets[name].exists()}
     # Without it, a download that is cut short would pass for whole.
     record.unlink(missing_ok=True)
     _remove_others(copy, {targets[name] for name in whole})

@@ -22,14 +22,15 @@ import artm_flows
 from artm_engine import ARTM, Corpus
 from artm_engine.budget import size_of
 from artm_engine.corpus.batch import recut
-from artm_engine.em.remote.crew import current_cluster
+from artm_engine.em.remote.crew import WorkerLost, current_cluster
 from artm_engine.em.remote.member import Member
 from artm_engine.em.remote.pieces import share_out
 from artm_engine.errors import ClusterError, SettingsError
+from artm_engine.models.settings import ModelSettings
 from artm_engine.text import documents
 from artm_engine.text.pipeline import anywhere
 from artm_engine.text.scanning import scanner
-from artm_flows.clusters import connection, crew
+from artm_flows.clusters import connection, crew, refusal
 
 DEFINITION = yaml.safe_load((Path(__file__).parents[2] / "infra" / "cluster.yaml").read_text())["services"]
 TEN = {"n_topics": 6, "max_passes": 10, "tol": 0}
@@ -167,6 +168,22 @@ def test_answers_guides_and_correlations_act_on_workers_too(remote, answered, se
     np.testing.assert_allclose(theta, alone.transform(answered), atol=1e-5)
 
 
+def test_what_was_learned_before_a_lost_pass_goes_back_too(remote, answered, monkeypatch):
+    settings = TEN | {"guides": [{"name": "one", "documents": ["d1", "d388"]}], "max_passes": 3}
+    total, lost = crew.DaskCrew.total, []
+
+    def losing_the_first_pass(self, method, shared):
+        if method is Member.sweep and not lost:
+            lost.append(method)
+            raise WorkerLost("A worker is lost")
+        return total(self, method, shared)
+
+    with artm_flows.cluster(**remote.options):
+        whole = ARTM(**settings).fit(answered)
+        monkeypatch.setattr(crew.DaskCrew, "total", losing_the_first_pass)
+        assert distance(ARTM(**settings).fit(answered), whole) == 0 and lost
+
+
 def test_jobs_come_back_in_order_and_are_drawn_lazily(remote):
     drawn = []
     jobs = (partial(size_of, drawn.append(n) or f"{n}MB") for n in [*range(1, 20), "many"])
@@ -277,6 +294,7 @@ def test_losing_a_worker_and_then_the_scheduler_changes_nothing(
         (["--workers", 2, "--algorithm", "online"], "cannot be distributed: the algorithm online"),
         (["--workers", 2, "--authors", "by"], "cannot be distributed: authors"),
         (["--workers", 2, "--bigram-model"], "cannot be distributed: bigram_model"),
+        (["--workers", 2, "--links", "to"], "cannot be distributed: the regularizer links"),
         (["--workers", 0], "workers"),
         (["--workers", 4000], "at most"),
         (["--scheduler", "somewhere"], "tls://host:port"),
@@ -286,3 +304,9 @@ def test_what_cannot_work_is_refused_before_reading_or_any_cluster(artm, texts, 
     monkeypatch.setattr(connection, "LocalCluster", None)
     monkeypatch.setattr("artm_flows.steps.preprocess", None)
     assert said in artm("run", texts, "--no-track", *flags, status=2).err
+
+
+def test_links_that_act_on_phi_are_not_refused():
+    with pytest.raises(SettingsError):
+        refusal.check_settings(ModelSettings(link_vertices="by"))
+    refusal.check_settings(ModelSettings(link_vertices="by", link_model="net_plsa_phi"))

@@ -59,7 +59,7 @@ def distributed_on(cluster: Cluster | None) -> Iterator[None]:
 
     token = _current.set(cluster)
     try:
-        with spread_by(cluster and partial(in_order, cluster)):
+        with spread_by(partial(in_order, cluster) if cluster else None):
             yield
     finally:
         _current.reset(token)

@@ -59,6 +59,7 @@ class RemoteLoop(Loop):
         self._cluster, self._shares = cluster, shares
         self._firsts = list(accumulate(map(len, shares), initial=0))
         self._crew: Crew | None = None
+        self._has_begun = False
         self._details = Details.of(regularization.regularizers, corpus, training=True)
         self._keeps = keeps_theta(plan, regularization)
         super().__init__(state, regularization, corpus, plan, workers)
@@ -104,7 +105,8 @@ class RemoteLoop(Loop):
         """With no crew, go back to the snapshot, hire one, and repeat the passes since."""
         if self._crew:
             return self._crew
-        if self.state.passes != self._snapshot.passes:
+        # A pass that was cut short has changed the state too.
+        if self._has_begun:
             # The delivered state shares this dict.
             learned = self.state.learned
             learned.clear()
@@ -113,6 +115,7 @@ class RemoteLoop(Loop):
             self._counts = self._counts if self._plan.momentum else self.state.n_wt
             self._pseudo_blocks.clear()
             self._memos.clear()
+        self._has_begun = True
         self._crew = crew = self._cluster.crew(Member, range(len(self._shares)))
         crew.total(Member.brief, Outline.of(self.state, self._regularization, self._corpus))
         for turn, seats in self._turns():

@@ -91,5 +91,5 @@ def _table(regularizers: Sequence[Any], corpus: Corpus) -> pl.DataFrame | None:
 def _lists(pairs: pl.DataFrame, n_documents: int) -> pl.Series:
     import polars as pl
 
-    rows = pl.int_range(n_documents, dtype=pairs["row"].dtype, eager=True).to_frame("row")
+    rows = pl.DataFrame({"row": np.arange(n_documents)}, {"row": pairs["row"].dtype})
     return rows.join(pairs.group_by("row").agg("value"), "row", "left", maintain_order="left")["value"]
