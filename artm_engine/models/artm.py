@@ -10,14 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import ClassifierTags, RegressorTags, Tags
-from sklearn.utils.validation import check_is_fitted
 
 from artm_engine.budget import limited
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.device import on_device
 from artm_engine.em.inference import Inference
 from artm_engine.em.remote.crew import current_cluster
@@ -26,24 +23,23 @@ from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models import saving
 from artm_engine.models.abilities import Abilities
+from artm_engine.models.attributes import Attributes
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.edits.methods import Editing
 from artm_engine.models.extensions import extension_scores
 from artm_engine.models.few_documents import infer_few
-from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.fitted import Scores
 from artm_engine.models.gpu_options import check_device
 from artm_engine.models.holdout import Holdout
 from artm_engine.models.inputs import as_corpus, with_answers
-from artm_engine.models.report import health_table, notes, score_table, topic_table
-from artm_engine.models.resolved import Resolved
+from artm_engine.models.report import health_table, score_table, topic_table
 from artm_engine.models.scoring import kept_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.theta_table import column_names
 from artm_engine.models.training import Training
 from artm_engine.models.updates.methods import Refreshing
 from artm_engine.schema import validate
 from artm_engine.scores.perplexity import HeldOut
-from artm_engine.scores.summary import Measured, document_scores, main_phi
+from artm_engine.scores.summary import Measured, document_scores
 
 if TYPE_CHECKING:
     import polars as pl
@@ -51,7 +47,7 @@ if TYPE_CHECKING:
 OnPass = Callable[[Scores], object]
 
 
-class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class ARTM(Attributes, Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A topic model with additive regularization. The options are the fields of `ModelSettings`.
 
     Documents, `X`, are strings, a `Corpus`, or a documents × words matrix of counts, which is used as given.
@@ -172,71 +168,6 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         model.fitted_ = fitted
         return model
 
-    @property
-    def components_(self) -> NDArray[np.float64]:
-        """Topics × words of the main modality. Rows sum to 1, so a dead topic's is uniform."""
-        state = self._fitted.delivered
-        phi = np.array(main_phi(state, self.encoder_.vocabulary)[:, : state.width].T, np.float64, order="C")
-        phi[~phi.any(axis=1)] = 1
-        phi /= phi.sum(axis=1, keepdims=True)
-        return phi
-
-    @property
-    def phi_(self) -> Floats:
-        """Words × topics, over all modalities in the vocabulary's order. A dead topic's column is zero."""
-        phi = self._fitted.delivered.phi[:, : self.fitted_.state.width]
-        phi.flags.writeable = False
-        return phi
-
-    @property
-    def topic_ids_(self) -> list[int]:
-        """The id of each column of Θ and `phi_`, and of each row of `components_`."""
-        return list(self._fitted.roster.ids)
-
-    @property
-    def encoder_(self) -> Encoder:
-        """The vocabulary, with the preprocessing that turns new texts into its words."""
-        return self._fitted.encoder
-
-    @property
-    def settings_(self) -> Resolved:
-        """The options as they were used, with the recipe's choices filled in."""
-        return self._fitted.settings
-
-    @property
-    def history_(self) -> list[Scores]:
-        """The scores of each pass."""
-        return self._fitted.progress.history
-
-    @property
-    def scores_(self) -> Scores:
-        """The scores as the fit ended."""
-        return kept_scores(self._fitted).overall
-
-    @property
-    def notes_(self) -> list[str]:
-        """What the user should know about the fit."""
-        return notes(self._fitted)
-
-    @property
-    def converged_(self) -> bool:
-        """Whether training stopped by `tol`, and not at `max_passes`."""
-        return self._fitted.progress.converged
-
-    @property
-    def n_passes_(self) -> int:
-        """The passes over the collection so far."""
-        return self._fitted.state.passes
-
-    @property
-    def n_features_in_(self) -> int:
-        """The number of columns that a matrix of counts must have."""
-        return len(self.encoder_.read_vocabulary)
-
-    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """The names of Θ's columns: `topic_` and each topic's id."""
-        return np.array(column_names(self._fitted), object)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.string = True
@@ -247,12 +178,6 @@ class ARTM(Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, Base
         elif self.target:
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
-
-    @property
-    def _fitted(self) -> Fitted:
-        if "fitted_" not in vars(self):
-            check_is_fitted(self)
-        return self.fitted_
 
     def _given(self) -> ModelSettings:
         return validate(ModelSettings, self._options())

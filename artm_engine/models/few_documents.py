@@ -25,7 +25,7 @@ _constants: WeakKeyDictionary[State, tuple[Addend, Priors] | None] = WeakKeyDict
 
 
 def infer_few(fitted: Fitted, X: Any) -> Inference | None:
-    """What `Fitted.infer` gives for a short list of strings or a small CSR matrix, by the same kernel.
+    """What `Fitted.infer` gives for a few strings, a small CSR matrix or a ready `Batch`, by the same kernel.
 
     None if `X` is anything else, or the model needs more than that kernel.
     """
@@ -63,6 +63,8 @@ def _is_plain(fitted: Fitted) -> bool:
 def _batch(fitted: Fitted, X: Any) -> Batch | None:
     if fitted.roster.banned:
         return None
+    if isinstance(X, Batch):
+        return X
     if isinstance(X, list) and 0 < len(X) <= MOST_DOCUMENTS and all(isinstance(text, str) for text in X):
         return fitted.encoder.short_texts.batch(X)
     if getattr(X, "format", None) != "csr" or X.shape[1:] != (len(fitted.state.phi),):

@@ -85,7 +85,7 @@ def transform(
             inference = fitted.infer(without_banned(corpus, fitted.roster.banned), workers)
         # The estimator brings scikit-learn, whose import would be a third of a plain model's command.
         if (suggests := suggest or n_suggestions is not None) or tables.predicts(fitted):
-            model = artm_engine.ARTM(**vars(given) | {"device": device})
+            model = artm_engine.ARTM(**vars(given)).set_params(device=device)
             model.fitted_ = fitted
             more = tables.predictions(model, corpus, inference)
             if suggests:

@@ -41,6 +41,7 @@ def test_a_few_documents_get_the_theta_of_the_general_way_bit_for_bit(options):
     expected = model.infer(corpus)
     assert expected.empty.tolist() == [False, True, True, False]
     assert same(infer_few(model.fitted_, NEW), expected)
+    assert same(infer_few(model.fitted_, corpus.batches[0]), expected)
     assert same(infer_few(model.fitted_, corpus.matrix()), model.infer(Corpus.from_matrix(corpus.matrix())))
     assert np.array_equal(model.transform(NEW[:1]), expected.theta[:1])
 
