@@ -19,6 +19,8 @@ from statistics import median
 from experiments.benchmarks.tables import print_header, print_row
 from experiments.demo import paragraphs
 
+# An installed product has its bytecode, and a user's own servers must get no runs.
+FOREIGN_VARIABLES = "PYTHONDONTWRITEBYTECODE", "PREFECT_API_URL", "MLFLOW_TRACKING_URI"
 # What is measured, what it is compared with, and the most seconds that it may add.
 BUDGETS = [
     ("artm --help", None, 0.3),
@@ -34,7 +36,7 @@ BUDGETS = [
 
 
 def seconds(home: Path, *arguments: str, **variables: str) -> float:
-    ours = {k: v for k, v in os.environ.items() if k not in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI")}
+    ours = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
     environment = ours | {"ARTM_HOME": str(home)} | variables
     start = time.perf_counter()
     done = subprocess.run(

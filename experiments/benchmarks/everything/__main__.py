@@ -22,6 +22,7 @@ from experiments.benchmarks.everything import interfaces
 from experiments.benchmarks.everything.features import FEATURES, Feature
 from experiments.benchmarks.everything.table import Row, print_table
 from experiments.benchmarks.everything.workload import SIZES, Workload
+from experiments.benchmarks.overhead import FOREIGN_VARIABLES
 
 # The servers come last, so that they take nothing from the others.
 INTERFACES = "python", "peers", "http", "cli", "flow"
@@ -86,19 +87,23 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument("--threads", type=int, default=2, help="Ours, and each peer's that has threads.")
     parser.add_argument("--minutes", type=float, default=13.5, help="Start nothing after this long.")
-    return parser.parse_args(arguments)
+    given = parser.parse_args(arguments)
+    # A peer's time says nothing without ours.
+    asked = {*given.interfaces, *["python"] * ("peers" in given.interfaces)}
+    given.interfaces = [name for name in INTERFACES if name in asked]
+    return given
 
 
 def main(arguments: list[str] | None = None) -> int:
     given, start, failed = parse(arguments), time.perf_counter(), False
     rows = [Row(name, size, FEATURES[name].limit) for size, name in product(given.size, given.only)]
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        # An installed product has its bytecode, and a user's own servers must get no runs.
-        for name in ("PYTHONDONTWRITEBYTECODE", "PREFECT_API_URL", "MLFLOW_TRACKING_URI"):
+        for name in FOREIGN_VARIABLES:
             os.environ.pop(name, None)
         os.environ["ARTM_HOME"] = str(Path(folder, "home"))
+        stack.callback(print_table, rows)
         bench = Bench(Path(folder), given.threads, stack)
-        for interface, row in product(sorted(given.interfaces, key=INTERFACES.index), rows):
+        for interface, row in product(given.interfaces, rows):
             if not has(FEATURES[row.feature], interface):
                 continue
             if time.perf_counter() - start > 60 * given.minutes:
@@ -106,13 +111,12 @@ def main(arguments: list[str] | None = None) -> int:
                 continue
             try:
                 bench.measure(row, interface)
-            except Exception:
+            except (Exception, SystemExit):
                 traceback.print_exc()
                 row.missing[interface], failed = "failed", True
             ratio = f"; times faster: {row.times_faster()}" if interface == "peers" else ""
             what = f"{row.feature}, {row.size}, {interface}: {row.cell(interface)}{ratio}"
             print(f"{time.perf_counter() - start:4.0f} s  {what}", file=sys.stderr, flush=True)
-    print_table(rows)
     return failed
 
 

@@ -65,7 +65,9 @@ PLAIN_FLAGS = " --init random --tol 0 --document-passes 10 --no-reuse-theta"
 SEEDS, FORMULA, TRIALS = ("plot", "figure", "color", "legend"), "~party+rating", 10
 MODELS = "tomotopy", "gensim", "sklearn"
 LDA = fitter("tomotopy", "tomotopy_lda")
-LABELED = scaled("topica's Labeled LDA", 100, supervised("topica", "package", lambda n: ["sparse", n, 30]))
+LABELED = scaled(
+    "topica's Labeled LDA, one thread each", 100, supervised("topica", "package", lambda n: ["sparse", n, 30])
+)
 
 FEATURES = {
     "reading": Feature(lambda x: partial(Corpus.read, x.file), [peers.vectorizer], "inspect {file}"),
@@ -125,7 +127,10 @@ FEATURES = {
         lambda x: partial(
             artm_flows.sweep,
             x.file,
-            topics=x.topics, trials=TRIALS, n_jobs=x.threads, out=x.folder / "sweep",
+            topics=x.topics,
+            trials=TRIALS,
+            n_jobs=x.threads,
+            out=x.folder / "sweep",
             track=False,
         ),
         [peers.trials],
@@ -156,7 +161,11 @@ FEATURES = {
     "labeled-lda": Feature(fit_and_predict(label="package", labeled_lda=True, n_topics=None), [LABELED]),
     "regression": Feature(
         fit_and_predict(target="rating", n_topics=20),
-        [scaled("tomotopy's sLDA", 200, supervised("tomotopy", "rating", lambda n: [n, 50]))],
+        [
+            scaled(
+                "tomotopy's sLDA, one thread each", 200, supervised("tomotopy", "rating", lambda n: [n, 50])
+            )
+        ],
         FIT + " --target rating",
     ),
     "guides": Feature(
@@ -205,7 +214,7 @@ FEATURES = {
     ),
     "hierarchy": Feature(
         fit(n_topics=None, levels=[6, 24], n_jobs=1),
-        [scaled("tomotopy's hLDA", 300, peers.tree)],
+        [scaled("tomotopy's hLDA, one thread each", 300, peers.tree)],
         RUN + " --levels 6,24",
     ),
     "short-texts": Feature(

@@ -53,7 +53,8 @@ def fitter(
     """`more` gives the options that depend on the workload, and may give other `documents`."""
 
     def seconds_of(x: Workload, sweeps: int) -> float:
-        given = {"topics": x.topics, "threads": x.threads, "seed": 0, "passes": sweeps} | options | more(x)
+        given: dict[str, Any] = {"topics": x.topics, "threads": x.threads, "seed": 0, "passes": sweeps}
+        given |= options | more(x)
         return float(libraries.run(library, module, given.pop("documents", x.documents), given).seconds)
 
     return seconds_of
@@ -117,7 +118,9 @@ def viewer(x: Workload) -> Timing:
         vocab=x.documents.words,
         term_frequency=corpus.word_counts,
     )
-    return Timing(float(libraries.execute("pyldavis", "pyldavis_page", x.folder).split()[0]), "pyLDAvis")
+    return Timing(
+        float(libraries.execute("pyldavis", "pyldavis_page", x.folder).split()[0]), "pyLDAvis, one process"
+    )
 
 
 def bm25(task: str, x: Workload) -> Timing:
@@ -150,7 +153,10 @@ def tree(x: Workload, sweeps: int) -> float:
 
 
 def effects(x: Workload) -> Timing:
-    columns = {"party": np.array(x.table["party"].to_list()), "year": x.table["rating"].to_numpy()}
+    columns: dict[str, Any] = {
+        "party": np.array(x.table["party"].to_list()),
+        "year": x.table["rating"].to_numpy(),
+    }
     theta, lengths = x.model.transform(x.corpus()), np.diff(x.documents.indptr)
     np.savez(x.folder / "job.npz", theta=theta, lengths=lengths, president=x.documents.labels, **columns)
     seconds = libraries.execute("topica", "topica_effects", x.folder).split()[0]

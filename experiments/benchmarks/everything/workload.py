@@ -73,7 +73,8 @@ class Workload:
         return Corpus.read(file or self.file, cache=self.folder / "cache", **options)
 
     def unfitted(self, **options: Any) -> ARTM:
-        return ARTM(**{"n_topics": self.topics, "n_jobs": self.threads} | options)
+        usual: dict[str, Any] = {"n_topics": self.topics, "n_jobs": self.threads}
+        return ARTM(**usual | options)
 
     @cached_property
     def results(self) -> Path:
