@@ -141,13 +141,14 @@ def read(
     texts: Any = None,
     ids: Iterable[object] | None = None,
     inference: Inference | None = None,
+    witness: Callable[[Chunk], Chunk] | None = None,
     **read_options: Any,
 ) -> Reading:
     """Count and infer `X`: strings, a frame, a path, a `Corpus` or a matrix.
 
     A `Corpus` and a matrix hold no texts, so `texts` may give the strings, frame or path that they came from.
     `ids` name strings, `read_options` are the `ReadSettings` that the input is read with, and `inference`
-    saves inferring Θ again.
+    saves inferring Θ again. The chunks of a file go through `witness` on their way to be counted.
     """
     counted = not isinstance(X, str | PathLike) and (isinstance(X, Corpus) or not is_documents(X))
     source = texts if counted else X
@@ -158,7 +159,7 @@ def read(
     if counted or chunks is None:
         corpus = as_corpus(X, model.encoder_)
     else:
-        stream: Any = chunks()
+        stream: Any = map(witness, chunks()) if witness and isinstance(X, str | PathLike) else chunks()
         corpus = model.encoder_.encode(stream)
     corpus = without_banned(corpus, model.fitted_.roster.banned)
     return Reading(model, corpus, inference or model.infer(corpus), chunks)

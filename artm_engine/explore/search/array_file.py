@@ -34,10 +34,9 @@ class ArrayWriter:
         sizes = [np.zeros(1, np.int64)]
 
         def pieces() -> Iterator[NDArray[np.uint8]]:
-            for group in groups:
-                encoded = [text.encode(*ENCODING) for text in group]
-                sizes.append(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-                yield np.frombuffer(b"".join(encoded), np.uint8)
+            for group in map(Strings.of, groups):
+                sizes.append(np.diff(group.bounds))
+                yield np.frombuffer(group.data, np.uint8)
 
         self.add(name, np.uint8, pieces())
         self.add(f"{name}.bounds", np.int64, [np.concatenate(sizes).cumsum()])
@@ -47,6 +46,11 @@ class ArrayWriter:
 class Strings:
     data: memoryview
     bounds: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, texts: list[str]) -> "Strings":
+        encoded = [text.encode(*ENCODING) for text in texts]
+        return cls(memoryview(b"".join(encoded)), np.cumsum([0, *map(len, encoded)], dtype=np.int64))
 
     @classmethod
     def named(cls, name: str, arrays: dict[str, Any]) -> "Strings":

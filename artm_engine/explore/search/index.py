@@ -16,7 +16,7 @@ from artm_engine.budget import working_folder
 from artm_engine.corpus.identity import CONTENT, ID
 from artm_engine.corpus.spill import Spill
 from artm_engine.errors import InputError
-from artm_engine.explore.collection import Collection, Reading, main_lengths, read
+from artm_engine.explore.collection import Collection, main_lengths, read
 from artm_engine.explore.search import ids, recount
 from artm_engine.explore.search.kernels import Places
 from artm_engine.explore.search.profiles import Profiler
@@ -27,6 +27,7 @@ from artm_engine.explore.search.searcher import Searcher
 from artm_engine.explore.search.segment_writing import Part
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.store import INDEX, Store, fingerprint
+from artm_engine.explore.search.transcript import Transcript
 from artm_engine.explore.search.words import Analyser
 from artm_engine.models import saving
 from artm_engine.models.report import topic_table
@@ -107,12 +108,11 @@ class Index:
     ) -> tuple[Index, Added]:
         """`build`, with an account of the documents."""
         index = cls._at(folder, model)
-        reading = read(index.model, X, **options)
-        part = index._part(reading, added, keep_texts)
+        part, notes = index._part(X, options, added, keep_texts)
         with index._store.locked():
             index._store.create([[part]], keep_texts)
         index.reload()
-        return index, Added(len(index), 0, 0, int(part.empty.sum()), reading.corpus.notes)
+        return index, Added(len(index), 0, 0, int(part.empty.sum()), notes)
 
     @classmethod
     def rebuild(
@@ -145,8 +145,8 @@ class Index:
         """
         if "texts" not in options and CHUNK_OF in self.documents.columns:
             options.setdefault("split_into", self.fitted.encoder.read_settings.split_into)
-        reading = read(self.model, X, **options)
-        return replace(self._append(self._part(reading, added)), notes=reading.corpus.notes)
+        part, notes = self._part(X, options, added, keep_texts=True)
+        return replace(self._append(part), notes=notes)
 
     def take(self, shelf: Shelf, rows: Places) -> Added:
         """Add some documents of another index, whatever its model."""
@@ -176,6 +176,7 @@ class Index:
 
     @property
     def is_current(self) -> bool:
+        """False once another process has added documents, until `reload`."""
         return self._store.stamp() == self._stamp
 
     def __len__(self) -> int:
@@ -195,6 +196,7 @@ class Index:
 
     @cached_property
     def model(self) -> ARTM:
+        """The model that the documents were indexed with."""
         from artm_engine.models.artm import ARTM
 
         model = ARTM(**vars(self._given))
@@ -203,6 +205,7 @@ class Index:
 
     @cached_property
     def topics(self) -> Topics:
+        """The topics' `ids`, `names` and `shares`, and which are `visible` to a search."""
         table = topic_table(self.fitted, 1, None)
         visible = self._store.profiler.subjects & ~table["hidden"].to_numpy()
         return Topics(table["id"].to_list(), table["name"].to_list(), table["share"].to_numpy(), visible)
@@ -239,11 +242,16 @@ class Index:
             replaced = len(earlier) + size - len(self)
         return Added(size, replaced, int(skipped.sum()), int(part.empty.sum()), [])
 
-    def _part(self, reading: Reading, added: float, keep_texts: bool = True) -> Part:
+    def _part(
+        self, X: Any, options: dict[str, Any], added: float, keep_texts: bool
+    ) -> tuple[Part, list[str]]:
+        transcript = Transcript()
+        reading = read(self.model, X, witness=transcript.take if keep_texts else None, **options)
         corpus, inference = reading.corpus, reading.inference
         if not len(corpus):
             raise InputError("there are no documents")
-        return Part(
+        source = transcript if transcript.has_texts else reading
+        part = Part(
             corpus.documents,
             corpus.identities[:, ID] == 0,
             corpus.identities[:, CONTENT],
@@ -252,5 +260,6 @@ class Index:
             inference.empty,
             main_lengths(corpus),
             self._analyser.count(corpus, reading.chunks),
-            reading.texts if keep_texts and reading.has_texts else None,
+            source.texts if keep_texts and source.has_texts else None,
         )
+        return part, corpus.notes
