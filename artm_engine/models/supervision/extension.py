@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from artm_engine.corpus.answers import as_written, modality_named
+from artm_engine.corpus.answers import modality_named
 from artm_engine.corpus.columns.classes import Classes
 from artm_engine.em.blocks import mean_length
 from artm_engine.em.workers import Workers
@@ -15,6 +15,7 @@ from artm_engine.models.extensions import Extension
 from artm_engine.models.settings import USUAL_TOPICS
 from artm_engine.models.supervision.checks import check_answers, check_names
 from artm_engine.models.supervision.classes import NAMES, Labels
+from artm_engine.models.supervision.notes import SPELLINGS, notes_on, spellings
 from artm_engine.models.supervision.predictions import TYPE, learned_by, predicted, type_of, weights_table
 from artm_engine.models.supervision.rehearsal import Answered, Rehearsal
 from artm_engine.models.supervision.settings import TABLE
@@ -22,7 +23,7 @@ from artm_engine.models.supervision.start import label_start
 from artm_engine.models.supervision.suggestions import suggestion_scores, suggestions
 from artm_engine.models.supervision.tasks import Stored, Target
 from artm_engine.regularizers.supervision import LabelTopics, NegativeLabels, Regress, Supervising
-from artm_engine.text.cells import NO_NUMBER, class_keys, find
+from artm_engine.text.cells import find
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,9 +43,10 @@ REGRESSION_TAU, TAU_BEFORE_TILTING = 0.02, 0.004
 TARGET_PRIOR, TARGET_PASSES = 0.25, 2
 # θ that is fitted to the end trusts a document's few odd words too much to predict well.
 PREDICTING = {"inference_passes": 3, "prediction_steps": 12}
+# Later passes move topics away from their answers, and predict no better.
+TOLERANCE = 2e-3
 LABELED_LDA = {"prediction_steps": 0, "max_passes": 3, "tol": 0, "momentum": 0}
 TOPICS_PER_LABEL = 2
-SPELLINGS = "label_spellings"
 
 
 class Supervision(Extension):
@@ -78,6 +80,8 @@ class Supervision(Extension):
         usual: dict[str, Any] = PREDICTING | (LABELED_LDA if settings.labeled_lda else {})
         if asked["algorithm"] == "gibbs":
             usual = {"prediction_steps": 0}
+        if asked["algorithm"] == "collapsed":
+            usual.setdefault("tol", TOLERANCE)
         if settings.label:
             n_labels, n_topics = len(corpus.vocabulary.ids[self._modality(corpus)]), asked["n_topics"]
             if settings.labeled_lda and n_topics < n_labels:
@@ -125,7 +129,7 @@ class Supervision(Extension):
         if self.settings.label:
             names = fitted.state.learned[NAMES].values.tolist()
             fitted.progress.facts[TYPE] = type_of(find(corpus.documents, self.settings.label), names)
-            fitted.progress.facts[SPELLINGS] = _spellings(corpus, self.settings.label)
+            fitted.progress.facts[SPELLINGS] = spellings(corpus, self.settings.label)
 
     def scores(self, fitted: Fitted, corpus: Corpus, workers: Workers) -> Scores:
         scores: Scores = {}
@@ -149,25 +153,7 @@ class Supervision(Extension):
             Rehearsal(fitted, workers).add(Answered(corpus, tasks), float(np.clip(kept, 0, 1)))
 
     def notes(self, fitted: Fitted) -> list[str]:
-        notes = []
-        if fitted.state.width != fitted.progress.facts.get("predicting_topics", fitted.state.width):
-            notes.append("Topics were merged or split with no training, so the predictions are approximate.")
-        if not self.settings.label or NAMES not in fitted.state.learned:
-            return notes
-        names = set(fitted.state.learned[NAMES].values.tolist())
-        if alike := fitted.progress.facts.get(SPELLINGS):
-            notes.append(f"Took spellings such as {alike[0]!r:.60} and {alike[1]!r:.60} for one label.")
-        if blank := [name for name in names if name.lower() in NO_NUMBER]:
-            notes.append(f"Took {min(blank)!r} for a label; an unlabelled document's cell is empty.")
-        for sign in ";|,":
-            if joined := [n for n in names if sign in n and {p.strip() for p in n.split(sign)} <= names]:
-                notes.append(f"Took {min(joined)!r:.60} for one label; list_separator '{sign}' splits it.")
-        if len(names) > fitted.state.n_topics:
-            notes.append(
-                f"There are {len(names):,} labels and {fitted.state.n_topics:,} topics; "
-                "the rare labels are predicted better with a topic for each."
-            )
-        return notes
+        return notes_on(fitted)
 
     def document_columns(self, model: ARTM, corpus: Corpus, inference: Inference) -> dict[str, pl.Series]:
         columns = predicted(model.fitted_, inference.theta)
@@ -232,13 +218,6 @@ class Supervision(Extension):
         if isinstance(regularizer, NegativeLabels):
             columns["denied"] = self.settings.negative_label
         return regularizer.model_copy(update=columns)
-
-
-def _spellings(corpus: Corpus, column: str) -> list[str]:
-    """Two ways in which one label is written, if any is."""
-    written = as_written(corpus, column)["value"].unique().sort()
-    alike = written.filter(class_keys(written).is_duplicated())
-    return sorted(alike, key=str.lower)[:2]
 
 
 def _length(corpus: Corpus) -> float:
