@@ -62,7 +62,8 @@ def main() -> None:
         ratio, row = compare(name, topics, arguments.sweeps or SWEEPS[name], arguments.scores)
         ratios.append(ratio)
         print_row(*row)
-    print(f"\nGeometric mean {geometric_mean(ratios):.1f} times, least {min(ratios):.1f} times.\n\nInference:")
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f} times, least {min(ratios):.1f} times.")
+    print("\nInference:")
     print_header(*HEADER)
     for name, topics in product(SWEEPS, TOPICS):
         print_row(*compare_inference(name, topics))

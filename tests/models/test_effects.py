@@ -217,6 +217,20 @@ def test_a_column_that_repeats_a_trained_one_is_circular(options, column):
         ARTM(n_topics=2, effects=column, **options).fit(with_repeats(), on_pass=pytest.fail)
 
 
+def test_the_training_documents_must_bring_the_trained_column():
+    model = ARTM(n_topics=2, n_jobs=1, label="desk").fit(frame := with_repeats())
+    with pytest.raises(ArtmError, match="trained on 'desk' of these documents"):
+        model.estimate_effects(frame.drop("desk"), "section")
+    unseen = frame.drop("desk").with_columns(pl.col("text") + " again")
+    assert len(model.estimate_effects(unseen, "section"))
+
+
+def test_the_pieces_of_a_document_are_a_cluster(model):
+    pieces = model.encoder_.encode(Corpus.from_texts(NEWS, split_into=5))
+    assert len(pieces) > len(NEWS) == effects_of(model, pieces, "desk", None).clusters
+    assert effects_of(model, pieces, "desk", "").clusters is None
+
+
 def test_a_column_that_repeats_a_modality_is_circular():
     with pytest.raises(ArtmError, match="repeats 'desk'"):
         ARTM(n_topics=2, effects="section").fit(Corpus.from_texts(with_repeats(), modalities=["desk"]))

@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.identity import CONTENT
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.effects.covariates import Variable, variable
 from artm_engine.models.effects.formula import Covariate, Formula
 from artm_engine.models.extensions import extensions_of
+from artm_engine.models.fitted import Fitted
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.cells import column_of, find, read_values
 from artm_engine.text.readers.columns import find_column
@@ -25,7 +27,7 @@ FEWEST = 20
 
 
 def refuse_circular(formula: Formula, cluster: str | None, settings: ModelSettings, corpus: Corpus) -> None:
-    shaping = [name for each in extensions_of(settings) for name in each.trained_on()]
+    shaping = _trained_on(settings)
     for covariate in formula.covariates:
         if name := find_column([covariate.column], [*shaping, *corpus.vocabulary.modalities]):
             raise SettingsError(_refusal(covariate, f"the topics are trained on '{name}'"))
@@ -54,6 +56,24 @@ def refuse_circular(formula: Formula, cluster: str | None, settings: ModelSettin
                     f"{_refusal(covariate, why)}; if it describes groups, such as authors, "
                     f"make '{name}' the cluster"
                 )
+
+
+def require_trained_columns(fitted: Fitted, corpus: Corpus) -> None:
+    """A copy of a column cannot be found without it. Documents that the model never learned need no check."""
+    if not (names := [*_trained_on(fitted.settings), *fitted.encoder.read_settings.modalities]):
+        return
+    if np.isin(corpus.identities[:, CONTENT], fitted.memory.documents[:, CONTENT]).sum() < FEWEST:
+        return
+    for name in names:
+        if (cells := _cells(corpus, name)) is None or not cells.count():
+            raise InputError(
+                f"effects: the topics were trained on '{name}' of these documents; give that column too, "
+                "so that a covariate which repeats it can be found"
+            )
+
+
+def _trained_on(settings: ModelSettings) -> list[str]:
+    return [name for each in extensions_of(settings) for name in each.trained_on()]
 
 
 def _refusal(covariate: Covariate, why: str) -> str:

@@ -19,7 +19,7 @@ from artm_engine.models.effects.prevalence import SCALE_ERROR, prevalences
 from artm_engine.models.effects.regression import Estimates, independent, regress
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.settings import ModelSettings
-from artm_engine.text.documents import listing
+from artm_engine.text.documents import CHUNK_OF, listing
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
@@ -53,9 +53,12 @@ def checked_design(
     formula: str, cluster: str | None, settings: ModelSettings, corpus: Corpus, usable: NDArray[np.bool_]
 ) -> Design:
     """Everything that can be refused is refused here, with no need of topics."""
-    parsed = Formula.read(formula)
+    parsed, documents = Formula.read(formula), corpus.documents
+    if cluster is None and CHUNK_OF in documents.columns:
+        # The pieces of one document are not independent.
+        cluster, documents = CHUNK_OF, documents.with_columns(pl.coalesce(CHUNK_OF, "id"))
     refuse_circular(parsed, cluster, settings, corpus)
-    made = design(parsed, cluster, corpus.documents, usable, settings.date_order)
+    made = design(parsed, cluster, documents, usable, settings.date_order)
     if not (terms := [term for term in made.terms if term != INTERCEPT]):
         raise SettingsError(f"the formula {formula!r:.80} leaves no column")
     if len(made.rows) <= len(made.terms):

@@ -34,10 +34,11 @@ class EffectMethods:
 
 def effects_of(model: ARTM, X: Any, formula: str | None, cluster: str | None, level: float = 0.95) -> Effects:
     """The table, with the counts and the notes that go with it."""
+    from artm_engine.models.effects.circularity import require_trained_columns
     from artm_engine.models.effects.estimation import estimate
 
     if not (formula := formula or model.effects):
         raise SettingsError("give a formula, such as '~ party + year': the model has no setting effects")
-    return estimate(
-        model, model._encoded(X), formula, model.effects_cluster if cluster is None else cluster, level
-    )
+    corpus = model._encoded(X)
+    require_trained_columns(model.fitted_, corpus)
+    return estimate(model, corpus, formula, model.effects_cluster if cluster is None else cluster, level)
