@@ -5,9 +5,11 @@ import sys
 import numpy as np
 import pytest
 
-from artm_engine import Corpus
+from artm_engine import Corpus, budget
+from artm_engine.corpus.building import footprint
 from artm_engine.corpus.encoding import short_texts
 from artm_engine.corpus.identity import CONTENT, hash_strings
+from artm_engine.errors import SettingsError
 from artm_engine.text import documents
 from artm_engine.text.pipeline import spread_by
 
@@ -81,3 +83,11 @@ def test_a_corpus_needs_no_library_for_text_or_tables():
     code = "import sys, artm_engine.corpus.corpus; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"polars", "pyarrow", "pydantic", "pydantic_core", "Stemmer", "pymorphy3"} & {*loaded.split()}
+
+
+def test_the_words_in_hand_count_against_the_budget():
+    texts, size = ["red sun " * 50_000], f"{footprint.PROGRAM / budget.MB + 2}MB"
+    with budget.limited(size):
+        assert Corpus.from_texts(texts).word_counts.sum() == 100_000
+        with pytest.raises(SettingsError, match="memory_budget"):
+            Corpus.from_texts(texts, phrases=True)

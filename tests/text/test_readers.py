@@ -215,3 +215,13 @@ def test_junk_is_read_or_refused_in_one_line(read, tmp_path, name, start, junk):
         assert read(name, start + junk, encoding="utf-8")[0].size > 0
     except InputError as error:
         assert len(str(error).splitlines()) == 1
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_vowpal_wabbit_counts_its_lines_across_chunks(load, monkeypatch, end):
+    monkeypatch.setattr("artm_engine.text.decoding.BLOCK_BYTES", 23)
+    monkeypatch.setattr("artm_engine.text.readers.vowpal_wabbit.CHUNK_BYTES", 50)
+    lines = "".join(f"d{d} кот:{d + 1} sun{end}" for d in range(30))
+    assert load("a.vw", lines).bags == [[("text", "кот", d + 1), ("text", "sun", 1)] for d in range(30)]
+    with pytest.raises(InputError, match="line 31: the count 'x'"):
+        load("a.vw", f"{lines}last sun:x")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import JOINT_BITS, Batch, TokenOrder, side_by_side
 from artm_engine.corpus.building.chunk_work import Scanned, scan_chunks
-from artm_engine.corpus.building.footprint import check_reading
+from artm_engine.corpus.building.footprint import check_reading, work_in_hand
 from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.kernels import look_up, merge_repeats
 from artm_engine.corpus.tokens import Terms
@@ -54,9 +54,14 @@ class Counting:
 
     def _jobs(self, chunks: Iterable[tuple[Chunk, Scanned]]) -> Iterator[Callable[[], Batch]]:
         """Number each chunk's terms, which goes in order, and leave the rest to a job."""
+        n_tokens = 0
         for chunk, found in chunks:
             self.table.append(chunk)
-            check_reading(self.table.size, len(self._tokens), self.table.n_bytes)
+            n_tokens += len(found.scan.form_ids) if found.scan else 0
+            n_tokens += len(chunk.bags.entries) if chunk.bags else 0
+            work = work_in_hand(n_tokens, self._settings.needs_order)
+            # The metadata is copied once, into its table.
+            check_reading(self.table.size, len(self._tokens), work + 2 * self.table.n_bytes)
             self.notes += chunk.notes
             if not chunk.size:
                 continue
