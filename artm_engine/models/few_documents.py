@@ -21,7 +21,7 @@ from artm_engine.models.fitted import Fitted
 # Past these, threads begin to pay.
 MOST_DOCUMENTS, MOST_NONZEROS = 16, 2000
 
-_constants: WeakKeyDictionary[State, tuple[Addend, Priors] | None] = WeakKeyDictionary()
+_constants: WeakKeyDictionary[State, tuple[Addend, Priors, Scratch] | None] = WeakKeyDictionary()
 
 
 def infer_few(fitted: Fitted, X: Any) -> Inference | None:
@@ -33,11 +33,11 @@ def infer_few(fitted: Fitted, X: Any) -> Inference | None:
     if state not in _constants:
         nothing = zeros(1, state.width)
         addend = Addend(nothing, nothing, nothing[:0], nothing)
-        _constants[state] = (addend, priors_of(state)) if _is_plain(fitted) else None
+        _constants[state] = (addend, priors_of(state), Scratch()) if _is_plain(fitted) else None
     if not (constants := _constants[state]) or not (batch := _batch(fitted, X)):
         return None
-    (addend, priors), n = constants, batch.n_documents
-    block = weigh(batch, np.arange(n), None, state.weighting.document_length, Scratch())
+    (addend, priors, scratch), n = constants, batch.n_documents
+    block = weigh(batch, np.arange(n), None, None, scratch)
     memory, wiped = zeros(BUFFER_ROWS + n, state.width), np.zeros(n, np.bool_)
     buffer, theta = memory[:BUFFER_ROWS], memory[BUFFER_ROWS:]
     update_documents(
@@ -55,6 +55,7 @@ def _is_plain(fitted: Fitted) -> bool:
     return (
         fitted.settings.algorithm != "gibbs"
         and not fitted.encoder.columns
+        and fitted.state.weighting.document_length is None
         and not any(map(fitted.inference_regularization.having, ("theta", "assignments", "e_step")))
         and all(weight == 1 for weight in fitted.delivered.weighting.modalities.values())
     )

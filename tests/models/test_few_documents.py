@@ -31,7 +31,6 @@ def fitted(**options):
     "options",
     [
         {},
-        {"document_weights": "equal"},
         {"algorithm": "em", "alpha": 0, "regularizers": [{"kind": "sparse_phi", "tau": 0.5}]},
     ],
 )
@@ -48,7 +47,12 @@ def test_a_few_documents_get_the_theta_of_the_general_way_bit_for_bit(options):
 
 @pytest.mark.parametrize(
     "options",
-    [{"regularizers": [{"kind": "sparse_theta", "tau": 0.3}]}, {"recipe": "short-texts"}, {"label": "group"}],
+    [
+        {"regularizers": [{"kind": "sparse_theta", "tau": 0.3}]},
+        {"recipe": "short-texts"},
+        {"document_weights": "equal"},
+        {"label": "group"},
+    ],
 )
 def test_a_model_that_needs_more_than_the_kernel_goes_the_general_way(options):
     assert infer_few(fitted(**options).fitted_, NEW) is None
