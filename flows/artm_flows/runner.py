@@ -45,6 +45,11 @@ def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **
 
     The input of `head_start` is preprocessed while a server starts, and the flow finds it in the cache.
     """
+    if head_start and head_start.model.device != "cpu":
+        from artm_flows import job
+
+        # A missing GPU is refused before a server starts.
+        job.check_destination(head_start)
     with prefect_server() as server, ExitStack() as stack:
         # Every slow import comes after this point, while a server may be starting on another core.
         reused = None
