@@ -5,6 +5,7 @@ every subject gets one, and merging then removes the doubles.
 """
 
 import copy
+import math
 from collections.abc import Callable, Hashable
 from typing import Protocol, TypeVar
 
@@ -32,7 +33,7 @@ MOMENTUM = 0.8
 # Larger collections are started from a sample.
 MAX_DOCUMENTS = 50_000
 MAX_NONZEROS = 4_000_000
-# Merging compares topics in as many documents as make this many cells of Θ.
+# Merging compares topics in no more documents than make this many cells of Θ.
 MERGING_CELLS = 2**25
 # Every topic starts with this share of each word's count, so that none is out of its reach.
 SHARED, SHARED_AFTER_MERGE = 0.1, 0.01
@@ -88,13 +89,13 @@ def start_from(
     workers: Workers,
     once: Once,
 ) -> None:
-    def compute() -> tuple[Counted, np.random.Generator]:
+    def compute() -> tuple[Floats, float, np.random.Generator]:
         rng = np.random.default_rng(seed)
-        return count(rng), rng
+        return *count(rng), rng
 
     weighting = tuple(state.weighting.modalities.items()), state.weighting.document_length
     key = name, corpus.key, state.n_topics, weighting, seed
-    (state.n_wt[:, : state.n_topics], n_tokens), rng = once(key, compute)
+    state.n_wt[:, : state.n_topics], n_tokens, rng = once(key, compute)
     spread_counts(state, n_tokens, corpus, shared, copy.deepcopy(rng), workers)
 
 
@@ -129,7 +130,7 @@ def train_briefly(state: State, corpus: Corpus, n_passes: int, workers: Workers,
 
 def train_and_merge(spare: State, corpus: Corpus, n_passes: int, n_topics: int, workers: Workers) -> Floats:
     """The n_wt of `n_topics` topics."""
-    step = -(-len(corpus) * spare.width // MERGING_CELLS)
+    step = math.ceil(len(corpus) / min(MAX_DOCUMENTS, MERGING_CELLS / spare.width))
     train_briefly(spare, corpus, n_passes, workers, step)
     blocks = make_blocks(corpus, Weighting(spare.weighting.modalities, None), Scratch())
     return merged_counts(spare, np.concatenate([block.lengths[::step] for block in blocks]), n_topics)[0]

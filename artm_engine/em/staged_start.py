@@ -31,7 +31,7 @@ SMALLEST_SAMPLE, SAMPLE_A_TOPIC = 1_000_000, 10_000
 LARGE = 2
 # Each sample is this many times the last.
 GROWTH = 3
-STAGE_WORK, STAGE_PASSES = 12, (2, 7)
+STAGE_WORK, STAGE_PASSES = 20, (2, 10)
 FINAL_WORK, FEWEST_PASSES = 50, 3
 # Before it meets more documents, a word counts as seen this many more times, in topics of any kind.
 DOUBT = 3

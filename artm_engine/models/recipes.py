@@ -183,7 +183,9 @@ def _choose_for_size(chosen: dict[str, Any], given: dict[str, Any], corpus: Corp
         return
     if "init" not in given and chosen["init"] == "clusters":
         chosen["init"] = "stages"
-    if chosen["init"] == "stages" and given.keys().isdisjoint({"max_passes", "tol"}):
+    # With all its passes, `fast` would be slower than the default.
+    is_brief = chosen["init"] == "stages" or chosen["recipe"] == "fast"
+    if is_brief and given.keys().isdisjoint({"max_passes", "tol"}):
         chosen["max_passes"] = min(chosen["max_passes"], passes_over(*size))
 
 

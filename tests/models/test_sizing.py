@@ -130,5 +130,9 @@ def test_only_the_plain_fit_turns_to_stages(large, options):
     assert resolve(ModelSettings(n_topics=5, **options), CORPUS).init != "stages"
 
 
+def test_the_fast_recipe_takes_no_more_passes_than_the_default(large):
+    assert resolve(ModelSettings(n_topics=5, recipe="fast"), CORPUS).max_passes == 6
+
+
 def test_given_passes_are_kept(large):
     assert resolve(ModelSettings(n_topics=5, max_passes=50), CORPUS).max_passes == 50
