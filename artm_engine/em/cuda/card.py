@@ -1,5 +1,6 @@
 """One fit's use of the GPU: its memory, and a stream on which its work runs in order."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
@@ -29,6 +30,7 @@ class Card:
 
     def __init__(self, most_resident: int | None = None) -> None:
         self.most_resident = most_resident
+        self._being_read: list[NDArray[Any]] = []
 
     @property
     def name(self) -> str:
@@ -45,16 +47,21 @@ class Card:
         try:
             return cuda.device_array(shape, dtype)
         except CudaAPIError as error:
-            size = written(np.prod(shape) * np.dtype(dtype).itemsize)
+            size = written(math.prod(shape) * np.dtype(dtype).itemsize)
             raise SettingsError(
                 f"the GPU cannot give {size} more ({error}); use fewer topics or words, or device=cpu"
             ) from None
 
-    def put(self, array: NDArray[Any], into: OnCard | None = None) -> OnCard:
-        """The array may be changed as soon as this returns: the driver has copied it by then."""
-        into = self.empty(array.shape, array.dtype) if into is None else into
-        into.copy_to_device(np.ascontiguousarray(array), stream=self.stream)
-        return into
+    def put(self, array: NDArray[Any]) -> OnCard:
+        """A copy on the GPU. It waits for all the work so far."""
+        self.copy(array, on_card := self.empty(array.shape, array.dtype))
+        self.wait()
+        return on_card
+
+    def copy(self, array: NDArray[Any], into: OnCard) -> None:
+        """In its turn on the stream. The driver may read the array until the next wait."""
+        self._being_read.append(source := np.ascontiguousarray(array))
+        into.copy_to_device(source, stream=self.stream)
 
     def get(self, array: OnCard) -> NDArray[Any]:
         return self.get_into(array, np.empty(array.shape, array.dtype))
@@ -67,6 +74,7 @@ class Card:
 
     def wait(self) -> None:
         self.stream.synchronize()
+        self._being_read.clear()
 
 
 class Bench:
@@ -90,7 +98,8 @@ class Bench:
         return self._arrays[name]
 
     def send(self, name: str, values: NDArray[Any]) -> OnCard:
-        return self.card.put(values, self.array(name, values.shape, values.dtype))
+        self.card.copy(values, on_card := self.array(name, values.shape, values.dtype))
+        return on_card
 
     def started(self, n_tasks: int) -> int:
         """The tasks that run side by side in a launch for so many."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from inspect import isfunction
 from pathlib import Path
 from threading import Lock
@@ -10,8 +10,7 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba import cuda
-from numba.cuda.core import config
+from numba import config, cuda
 
 from artm_engine.em import formulas
 from artm_engine.em.cuda import e_kernels, m_kernels, warp
@@ -97,7 +96,6 @@ def _rebound(function: Callable[..., Any], names: dict[str, Any]) -> FunctionTyp
 def _quiet(function: FunctionType) -> FunctionType:
     """Kernels divide by zero on purpose. The simulator looks for `cuda` among the outer function's names."""
 
-    @wraps(function)
     def quiet(*arguments: Any) -> None:
         with np.errstate(all="ignore"):
             function(*arguments)

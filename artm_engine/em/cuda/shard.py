@@ -144,7 +144,7 @@ class CardShard:
 
         def size(n_documents: int, n_nonzeros: int) -> int:
             n_tasks = n_documents + min(n_words, n_nonzeros) + 2 * most_pieces(n_nonzeros)
-            return 16 * (n_nonzeros + n_tasks) + 4 * (length + 1) * n_documents
+            return int(16 * (n_nonzeros + n_tasks) + 4 * (length + 1) * n_documents)
 
         shapes = np.array([(len(block), len(block.by_document.index)) for block in self._blocks])
         sizes, largest = np.cumsum([size(*each) for each in shapes]), shapes.max(axis=0)

@@ -8,8 +8,14 @@ import numpy as np
 import pytest
 
 from artm_engine import ARTM, ArtmError, Corpus
+from artm_engine.em.blocks import make_blocks, prepare
 from artm_engine.em.cuda import streaming, tasks
 from artm_engine.em.cuda.card import Card
+from artm_engine.em.device import on_device
+from artm_engine.em.e_step import EStep
+from artm_engine.em.hooks import Regularization
+from artm_engine.em.scratch import Scratch
+from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.training import Training
@@ -62,6 +68,22 @@ def test_regularized_passes_and_inference_are_the_textbooks():
     assert reference.distance(second, reference.norm(n_wt + addend, 0)) < 1e-5
     model = ARTM(**reference.COLD | options, max_passes=2, inference_passes=4).fit(full)
     assert np.abs(model.transform(full) - reference.e_step(full, second, 4, lambda *_: -0.4)[0]).max() < 1e-5
+
+
+def test_the_e_step_counts_into_the_hosts_arrays_as_the_cpus_does():
+    state, found = ARTM(3, **PLAIN).fit(X).fitted_.state, []
+    corpus, plain = Corpus.from_matrix(X), Regularization([], 3, 0)
+    (part,) = (
+        prepare(b, state.phi.shape, Scratch()) for b in make_blocks(corpus, state.weighting, Scratch())
+    )
+    for device in ("cuda", "cpu"):
+        e_step = EStep(state, plain, corpus, on_device(Workers(1), device), training=False).chosen()
+        theta, n_wt, tally = state.thetas[0].copy(), state.n_wt.copy(), Tally(state.n_w, corpus.vocabulary)
+        outcome = e_step.fit_theta(part.block, part.document_cuts, theta, 2, restart=False)
+        e_step.count(part, theta, tally, n_wt, 0.5, 2.0)
+        found.append([theta, n_wt, tally.likelihood, outcome.n_used])
+    for ours, theirs in zip(*found, strict=True):
+        assert np.allclose(ours, theirs, rtol=1e-4)
 
 
 RELATIVE = [Decorrelate(), SparsePhi(tau=0.1, start=1), SparseTheta(tau=0.1), SelectTopics(tau=0.05)]

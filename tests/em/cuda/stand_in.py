@@ -101,9 +101,8 @@ class Driver:
             self.cuStreamSynchronize(stream)
 
     def cuMemcpyHtoDAsync(self, target, source, size, stream):
-        data = host(source, size) if source in self.pinned else host(source, size).copy()
         self.copied.append(size)
-        self.streams[stream].append(lambda: np.copyto(self.memory.span(target, size), data))
+        self.streams[stream].append(lambda: np.copyto(self.memory.span(target, size), host(source, size)))
 
     def cuMemcpyDtoHAsync(self, target, source, size, stream):
         self.copied.append(size)
