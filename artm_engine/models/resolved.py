@@ -12,7 +12,7 @@ class Resolved(ModelSettings):
     n_background: int
     regularizers: list[Any]
     algorithm: Literal["collapsed", "em", "online", "gibbs"]
-    init: Literal["clusters", "kmeans", "random"]
+    init: Literal["clusters", "kmeans", "random", "stages"]
     alpha: float
     beta: dict[str, float]
     momentum: float

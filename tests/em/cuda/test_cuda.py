@@ -59,7 +59,7 @@ def test_a_real_gpu():
 ONLY_NUMERICAL = """
 import runpy, sys, sysconfig
 from importlib.machinery import PathFinder
-ALLOWED = {"numpy", "scipy", "numba", "llvmlite", "numba_cuda", "cuda", "nvidia", "packaging"}
+ALLOWED = {"numpy", "numba", "llvmlite", "numba_cuda", "cuda", "nvidia", "packaging"}
 class Others:
     def find_spec(name, path=None, target=None):
         if not path and name not in ALLOWED and PathFinder.find_spec(name, [sysconfig.get_path("purelib")]):
