@@ -88,6 +88,8 @@ def show(ours: list[Row], theirs: list[Row]) -> None:
     print_header("Fit", "Seconds from text", "Of which reading", "Held-out perplexity")
     for row in ours + theirs:
         print_row(row.name, pair(row.seconds), pair(row.reading), f"{row.perplexity:.0f}")
+    if not theirs:
+        return
     print("\nTimes faster, where our perplexity is as good:\n")
     print_header("Fit", *(f"Than pass {n}" for n in range(1, len(theirs) + 1)))
     for row in ours:
