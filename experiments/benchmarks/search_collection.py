@@ -73,7 +73,9 @@ def prepare(folder: Path, size: int) -> None:
     try:
         Index.open(folder / "index", model)
     except ArtmError:
+        # So that loading the kernels is not timed.
+        Index.build(model, folder / "queries.parquet")
         wall, cpu = time.perf_counter(), time.process_time()
         Index.build(model, folder / "documents.parquet", folder / "index")
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        (folder / "built.txt").write_text(f"{wall:.0f} s ({cpu:.0f} s of CPU)")
+        (folder / "built.txt").write_text(f"{wall:.2f} s ({cpu:.2f} s of CPU)")

@@ -1,4 +1,4 @@
-"""Search in a million documents: a page-long query's time, and its share of the exhaustive top 20.
+"""Search in a generated collection, of a million documents by default: a query's time and its recall.
 
     python -m experiments.benchmarks.search_scale [--documents N] [--checked N] [--no-peer]
 
@@ -43,15 +43,19 @@ def timed(call: Callable[[Any], object], items: Iterable[Any]) -> list[tuple[flo
 
 def report(title: str, times: ArrayLike, recall: str = "", *, local: bool = True) -> None:
     wall, cpu = 1000 * np.array(times).T
-    used = f"{np.median(cpu):.1f} / {np.percentile(cpu, 95):.1f}" if local else ""
-    print_row(title, f"{np.median(wall):.1f}", f"{np.percentile(wall, 95):.1f}", used, recall)
+    used = f"{np.median(cpu):.2f} / {np.percentile(cpu, 95):.2f}" if local else ""
+    print_row(title, f"{np.median(wall):.2f}", f"{np.percentile(wall, 95):.2f}", used, recall)
+
+
+def three_words(page: str) -> str:
+    return " ".join(page.split()[40::80])
 
 
 def in_process(index: Index, pages: list[str], checked: int) -> None:
     cases: dict[str, list[dict[str, Any]]] = {
         "A page": [{"query": page} for page in pages],
         "A page, in a third of the years": [{"query": p, "filters": {"year": {"min": 2010}}} for p in pages],
-        "Three words": [{"query": " ".join(page.split()[40::80])} for page in pages],
+        "Three words": [{"query": three_words(page)} for page in pages],
         "A document's id": [{"like": str(row)} for row in range(len(pages))],
         "A page, topics alone": [{"query": page, "ranking": "topics"} for page in pages],
     }
@@ -65,8 +69,11 @@ def in_process(index: Index, pages: list[str], checked: int) -> None:
         sample = queries[: checked if place == 0 else checked // 5]
         shares = [len(found(query) & (all_ := found(query, True))) / len(all_) for query in sample]
         report(title, times, f"{np.mean(shares):.1%} of {len(sample)} queries" if sample else "")
-    report("A page, ids only", timed(partial(index.rank, limit=TOP), pages))
-    report("A page, BM25 alone, ids only", timed(partial(index.rank, limit=TOP, ranking="words"), pages))
+    for title, texts in ("A page", pages), ("Three words", list(map(three_words, pages))):
+        report(f"{title}, ids only", timed(partial(index.rank, limit=TOP), texts))
+        report(
+            f"{title}, BM25 alone, ids only", timed(partial(index.rank, limit=TOP, ranking="words"), texts)
+        )
 
 
 def over_http(folder: Path, pages: list[str]) -> str:
@@ -107,12 +114,14 @@ def ask(connection: HTTPConnection, statuses: list[int], query: str) -> None:
     statuses.append(response.status)
 
 
-def peer(folder: Path) -> str:
-    for name in ("documents", "queries"):
-        if not (path := folder / f"{name}.txt").exists():
-            texts = pl.scan_parquet(folder / f"{name}.parquet").select("text")
-            texts.sink_csv(path, include_header=False, quote_style="never")
-    report("A page, bm25s (numba; ids only)", json.loads(libraries.execute("bm25s", "bm25s_search", folder)))
+def peer(folder: Path, pages: list[str]) -> str:
+    if not (path := folder / "documents.txt").exists():
+        texts = pl.scan_parquet(folder / "documents.parquet").select("text")
+        texts.sink_csv(path, include_header=False, quote_style="never")
+    (folder / "queries.txt").write_text("\n".join([*pages, *map(three_words, pages)]), "utf-8")
+    times = json.loads(libraries.execute("bm25s", "bm25s_search", folder))
+    report("A page, bm25s (numba; ids only)", times[: len(pages)])
+    report("Three words, bm25s", times[len(pages) :])
     return f"bm25s indexed them in {(folder / 'bm25s.txt').read_text()}."
 
 
@@ -132,10 +141,10 @@ def main() -> None:
     print_header("Query", "Median, ms", "95th percentile, ms", "CPU, ms", f"Of the exhaustive top {TOP}")
     in_process(index, pages, options.checked)
     served = over_http(folder, pages)
-    compared = "" if options.no_peer else peer(folder)
+    compared = "" if options.no_peer else peer(folder, pages)
     print(
         f"\n{len(index):,} documents were inferred and indexed in {(folder / 'built.txt').read_text()}; "
-        f"the index takes {size / 1e9:.1f} GB and opens in {opening:.2f} s. {compared} {served}"
+        f"the index takes {size / 1e9:.2f} GB and opens in {opening:.2f} s. {compared} {served}"
     )
 
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from artm_engine import ARTM, ArtmError, Corpus
-from artm_engine.explore.collection import Collection
+from artm_engine.explore.collection import Collection, Reading
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.store import INDEX, Store
 from tests.explore.library import FRAME, fitted, found
@@ -158,3 +158,10 @@ def test_a_replaced_text_leaves_the_files(tmp_path):
     index.add([FRAME["text"][8]], ids=["8"])
     assert index.shelf.lots[0].segment.entry["file"] == largest
     assert set(found(index, "Amundsen", limit=2)) == {"8", "13"}
+
+
+def test_a_file_is_read_once_and_its_texts_are_kept(tmp_path, monkeypatch):
+    texts = ["boat\nснег", "", *FRAME["text"]]
+    pl.DataFrame({"text": texts}).write_parquet(path := tmp_path / "posts.parquet")
+    monkeypatch.setattr(Reading, "texts", pytest.fail)
+    assert Index.build(fitted(), path).shelf.texts(np.arange(len(texts))) == texts

@@ -225,6 +225,12 @@ def test_neighbours_are_those_with_the_largest_dot_products(index):
     np.testing.assert_allclose(likeness, np.take_along_axis(products, nearest, axis=1), atol=1e-5)
 
 
+def test_an_index_with_no_word_at_all_finds_nothing():
+    index = Index.build(fitted(), ["", "the of"])
+    assert not index.search("boat").results and not index.search(like=0).results
+    assert index.rank("boat").is_empty()
+
+
 def test_a_snippet_comes_from_where_the_words_are_densest():
     text = (
         "river, " * 9000

@@ -29,7 +29,7 @@ def topics_by_rank(n_topics: int) -> Topics:
     return np.asarray(slots[real], np.uint16)
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def one_hot(_: Any, t: Any, topic: Any) -> Any:
     """Of topics t to t + LANES, 1 for this one. Taking it off a count in memory would stall a load."""
 

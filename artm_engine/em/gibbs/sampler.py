@@ -37,7 +37,7 @@ class Sampler:
         self._modalities = corpus.vocabulary.modalities
         scratch = Scratch()
         blocks = make_tokens(corpus, state.weighting.modalities)
-        self._blocks = [Tokens(*map(scratch.keep, tokens)) for tokens in blocks]
+        self._blocks = [Tokens._make(scratch.keep(array) for array in tokens) for tokens in blocks]
         if not state.assignments:
             rng = None if informed_start or state.passes else np.random.default_rng(seed)
             state.assignments = [scratch.keep(self._first_topics(tokens, rng)) for tokens in self._blocks]

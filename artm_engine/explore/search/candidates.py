@@ -49,10 +49,8 @@ class Candidates:
 
     def divide(self, divisor: float) -> None:
         """Scale the query as it stands."""
-        self.words, self.topics = (
-            Weighted(self.words.terms, self.words.weights / divisor),
-            self.topics / divisor,
-        )
+        self.words = Weighted(self.words.terms, self.words.weights / divisor)
+        self.topics /= divisor
         self._unit *= divisor
 
     def best(

@@ -24,7 +24,7 @@ class Weighted(NamedTuple):
     """Distinct terms, in order."""
 
     terms: Places
-    weights: NDArray[np.float64]
+    weights: NDArray[Any]
 
     @classmethod
     def summed(cls, terms: Places, weights: NDArray[Any]) -> "Weighted":
@@ -35,9 +35,10 @@ class Weighted(NamedTuple):
         return cls(terms[:size], weights[:size])
 
     def plus(self, other: "Weighted") -> "Weighted":
-        return (
-            Weighted.summed(*map(np.concatenate, zip(self, other, strict=True))) if len(self.terms) else other
-        )
+        if not len(self.terms):
+            return other
+        terms, weights = (self.terms, other.terms), (self.weights, other.weights)
+        return Weighted.summed(np.concatenate(terms), np.concatenate(weights))
 
     def take(self, places: NDArray[np.bool_ | np.int64]) -> "Weighted":
         return Weighted(self.terms[places], self.weights[places])
@@ -95,7 +96,7 @@ class Glossary:
         terms = np.unique(np.concatenate(found)).astype(np.int64)
         return terms[self.frequencies[terms] > 0]
 
-    def labels(self, terms: Places) -> list[str]:
+    def labels(self, terms: NDArray[np.int32]) -> list[str]:
         labels = np.full(len(terms), "", object)
         for segment, own in reversed(self.own.items()):
             places = own[terms]

@@ -7,7 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def plus(_: Any, total: Any, term: Any) -> Any:
     """A float32 addition that may be regrouped, so that a loop can sum a vector at a time."""
 
@@ -17,7 +17,7 @@ def plus(_: Any, total: Any, term: Any) -> Any:
     return types.float32(types.float32, types.float32), generate
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def fetch(_: Any, array: Any, place: Any) -> Any:
     """Start to bring an item of a C-ordered array into the cache. It may lie past the end."""
 

@@ -59,7 +59,7 @@ def _widen(halves: NDArray[np.uint16], places: Places, shares: Floats) -> None:
         row = np.uint64(places[j])
         for t in range(width):
             bits = np.int32(halves[row, t] & 0x7FFF)
-            shift = np.int32(max(bits >> 10, 1) - 1)
+            shift = np.int32(np.maximum(bits >> 10, 1) - 1)
             shares[j, t] = np.float32(np.int32(np.int32(bits - (shift << 10)) << shift)) * STEP
 
 

@@ -92,9 +92,9 @@ def _held(vectors: Vectors, size: int, words: Weighted, glossary: Glossary) -> l
     weights = np.zeros(len(glossary), np.float32)
     weights[words.terms] = words.weights
     worth = weights[vectors.terms] * vectors.weights
-    owners, terms, worth = (each[(worth > 0).nonzero()] for each in (vectors.owners, vectors.terms, worth))
-    order = np.lexsort((terms, -worth, owners))
-    owners, terms = owners[order], terms[order]
+    held = (worth > 0).nonzero()[0]
+    held = held[np.lexsort((vectors.terms[held], -worth[held], vectors.owners[held]))]
+    owners, terms = vectors.owners[held], vectors.terms[held]
     shown = np.arange(len(owners)) - owners.searchsorted(owners) < WORDS_SHOWN
     labels, bounds = glossary.labels(terms[shown]), owners[shown].searchsorted(np.arange(size + 1))
     return [labels[start:end] for start, end in pairwise(bounds.tolist())]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from artm_engine.em.inference import Inference
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.explore.collection import main_lengths
+from artm_engine.explore.collection import main_lengths, row_totals
 from artm_engine.explore.search import ids
 from artm_engine.explore.search.branches import Branches
 from artm_engine.explore.search.filters import Filters
@@ -26,6 +26,7 @@ from artm_engine.explore.search.shelf import NO_ROWS, Shelf
 from artm_engine.explore.search.snippets import printable
 from artm_engine.explore.search.words import Analyser, keys_of
 from artm_engine.models.edits.bans import without_banned
+from artm_engine.models.few_documents import infer_few
 from artm_engine.models.fitted import Fitted
 from artm_engine.text.documents import LimitError, listing
 
@@ -64,9 +65,13 @@ class Searcher:
 
     def infer(self, texts: list[str]) -> tuple[Inference, Floats]:
         """Some texts' Θ, and their known tokens."""
-        corpus = without_banned(self._fitted.encoder.encode(texts), self._fitted.roster.banned)
+        fitted, encoder = self._fitted, self._fitted.encoder
+        batch = encoder.short_texts.batch(texts) if len(texts) == 1 else None
+        if batch and (inference := infer_few(fitted, batch)):
+            return inference, row_totals(batch, encoder.is_word[batch.words])
+        corpus = without_banned(encoder.encode(texts), fitted.roster.banned)
         with Workers(1) as workers:
-            return self._fitted.infer(corpus, workers), main_lengths(corpus)
+            return fitted.infer(corpus, workers), main_lengths(corpus)
 
     def rows(self, documents: list[str | int]) -> Places:
         """The rows of some ids and rows. A split document's id stands for all its pieces."""

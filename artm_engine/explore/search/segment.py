@@ -28,12 +28,12 @@ class Postings(NamedTuple):
     def span(self, j: int) -> slice:
         return slice(self.indptr[j], self.indptr[j + 1])
 
-    def add(self, lists: Places, weights: NDArray[np.float64], scores: Floats) -> None:
+    def add(self, lists: NDArray[np.integer[Any]], weights: NDArray[np.float64], scores: Floats) -> None:
         """Add each list, times its weight. The list −1 is empty."""
         starts, ends = self.indptr[lists], self.indptr[lists + 1]
         kernels.add_postings(self.documents, self.impacts, starts, ends, weights, scores)
 
-    def common(self, lists: Places) -> Places:
+    def common(self, lists: NDArray[np.integer[Any]]) -> Places:
         """The documents that are on every one of some lists."""
         starts, ends = self.indptr[lists], self.indptr[lists + 1]
         order = (ends - starts).argsort()

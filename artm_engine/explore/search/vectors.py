@@ -83,7 +83,7 @@ def _gather(
         scale = np.float32(1) / np.sqrt(squares)
         for i in range(first, size):
             weights[i] *= scale
-    return np.int64(size)
+    return int(size)
 
 
 @kernel

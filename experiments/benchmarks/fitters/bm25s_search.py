@@ -19,7 +19,7 @@ if __name__ == "__main__":
         built.index(tokens(Path("documents.txt").read_text("utf-8").splitlines(), True), show_progress=False)
         built.save("bm25s", show_progress=False)
         Path("bm25s.txt").write_text(
-            f"{time.perf_counter() - wall:.0f} s ({time.process_time() - cpu:.0f} s of CPU)"
+            f"{time.perf_counter() - wall:.2f} s ({time.process_time() - cpu:.2f} s of CPU)"
         )
     index = bm25s.BM25.load("bm25s")
     index.backend = "numba"
