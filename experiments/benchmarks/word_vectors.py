@@ -3,6 +3,7 @@
 import json
 import lzma
 import time
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from experiments.benchmarks.tables import print_header, print_row
 TEXTS = FILES["20ng"], FILES["reuters"], "movie_scale/movie_scale.jsonl.xz"
 RATINGS = {"WordSim-353": "wordsim/ws-353-all.tsv", "SimLex-999": "wordsim/simlex-999.tsv"}
 THREADS, SEEDS = 2, 3
+SETTINGS: dict[str, dict[str, Any]] = {"Ours": {}, "Ours, 7 passes": {"max_passes": 7}}
 
 
 def main() -> None:
@@ -31,18 +33,21 @@ def main() -> None:
     print(f"{len(tokens):,} tokens; {' and '.join(str(len(each.pairs)) for each in rated)} pairs")
     print_header("Vectors", *RATINGS, "Zeros", "s")
 
-    for seed in range(SEEDS):
+    for (title, settings), seed in product(SETTINGS.items(), range(SEEDS)):
         # A corpus of its own, so that the pairs are counted again.
         fresh, started = corpus.recoded(corpus.batches, corpus.encoder), time.perf_counter()
-        model = ARTM(for_vectors=True, n_jobs=THREADS, random_state=seed).fit(fresh)
+        model = ARTM(for_vectors=True, n_jobs=THREADS, random_state=seed, **settings).fit(fresh)
         vectors, seconds = model.word_vectors().vectors, time.perf_counter() - started
         scores = (f"{model.word_similarity(SHARED / name):.3f}" for name in RATINGS.values())
         print_row(
-            f"Ours, seed {seed}", *scores, f"{1 - vectors.nnz / np.prod(vectors.shape):.0%}", f"{seconds:.0f}"
+            f"{title}, seed {seed}",
+            *scores,
+            f"{1 - vectors.nnz / np.prod(vectors.shape):.0%}",
+            f"{seconds:.1f}",
         )
     for name, sg in (("CBOW", 0), ("Skip-gram", 1)):
         peer = libraries.run("gensim", "gensim_word2vec", documents, {"sg": sg, "threads": THREADS})
-        print_row(name, *(_correlation(peer.phi.T, each) for each in rated), "0%", f"{peer.seconds:.0f}")
+        print_row(name, *(_correlation(peer.phi.T, each) for each in rated), "0%", f"{peer.seconds:.1f}")
 
 
 def _correlation(vectors: Any, rated: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -41,6 +42,8 @@ SETTINGS = {
 LISTED_WORDS = 2000
 # In `State.learned`.
 PAIRS, RATINGS = "rated_pairs", "ratings"
+
+_listed: WeakKeyDictionary[object, tuple[object, pl.DataFrame]] = WeakKeyDictionary()
 
 
 class ForVectors(Extension):
@@ -106,12 +109,20 @@ class ForVectors(Extension):
         return [f"{SIMILARITY} is over the {known:,} of {total:,} pairs that have two different known words."]
 
     def tables(self, model: ARTM, corpus: Corpus, inference: Inference) -> dict[str, pl.DataFrame]:
-        return {NEIGHBOURS_FILE: model.word_vectors().all_neighbours(LISTED_WORDS)}
+        return {NEIGHBOURS_FILE: listed_neighbours(model)}
 
     def search_space(self, corpus: Corpus) -> dict[str, Any]:
         if not self.settings.for_vectors:
             return {}
         return {"n_topics": {"choices": [_n_topics(corpus) // 2, _n_topics(corpus)]}}
+
+
+def listed_neighbours(model: ARTM) -> pl.DataFrame:
+    """A run asks twice, for its table and for its page."""
+    state, roster = model.fitted_.delivered, model.fitted_.roster
+    if state not in _listed or _listed[state][0] is not roster:
+        _listed[state] = roster, model.word_vectors().all_neighbours(LISTED_WORDS)
+    return _listed[state][1]
 
 
 def _kept_ratings(fitted: Fitted, path: Path) -> Ratings:
