@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from artm_engine.em.formulas import LARGEST_RATIO, fixed_addend, smoothed, varying_addend
 from artm_engine.em.groups import GROUP
+from artm_engine.em.panels import Panel, plan_tile, sum_panel
 from artm_engine.em.row_sums import Half, Rows, end_of_tile, sum_tile
 from artm_engine.em.simd import Floats, above, load, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
@@ -61,7 +62,7 @@ def update_documents(
     priors: Priors,
     n_used: Floats,
     wiped: NDArray[np.bool_],
-    buffer: Floats,
+    own: tuple[Floats, Panel],
 ) -> None:
     """Update each θ_d `n_passes` times in place, from `priors.start` if `restart`.
 
@@ -70,18 +71,24 @@ def update_documents(
     Both are marked in `wiped`, unless the document is empty.
     `n_used` gets the number of subject topics that each document keeps.
     """
-    a, e, b, c = addend
+    (a, e, b, c), (buffer, panel) = addend, own
     theta, width, alpha = half.x, half.x.shape[1], row(priors.alpha, 0)
     for chunk in claimed(counter, len(cuts) - 1):
         first = cuts[chunk]
         while first < cuts[chunk + 1]:
             # One document's passes wait for each other, so short documents go through them side by side.
-            last = end_of_tile(half, first, cuts[chunk + 1])
+            last, n_groups = plan_tile(panel, half.counts.indptr, first, cuts[chunk + 1])
+            in_panel = last > first
+            if not in_panel:
+                last = end_of_tile(half, first, cuts[chunk + 1])
             for d in range(first, last if restart else first):
                 for t in range(0, width, LANES):
                     store(row(theta, d), t, load(row(priors.start, 0), t))
             for passes_left in range(n_passes, 0, -1):
-                sum_tile(half, first, last, buffer)
+                if in_panel:
+                    sum_panel(half, first, last, buffer, panel, n_groups, n_passes - passes_left)
+                else:
+                    sum_tile(half, first, last, buffer)
                 for d in range(first, last):
                     theta_d, n_td = row(theta, d), row(buffer, GROUP + d - first)
                     a_d, e_d, assigned, kept = _row_for(a, d), _row_for(e, d), zero(), zero()

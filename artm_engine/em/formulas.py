@@ -7,6 +7,8 @@ from artm_engine.jit import inlined
 
 # A larger n_j / (x·y_j) means that x·y_j is zero or as good as zero: the token is assigned to no topic.
 LARGEST_RATIO = 1e30
+# The share of φ_wt or θ_td that is left however large a token's own part in it.
+LEAST_LEFT = 0.05
 # An extrapolated count keeps at least this share of the fresh one, since a zero could never grow again.
 LARGEST_FALL = 0.3
 
@@ -21,6 +23,12 @@ def token_ratio(n: Any, p: Any) -> Any:
 def own_ratio(n: Any, p: Any) -> Any:
     """r_dw of the one token that the collapsed E-step takes out."""
     return below(minimum(n, 1) / p, LARGEST_RATIO)
+
+
+@inlined
+def left_over(own: Any, value: Any) -> Any:
+    """The factor that takes a token's own part, the product of these, out of φ_wt or θ_td."""
+    return maximum(1 - own * value, LEAST_LEFT)
 
 
 @inlined

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.em.formulas import LARGEST_RATIO as LARGEST_RATIO
 from artm_engine.em.formulas import own_ratio, token_ratio
 from artm_engine.em.groups import (
     GROUP,
@@ -28,9 +27,7 @@ from artm_engine.em.simd import Floats, log, maximum, row, total
 from artm_engine.em.vector_ir import LANES
 from artm_engine.jit import inlined, kernel
 
-# The share of φ_wt or θ_td that is left however large a token's own part in it.
-LEAST_LEFT = 0.05
-# A tile is a few neighbouring rows x whose y_j stay in the first-level cache together.
+# A tile is a few neighbouring rows x that are worked on together, within the first-level cache.
 TILE_FLOATS, TILE_ROWS = 6144, 32
 # A thread's buffer holds a discounted group, then a tile's sums.
 BUFFER_ROWS = GROUP + TILE_ROWS
@@ -63,13 +60,7 @@ class Half(NamedTuple):
 
 @kernel
 def end_of_tile(half: Half, first: int, end: int) -> int:
-    indptr, last = half.counts.indptr, first + 1
-    while (
-        last < min(end, first + TILE_ROWS)
-        and (indptr[last + 1] - indptr[first]) * half.y.shape[1] <= TILE_FLOATS
-    ):
-        last += 1
-    return last
+    return min(end, first + max(1, min(TILE_ROWS, TILE_FLOATS // 2 // half.y.shape[1])))
 
 
 @kernel
@@ -99,24 +90,39 @@ def _of_width(half: Half, first: int, last: int, buffer: Floats, width: int) -> 
 
 @inlined
 def _sum_rows(half: Half, first: int, last: int, buffer: Floats, width: int, collapsed: np.bool_) -> None:
+    """Each stage of a group ends in a division, so the next groups' stages run while it waits."""
     (indptr, index, counts), x, y, x_shares, y_shares, topic_shares, floors, likelihood = half
-    x_is_phi = len(floors) > 0
-    for i in range(first, last):
-        x_i, sums, logs, end = row(x, i), row(buffer, GROUP + i - first), group_zero(), indptr[i + 1]
-        for j in range(indptr[i], end, GROUP):
-            rows = group_rows(y, index, j, end, width)
-            n, p = group_values(counts, j, end), group_dots(rows, x_i, width)
+    x_is_phi, by_topic, left = len(floors) > 0, row(topic_shares, 0), first_rows(buffer, width)
+    # A group that waits for a stage: its row i, or −1 for none, its rows y, and their values.
+    undiscounted = -1, left, group_zero(), group_zero(), group_zero()
+    unadded = -1, left, group_zero()
+    i, j, logs = first, indptr[first], group_zero()
+    while j < indptr[last] or undiscounted[0] >= 0 or unadded[0] >= 0:
+        fresh = j < indptr[last]
+        rows, n, p, shares = left, group_zero(), group_zero(), group_zero()
+        if fresh:
+            while indptr[i + 1] <= j:
+                i += 1
+            end = indptr[i + 1]
+            rows = group_rows(y, index, j, width)
+            n, p = group_values(counts, j, end), group_dots(rows, row(x, i), width)
+            if collapsed:
+                shares = group_gather(y_shares, index, j)
+            j = min(j + GROUP, end)
             if x_is_phi:
                 logs += n * log(maximum(p, floors[i]))
-            if collapsed:
-                own, by_topic = own_ratio(n, p), row(topic_shares, 0)
-                of_x, of_y = own * x_shares[i], own * group_gather(y_shares, index, j, end)
-                left = first_rows(buffer, width)
-                if x_is_phi:
-                    p = group_discount(left, rows, x_i, width, (of_x, by_topic), (of_y, None), LEAST_LEFT)
-                else:
-                    p = group_discount(left, rows, x_i, width, (of_x, None), (of_y, by_topic), LEAST_LEFT)
-                rows = left
-            group_add(sums, token_ratio(n, p), rows, width)
-        if x_is_phi:
-            likelihood[i] += total(logs)
+                if j == end:
+                    likelihood[i] += total(logs)
+                    logs = group_zero()
+        if unadded[0] >= 0:
+            group_add(row(buffer, GROUP + unadded[0] - first), unadded[2], unadded[1], width)
+        if not collapsed:
+            unadded = i if fresh else -1, rows, token_ratio(n, p)
+            continue
+        (k, its_rows, its_n, of_x, of_y), own = undiscounted, own_ratio(n, p)
+        undiscounted = i if fresh else -1, rows, n, own * x_shares[i], own * shares
+        if k >= 0 and x_is_phi:
+            p = group_discount(left, its_rows, row(x, k), width, (of_x, by_topic), (of_y, None))
+        elif k >= 0:
+            p = group_discount(left, its_rows, row(x, k), width, (of_x, None), (of_y, by_topic))
+        unadded = k, left, token_ratio(its_n, p)

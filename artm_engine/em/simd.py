@@ -45,8 +45,17 @@ def padded(n_topics: int) -> int:
 
 def zeros(n_rows: int, n_topics: int) -> Floats:
     """A matrix for the kernels: rows padded with zeros to whole vectors, and aligned to cache lines."""
+    return _aligned(np.zeros, n_rows, n_topics)
+
+
+def empty(n_rows: int, n_topics: int) -> Floats:
+    """As `zeros`, but holding anything."""
+    return _aligned(np.empty, n_rows, n_topics)
+
+
+def _aligned(allocate: Callable[..., Floats], n_rows: int, n_topics: int) -> Floats:
     size = n_rows * padded(n_topics)
-    memory = np.zeros(size + ALIGNMENT // 4, np.float32)
+    memory = allocate(size + ALIGNMENT // 4, np.float32)
     start = -memory.__array_interface__["data"][0] % ALIGNMENT // 4
     return memory[start : start + size].reshape(n_rows, padded(n_topics))
 

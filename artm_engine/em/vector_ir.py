@@ -1,4 +1,4 @@
-"""The numba types and LLVM building blocks behind `simd` and `groups`. `b` is always an IR builder."""
+"""The numba types and LLVM building blocks behind the intrinsics. `b` is always an IR builder."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
+from numba.core.registry import cpu_target
 from numba.extending import models, register_model
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
@@ -53,6 +54,12 @@ def emit(result: Any, arguments: list[Any], build: Callable[..., Any]) -> Any:
     return result(*arguments), generate
 
 
+def apply(b: Any, formula: Any, *vectors: Any) -> Any:
+    """Call a compiled function of vectors of topics."""
+    signature = TOPICS(*[TOPICS] * len(vectors))
+    return cpu_target.target_context.compile_internal(b, formula.py_func, signature, vectors)
+
+
 def shuffle(b: Any, x: Any, y: Any, lanes: Any) -> Any:
     lanes = list(lanes)
     return b.shuffle_vector(x, y, ir.Constant(ir.VectorType(I32, len(lanes)), lanes))
@@ -92,3 +99,62 @@ def fold_halves(b: Any, x: Any, lanes: int) -> Any:
     while (n := x.type.count) > lanes:
         x = b.fadd(shuffle(b, x, x, range(n // 2)), shuffle(b, x, x, range(n // 2, n)))
     return x
+
+
+def add_across(b: Any, vectors: list[Any]) -> Any:
+    """Sum each run of four lanes of four vectors, into those lanes of one; of eight, each run of eight."""
+    # Two rounds stay within 128 bits, where shuffles are cheap, and the third joins the blocks.
+    blocks = range(0, LANES, 4)
+    evens = [base + start + i for start in blocks for base in (0, LANES) for i in (0, 2)]
+    low = [base + start + i for start in blocks[::2] for base in (0, LANES) for i in range(4)]
+    for lanes, step in ((evens, 1), (evens, 1), (low, 4))[: len(vectors).bit_length() - 1]:
+        vectors = add_pairs(b, vectors, lanes, step)
+    return vectors[0]
+
+
+def add_pairs(b: Any, vectors: list[Any], lanes: list[int], step: int) -> list[Any]:
+    """One vector from every two, end to end: their `lanes`, plus those that are `step` further on."""
+    return [
+        b.fadd(shuffle(b, x, y, lanes), shuffle(b, x, y, [i + step for i in lanes]))
+        for x, y in zip(vectors[::2], vectors[1::2], strict=True)
+    ]
+
+
+def add_products(b: Any, pointer: Any, at: Any, factors: list[Any], vectors: list[Any]) -> None:
+    """Add each vector times its factor to the one in memory."""
+    # Two chains halve the wait for the additions.
+    chains = [b.fmul(factors[k], vectors[k], flags=FUSE) for k in range(2)]
+    for k in range(2, len(vectors)):
+        chains[k % 2] = multiply_add(b, factors[k], vectors[k], chains[k % 2])
+    write(b, pointer, at, b.fadd(b.fadd(*chains), read(b, pointer, at)))
+
+
+def row_numbers(b: Any, index: Any, j: Any, n: int) -> list[Any]:
+    """`index[j : j + n]`, with zeros past the array's end."""
+    start, spare = b.gep(index.data, [j]), cgutils.alloca_once(b, I32, n)
+    near_end = b.icmp_signed(">", b.add(j, I64(n)), index.nitems)
+    with b.if_then(near_end, likely=False):
+        write(b, spare, I64(0), read_up_to(b, index, j, index.nitems, n))
+    source = b.select(near_end, spare, start)
+    return [b.zext(read(b, source, I64(g), I32), I64) for g in range(n)]
+
+
+def read_up_to(b: Any, values: Any, j: Any, end: Any, lanes: int) -> Any:
+    """`values[j : j + lanes]`, with zeros from `end` on."""
+    left, kind = splat(b, b.trunc(b.sub(end, j), I32), lanes), ir.VectorType(values.data.type.pointee, lanes)
+    mask = b.icmp_signed("<", left.type(list(range(lanes))), left)
+    source = b.bitcast(b.gep(values.data, [j]), kind.as_pointer())
+    return _call(
+        b,
+        f"llvm.masked.load.v{lanes}{kind.element.intrinsic_name}.p0",
+        kind,
+        source,
+        I32(4),
+        mask,
+        kind(None),
+    )
+
+
+def _call(b: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return b.call(cgutils.get_or_insert_function(b.module, kind, name), arguments)

@@ -11,6 +11,7 @@ from artm_engine.em.blocks import weigh
 from artm_engine.em.e_kernels import Addend, Priors, update_documents
 from artm_engine.em.e_step import NO_SHARES, NOTHING
 from artm_engine.em.inference import Inference
+from artm_engine.em.panels import make_panel
 from artm_engine.em.row_sums import BUFFER_ROWS, Half
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import zeros
@@ -40,12 +41,13 @@ def infer_few(fitted: Fitted, X: Any) -> Inference | None:
     block = weigh(batch, np.arange(n), None, None, scratch)
     memory, wiped = zeros(BUFFER_ROWS + n, state.width), np.zeros(n, np.bool_)
     buffer, theta = memory[:BUFFER_ROWS], memory[BUFFER_ROWS:]
+    n_passes = fitted.settings.inference_passes
     update_documents(
         np.zeros(1, np.int64),
         np.array([0, n], np.int64),
         Half(block.by_document, theta, state.phi, *NO_SHARES, NOTHING, np.zeros(0)),
-        *(block.lengths, fitted.settings.inference_passes, True, addend, bool(state.alpha), priors),
-        *(np.empty(n, np.float32), wiped, buffer),
+        *(block.lengths, n_passes, True, addend, bool(state.alpha), priors),
+        *(np.empty(n, np.float32), wiped, (buffer, make_panel(block.by_document, state.width, n_passes))),
     )
     return Inference(theta[:, : state.width].copy(), block.lengths == 0, wiped)
 

@@ -1,8 +1,10 @@
 """BigARTM's own algorithm on both engines: `python -m experiments.benchmarks.equal_work`."""
 
 import argparse
+import os
 from statistics import geometric_mean
 from typing import Any
+from unittest.mock import patch
 
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.fitters.job import Result
@@ -26,11 +28,17 @@ REGULARIZERS = [
     {"kind": "sparse_theta", "tau": 0.005},
     {"kind": "decorrelate", "tau": 0.005},
 ]
+AVX2 = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+}
 HEADER = [
     "Corpus, topics",
     "BigARTM, s",
     "Ours, s",
     "Times faster",
+    "With AVX2 alone",
     "Regularizers add",
     "Two threads over one",
     "BigARTM, MB",
@@ -38,8 +46,8 @@ HEADER = [
 ]
 
 
-def compare(name: str, topics: int, passes: int, repeats: int) -> tuple[float, list[str]]:
-    """How many times faster we are on one case, and its row of the table."""
+def compare(name: str, topics: int, passes: int, repeats: int) -> tuple[list[float], list[str]]:
+    """How many times faster we are on one case, as usual and with AVX2 alone, and its row of the table."""
 
     def fit(library: str, threads: int = 2, **options: Any) -> Result:
         common = {"topics": topics, "passes": passes, "seed": 0, "threads": threads, "repeats": repeats}
@@ -48,11 +56,14 @@ def compare(name: str, topics: int, passes: int, repeats: int) -> tuple[float, l
     peer, ours = fit("bigartm"), fit("artm", settings=EQUAL_WORK)
     regularized = fit("artm", settings=EQUAL_WORK | {"regularizers": REGULARIZERS})
     alone = fit("artm", threads=1, settings=EQUAL_WORK)
-    return peer.seconds / ours.seconds, [
+    with patch.dict(os.environ, AVX2):
+        narrow = fit("artm", settings=EQUAL_WORK)
+    ratios = [peer.seconds / each.seconds for each in (ours, narrow)]
+    return ratios, [
         f"{name}, {topics}",
         f"{peer.seconds:.2f}",
         f"{ours.seconds:.3f}",
-        f"{peer.seconds / ours.seconds:.1f}",
+        *(f"{ratio:.1f}" for ratio in ratios),
         f"{regularized.seconds / ours.seconds - 1:.0%}",
         f"{alone.seconds / ours.seconds:.2f}",
         f"{peer.megabytes:.1f}",
@@ -68,10 +79,11 @@ def main() -> None:
     print_header(*HEADER)
     ratios = []
     for name, topics in CASES:
-        ratio, row = compare(name, topics, arguments.passes, arguments.repeats)
-        ratios.append(ratio)
+        pair, row = compare(name, topics, arguments.passes, arguments.repeats)
+        ratios.append(pair)
         print_row(*row)
-    print(f"\nGeometric mean {geometric_mean(ratios):.1f} times, least {min(ratios):.1f} times.")
+    for title, each in zip(("Geometric mean", "With AVX2 alone"), zip(*ratios, strict=True), strict=True):
+        print(f"\n{title} {geometric_mean(each):.1f} times, least {min(each):.1f} times.")
 
 
 if __name__ == "__main__":

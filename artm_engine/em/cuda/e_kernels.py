@@ -15,12 +15,12 @@ from artm_engine.em.e_kernels import SMALLEST
 from artm_engine.em.formulas import (
     LARGEST_RATIO,
     fixed_addend,
+    left_over,
     own_ratio,
     smoothed,
     token_ratio,
     varying_addend,
 )
-from artm_engine.em.row_sums import LEAST_LEFT
 from artm_engine.em.simd import above, maximum, where_not_negative
 
 # The rows of `Half.by_topic`: `Priors`, `Addend`, a token's share in each topic, and falling numbers.
@@ -168,7 +168,7 @@ def _sum_rows(half: Half, k: int, x: Any, x_is_phi: bool, collapsed: bool) -> tu
             logs = logs + n * warp.log(maximum(p, floor))
         if collapsed:
             own = own_ratio(n, p)
-            y = y * maximum(1 - own * by_y * y, LEAST_LEFT) * maximum(1 - own * shares * by_x, LEAST_LEFT)
+            y = y * left_over(own * by_y, y) * left_over(own * shares, by_x)
             p = warp.total(y * x)
         sums = sums + warp.added(token_ratio(n, p) * y)
         j += warp.group

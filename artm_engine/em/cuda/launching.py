@@ -105,7 +105,7 @@ def _quiet(function: FunctionType) -> FunctionType:
 
 @cache
 def _digest() -> str:
-    """Of the code that the kernels inline, and of the constants that they take from the CPU's."""
+    """Of the code that the kernels inline, and of the constant that they take from the CPU's."""
     sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(formulas.__file__)]
-    constants = repr([vars(e_kernels)[name] for name in ("SMALLEST", "LEAST_LEFT")]).encode()
+    constants = repr(vars(e_kernels)["SMALLEST"]).encode()
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources) + constants).hexdigest()[:12]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.em.e_kernels import Cuts
-from artm_engine.em.row_sums import LEAST_LEFT
+from artm_engine.em.formulas import LEAST_LEFT
 from artm_engine.em.simd import Floats, load, maximum, prefetch, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed

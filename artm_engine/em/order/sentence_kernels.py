@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.em.e_kernels import SMALLEST, Cuts
-from artm_engine.em.row_sums import LARGEST_RATIO, LEAST_LEFT, Rows
+from artm_engine.em.formulas import LARGEST_RATIO, LEAST_LEFT
+from artm_engine.em.row_sums import Rows
 from artm_engine.em.simd import Floats, below, load, log, maximum, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed

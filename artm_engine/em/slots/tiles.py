@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from artm_engine.em.row_sums import LARGEST_RATIO, LEAST_LEFT
+from artm_engine.em.formulas import LARGEST_RATIO, left_over
 from artm_engine.em.simd import Floats, below, load, maximum, minimum, row, store, total, zero, zeros
 from artm_engine.em.slots.layout import SLOTS, Places
 from artm_engine.em.slots.picking import pick, set_topic
@@ -96,8 +96,8 @@ def weigh(model: Model, tile: Tile, opened: Floats, n_items: int, whole: np.bool
         g, slots, added = tile.tokens[item], row(opened, tile.rows[item]), zero()
         for i in range(0, SLOTS, LANES):
             phi = load(row(tile.weights, item), i)
-            theta = (load(slots, COUNTS + i) + alpha) * maximum(1 - phi * own[g], LEAST_LEFT)
-            theta = theta * maximum(1 - load(slots, SHARED + i) * of_word[g], LEAST_LEFT)
+            theta = (load(slots, COUNTS + i) + alpha) * left_over(own[g], phi)
+            theta = theta * left_over(of_word[g], load(slots, SHARED + i))
             store(row(tile.weights, item), i, phi * (theta if whole else theta - alpha))
             added += phi * (theta - alpha)
         left[g] += total(added)
