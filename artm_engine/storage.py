@@ -1,6 +1,5 @@
 """Folders that appear whole or not at all, and say what they are."""
 
-import json
 import os
 import shutil
 import uuid
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from artm_engine.errors import StorageError
 
@@ -34,7 +33,7 @@ class FolderFormat:
         if not self.holds(folder):
             raise StorageError(f"{folder} is not a saved {self.kind}: it has no {self.manifest}")
         try:
-            manifest: dict[str, Any] = json.loads((folder / self.manifest).read_bytes())
+            manifest: dict[str, Any] = from_json((folder / self.manifest).read_bytes())
             version, files = int(manifest["format_version"]), list(manifest["files"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise StorageError(f"{folder / self.manifest} is damaged or not ours: {error!r}") from None
@@ -55,7 +54,7 @@ class FolderFormat:
         if not folder.is_dir():
             raise StorageError(f"{folder} is a file; a {self.kind} is saved as a folder")
         try:
-            ours = {self.manifest, *json.loads((folder / self.manifest).read_bytes())["files"]}
+            ours = {self.manifest, *from_json((folder / self.manifest).read_bytes())["files"]}
         except (OSError, ValueError, KeyError, TypeError):
             ours = set()
         if foreign := sorted(set(_files(folder)) - ours):

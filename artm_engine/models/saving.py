@@ -15,6 +15,7 @@ from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, pad
 from artm_engine.em.state import State
 from artm_engine.errors import StorageError
+from artm_engine.models.array_files import map_array
 from artm_engine.models.fitted import Fitted, Progress
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.resolved import Resolved
@@ -45,18 +46,15 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
     matrices |= {f"theta_{i}": theta for i, theta in enumerate(state.thetas)}
     if fitted.delivered.phi is not state.phi:
         matrices["working_phi"] = state.phi
+    arrays: dict[str, NDArray[Any]] = {name: matrix[:, : state.width] for name, matrix in matrices.items()}
+    arrays |= {name: getattr(state, name) for name in ("n_t", "n_w", "masses")}
+    arrays |= {f"memory_{name}": values for name, values in vars(fitted.memory).items()}
+    arrays |= {f"learned_{i}": each.values for i, each in enumerate(state.learned.values())}
+    arrays |= {f"assignments_{i}": topics for i, topics in enumerate(state.assignments)}
     with MODEL.write(folder, manifest) as draft:
         fitted.encoder.save(draft)
-        for name, matrix in matrices.items():
-            np.save(draft / f"{name}.npy", np.ascontiguousarray(matrix[:, : state.width]))
-        for name in ("n_t", "n_w", "masses"):
-            np.save(draft / f"{name}.npy", getattr(state, name))
-        for name, values in vars(fitted.memory).items():
-            np.save(draft / f"memory_{name}.npy", values)
-        for i, each in enumerate(state.learned.values()):
-            np.save(draft / f"learned_{i}.npy", each.values, allow_pickle=False)
-        for i, topics in enumerate(state.assignments):
-            np.save(draft / f"assignments_{i}.npy", topics)
+        for name, values in arrays.items():
+            np.save(f"{draft}/{name}.npy", np.asarray(values, order="C"), allow_pickle=False)
 
 
 def load(folder: Path) -> tuple[ModelSettings, Fitted]:
@@ -65,8 +63,7 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
     encoder, scratch = Encoder.load(folder), Scratch()
 
     def array(name: str, *shape: int | None) -> Any:
-        # A `Path` would be resolved anew for each file, which takes longer than mapping it.
-        values = np.load(str(folder / f"{name}.npy"), mmap_mode="r", allow_pickle=False)
+        values = map_array(f"{folder}/{name}.npy")
         if any(n not in (None, actual) for n, actual in zip(shape, values.shape, strict=True)):
             raise ValueError(f"{name}.npy has the shape {values.shape}")
         return values
@@ -126,7 +123,7 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
         roster = validate(Roster, manifest.get("roster") or Roster.numbered(width))
         training_only = manifest["training_only"]
         return given, Fitted(settings, encoder, state, progress, training_only, roster, delivered, memory())
-    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError) as error:
         raise StorageError(f"the model in {folder} is damaged: {error}") from None
 
 
