@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 from typing import overload
 
 from artm_engine.text.documents import MAIN_MODALITY
@@ -92,6 +92,5 @@ class Vocabulary:
     def ids(self) -> dict[str, dict[str, int]]:
         """Word ids by modality and token."""
         return {
-            name: {token: w for w, token in enumerate(self.tokens[span], span.start)}
-            for name, span in self.modalities.items()
+            name: dict(zip(self.tokens[span], count(span.start))) for name, span in self.modalities.items()
         }

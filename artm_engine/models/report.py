@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.fitted import Fitted
@@ -30,23 +32,26 @@ def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFr
     if n_words < 1:
         raise SettingsError(f"n_words={n_words}: give at least 1")
 
-    def labels(name: str | None, n: int) -> list[list[str]]:
-        ids = vocabulary.modalities[name or vocabulary.main]
-        ranked = top_words(state.phi[ids] if name else shown, state.width, n).tolist()
-        return [[vocabulary.labels[ids.start + w] for w in words if w >= 0] for words in ranked]
-
     shown, roster = shown_phi(fitted), fitted.roster
-    leading = labels(None, 1)
+    ids = vocabulary.modalities[modality or vocabulary.main]
+    ranked = top_words(state.phi[ids] if modality else shown, state.width, n_words)
+    leading = top_words(shown, state.width, 1) if modality else ranked
+    labels, first = vocabulary.labels, ids.start
+    # Polars is several times slower with a list of lists, or a column whose type it must find.
+    flat = pl.Series(
+        "words", [labels[first + w] if w >= 0 else None for w in ranked.ravel().tolist()], pl.String
+    )
+    words = flat.reshape(ranked.shape).cast(pl.List(pl.String))
     return pl.DataFrame(
-        {
-            "id": roster.ids,
-            "name": topic_names(fitted),
-            "words": pl.Series(labels(modality, n_words), dtype=pl.List(pl.String)),
-            "share": state.shares,
-            "background": [t >= state.n_topics for t in range(state.width)],
-            "dead": [not words for words in leading],
-            "hidden": [topic in roster.hidden for topic in roster.ids],
-        }
+        [
+            pl.Series("id", roster.ids, pl.Int64),
+            pl.Series("name", topic_names(fitted), pl.String),
+            words.list.drop_nulls() if flat.has_nulls() else words,
+            pl.Series("share", state.shares),
+            pl.Series("background", np.arange(state.width) >= state.n_topics),
+            pl.Series("dead", leading[:, 0] < 0),
+            pl.Series("hidden", [topic in roster.hidden for topic in roster.ids], pl.Boolean),
+        ]
     )
 
 

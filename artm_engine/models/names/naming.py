@@ -10,7 +10,7 @@ import numpy as np
 from artm_engine.em.state import State
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.names.roster import Name, Roster
-from artm_engine.models.names.terms import Term, topic_terms
+from artm_engine.models.names.terms import Term, leading_tokens, topic_terms
 
 TERMS_IN_NAME = 3
 LONGEST = 42
@@ -42,7 +42,7 @@ def _names(fitted: Fitted) -> list[Name]:
 
 def _choose(fitted: Fitted) -> list[Name]:
     """The user's names come first, then the kept ones, then new ones for the topics from largest to least."""
-    roster, terms, state = fitted.roster, topic_terms(fitted), fitted.state
+    roster, state = fitted.roster, fitted.state
     prefix = "" if fitted.encoder.vocabulary.named else "columns "
     names = {t: Name(roster.names[topic], ()) for t, topic in enumerate(roster.ids) if topic in roster.names}
     taken, used = {_key(name.text) for name in names.values()}, set[str]()
@@ -54,9 +54,11 @@ def _choose(fitted: Fitted) -> list[Name]:
             used.update(name.tokens)
         return free
 
+    leading = leading_tokens(fitted) if roster.kept_names else []
     for t, topic in enumerate(roster.ids):
-        if t not in names and (kept := roster.kept_names.get(topic)) and _still_fits(kept, terms[t]):
+        if t not in names and (kept := roster.kept_names.get(topic)) and _still_fits(kept, leading[t]):
             give(t, kept)
+    terms = topic_terms(fitted) if len(names) < state.width else []
     for t in np.lexsort((-state.shares, np.arange(state.width) >= state.n_topics)).tolist():
         if t not in names:
             any(give(t, name) for name in _offers(terms[t], used, prefix, roster.ids[t]))
@@ -95,6 +97,5 @@ def _key(text: str) -> frozenset[str]:
     return frozenset(text.casefold().split(", "))
 
 
-def _still_fits(name: Name, terms: list[Term]) -> bool:
-    leading = {term.tokens[0] for term in terms if len(term.tokens) == 1}
+def _still_fits(name: Name, leading: set[str]) -> bool:
     return 2 * sum(token in leading for token in name.tokens) >= len(name.tokens)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import cache
-from itertools import takewhile
+from itertools import accumulate, combinations, product, starmap, takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from artm_engine.em.hooks import ratio
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.languages.shown import shown_phi
 from artm_engine.models.names.phrase_forms import is_ideographic, is_russian, tag_of
+from artm_engine.models.names.roster import Collocation
 from artm_engine.scores.topics import top_words
 from artm_engine.text.normaliser import FUNCTION_WORD, Normaliser
 from artm_engine.text.settings import TextSettings
@@ -32,15 +34,20 @@ class Term(NamedTuple):
     text: str
     tokens: tuple[str, ...]
     worth: float
-    parts: tuple[str, ...]
-    """Its single words, in lower case."""
+    labels: tuple[str, ...]
+    """Its tokens, as they are shown."""
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """Its single words, in lower case."""
+        return sum(map(_words, self.labels), ())
 
     @property
     def is_phrase(self) -> bool:
         return len(self.tokens) > 1 or " " in self.text
 
     def repeats(self, other: "Term") -> bool:
-        return any(akin(ours, theirs) for ours in self.parts for theirs in other.parts)
+        return any(starmap(akin, product(self.parts, other.parts)))
 
 
 def akin(first: str, second: str) -> bool:
@@ -52,6 +59,15 @@ def akin(first: str, second: str) -> bool:
     same = list(map(str.__eq__, first, second))
     shared, shorter = sum(takewhile(bool, same)), len(same)
     return shared >= shorter - 1 or (shared >= 4 and shared >= 0.6 * shorter)
+
+
+def leading_tokens(fitted: Fitted) -> list[set[str]]:
+    """The single words among each column's `topic_terms`, which are found far sooner than those."""
+    ranked, tokens = (
+        top_words(shown_phi(fitted), fitted.state.width, CANDIDATES),
+        fitted.encoder.vocabulary.tokens,
+    )
+    return [{tokens[w] for w in words if w >= 0} for words in ranked.tolist()]
 
 
 def topic_terms(fitted: Fitted) -> list[list[Term]]:
@@ -68,35 +84,50 @@ def topic_terms(fitted: Fitted) -> list[list[Term]]:
 
     def word(w: int, worth: float) -> Term:
         label = vocabulary.labels[w]
-        return Term(label, (vocabulary.tokens[w],), worth * weight(label), _words(label))
+        return Term(label, (vocabulary.tokens[w],), worth * weight(label), (label,))
 
     terms = [
         [word(w, worth) for w, worth in zip(words, values, strict=True) if w >= 0]
         for words, values in zip(ranked.tolist(), worths.tolist(), strict=True)
     ]
-    for phrase in fitted.roster.collocations:
-        rows = [vocabulary.ids[vocabulary.main].get(token) for token in phrase.tokens]
-        if None in rows:
-            continue
-        joint = shares * phi[np.array(rows), : state.width].prod(axis=0, dtype=np.float64)
-        p_t = joint / (joint.sum() or 1)
+    phrases, rows = _known_phrases(fitted)
+    if phrases:
+        starts = [*accumulate((len(phrase.tokens) for phrase, _ in phrases[:-1]), initial=0)]
+        own, frequency = phi[rows, : state.width], np.array([[phrase.share] for phrase, _ in phrases])
+        joint = shares * np.multiply.reduceat(own, starts, dtype=np.float64)
+        p_t = joint / np.maximum(joint.sum(axis=1, keepdims=True), np.finfo(float).tiny)
         # "Last year" is frequent in a topic on sport, but neither of its words is particular to it.
-        particular = (phi[np.array(rows), : state.width] / p_w[np.array(rows), None]).max(axis=0)
+        particular = np.maximum.reduceat(own / p_w[rows, None], starts)
         values = (
             PHRASE_WORTH
             * ratio(particular, usual_lifts).clip(max=1)
-            * ratio(phrase.share * p_t, shares)
-            / phrase.share**exponents
+            * ratio(frequency * p_t, shares)
+            / frequency**exponents
         )
-        parts = [_words(vocabulary.labels[w]) for w in rows if w is not None]
-        if not any(akin(a, b) for i, own in enumerate(parts) for a in own for b in sum(parts[:i], ())):
-            for t in np.flatnonzero(p_t >= LEAST_PHRASE_SHARE).tolist():
-                terms[t].append(Term(phrase.text, phrase.tokens, float(values[t]), sum(parts, ())))
-    return [sorted(each, key=lambda term: -term.worth) for each in terms]
+        for i, t in np.argwhere(p_t >= LEAST_PHRASE_SHARE).tolist():
+            phrase, labels = phrases[i]
+            terms[t].append(Term(phrase.text, phrase.tokens, float(values[i, t]), labels))
+    return [sorted(each, key=attrgetter("worth"), reverse=True) for each in terms]
+
+
+def _known_phrases(fitted: Fitted) -> tuple[list[tuple[Collocation, tuple[str, ...]]], list[int]]:
+    """The collocations that can name a topic, each with its words' labels; and those words, end to end."""
+    vocabulary, phrases, rows = fitted.encoder.vocabulary, [], []
+    for phrase in fitted.roster.collocations:
+        ids = vocabulary.ids[vocabulary.main]
+        words = [ids[token] for token in phrase.tokens if token in ids]
+        labels = tuple(vocabulary.labels[w] for w in words)
+        pairs = (pair for two in combinations(map(_words, labels), 2) for pair in product(*two))
+        if len(words) == len(phrase.tokens) and not any(akin(later, first) for first, later in pairs):
+            phrases.append((phrase, labels))
+            rows += words
+    return phrases, rows
 
 
 def _words(label: str) -> tuple[str, ...]:
     """A phrase's linking words are too short to count as repeated."""
+    if label.isalpha():
+        return (label.casefold(),)
     parts = label.casefold().replace("_", " ").split()
     return tuple(part for part in parts if len(part) > 2) or (label.casefold(),)
 
@@ -111,6 +142,8 @@ def _weights(encoder: Encoder) -> Callable[[str], float]:
     def weight(label: str) -> float:
         if judge and label.isalpha() and judge(label) == FUNCTION_WORD:
             return FUNCTION_WORD_WORTH
+        if label.isascii():
+            return 1 if len(label) >= 3 else WEAK_WORTH
         if is_russian(label):
             return 1 if str(tag_of(label).POS) in ("NOUN", "None") else WEAK_WORTH
         return 1 if len(label) >= (2 if is_ideographic(label) else 3) else WEAK_WORTH

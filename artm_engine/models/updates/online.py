@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -63,7 +63,7 @@ def update(
     repeated = int(identities[:, CONTENT].astype(bool).sum()) - len(rows)
     changes = Changes(len(rows), repeated, int(memory.revised(identities).sum()))
     if not len(rows):
-        return replace(earlier, progress=replace(earlier.progress, changes=asdict(changes)))
+        return replace(earlier, progress=replace(earlier.progress, changes=vars(changes)))
     growth = grow(
         earlier.encoder, memory, documents if len(rows) == len(documents) else documents.subset(rows)
     )
@@ -74,7 +74,7 @@ def update(
     for extension in extensions_of(fitted.settings):
         extension.updated(fitted, earlier, corpus, workers)
     fitted, moved = with_steady_names(fitted)
-    fitted.progress.changes = asdict(replace(changes, moved=moved))
+    fitted.progress.changes = vars(replace(changes, moved=moved))
     return fitted
 
 
