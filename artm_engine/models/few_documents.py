@@ -1,6 +1,6 @@
 """Θ for a few documents, where setting up threads, blocks and an E-step would be most of the time."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,10 +19,21 @@ from artm_engine.em.state import State
 from artm_engine.em.theta_priors import priors_of
 from artm_engine.models.fitted import Fitted
 
+if TYPE_CHECKING:
+    from artm_engine.models.correlations.few_documents import Pull
+
 # Past these, threads begin to pay.
 MOST_DOCUMENTS, MOST_NONZEROS = 16, 2000
 
-_constants: WeakKeyDictionary[State, tuple[Addend, Priors, Scratch] | None] = WeakKeyDictionary()
+
+class _Constants(NamedTuple):
+    addend: Addend
+    priors: Priors
+    scratch: Scratch
+    pull: "Pull | None"
+
+
+_constants: WeakKeyDictionary[State, _Constants | None] = WeakKeyDictionary()
 
 
 def infer_few(fitted: Fitted, X: Any) -> Inference | None:
@@ -32,33 +43,52 @@ def infer_few(fitted: Fitted, X: Any) -> Inference | None:
     """
     state = fitted.delivered
     if state not in _constants:
-        nothing = zeros(1, state.width)
-        addend = Addend(nothing, nothing, nothing[:0], nothing)
-        _constants[state] = (addend, priors_of(state), Scratch()) if _is_plain(fitted) else None
+        _constants[state] = _constants_of(fitted)
     if not (constants := _constants[state]) or not (batch := _batch(fitted, X)):
         return None
-    (addend, priors, scratch), n = constants, batch.n_documents
+    (addend, priors, scratch, pull), n = constants, batch.n_documents
     block = weigh(batch, np.arange(n), None, None, scratch)
     memory, wiped = zeros(BUFFER_ROWS + n, state.width), np.zeros(n, np.bool_)
     buffer, theta = memory[:BUFFER_ROWS], memory[BUFFER_ROWS:]
     n_passes = fitted.settings.inference_passes
-    update_documents(
-        np.zeros(1, np.int64),
-        np.array([0, n], np.int64),
+    if pull:
+        theta[:], addend = priors.start, addend._replace(a=zeros(n, state.width))
+    renew = pull(theta, block.lengths, addend.a) if pull else None
+    counter = np.zeros(1, np.int64)
+    arguments = (
+        *(counter, np.array([0, n], np.int64)),
         Half(block.by_document, theta, state.phi, *NO_SHARES, NOTHING, np.zeros(0)),
-        *(block.lengths, n_passes, True, addend, bool(state.alpha), priors),
-        *(np.empty(n, np.float32), wiped, (buffer, make_panel(block.by_document, state.width, n_passes))),
+        *(block.lengths, 1 if pull else n_passes, not pull, addend, bool(state.alpha or pull), priors),
+        *(np.empty(n, np.float32), wiped, buffer),
     )
+    for _ in range(n_passes if pull else 1):
+        if renew:
+            renew()
+        counter[0] = 0
+        update_documents(*arguments)
     return Inference(theta[:, : state.width].copy(), block.lengths == 0, wiped)
 
 
+def _constants_of(fitted: Fitted) -> _Constants | None:
+    state, regularization, pull = fitted.delivered, fitted.inference_regularization, None
+    if not _is_plain(fitted):
+        return None
+    if hooks := list(regularization.active("theta", state.passes - 1)):
+        from artm_engine.models.correlations.few_documents import pull_of
+
+        if len(hooks) > 1 or not (pull := pull_of(hooks[0], state)):
+            return None
+    nothing = zeros(1, state.width)
+    return _Constants(Addend(nothing, nothing, nothing[:0], nothing), priors_of(state), Scratch(), pull)
+
+
 def _is_plain(fitted: Fitted) -> bool:
-    """Whether θ depends on Φ, α and the counts as they are given, and on nothing else."""
+    """Whether θ depends only on Φ, α, any `theta` hooks and the counts as they are given."""
     return (
         fitted.settings.algorithm != "gibbs"
         and not fitted.encoder.columns
         and fitted.state.weighting.document_length is None
-        and not any(map(fitted.inference_regularization.having, ("theta", "assignments", "e_step")))
+        and not any(map(fitted.inference_regularization.having, ("assignments", "e_step")))
         and all(weight == 1 for weight in fitted.delivered.weighting.modalities.values())
     )
 

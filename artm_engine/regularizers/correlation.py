@@ -1,5 +1,6 @@
 """Correlated topics: a log-normal prior on θ, whose mean and covariance are learned."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -53,6 +54,12 @@ class CorrelateTopics(Regularizer):
             prior = Prior.of(moments, view.topics * (view.n_t > 0), self.sparsity, self.ridge)
             view.memo.update(covariance=moments.covariance, prior=prior)
         tau = 0.0 if self.relative else self.tau_at(view.state.passes - (not view.training))
-        own: Prior = view.memo["prior"]
-        weights = ratio(view.n_d, view.n_d + self.half_length).astype(np.float32)
-        return own.addend(view.theta, view.n_d, weights, self.offset, view.state.alpha, tau)
+        return self.addends(view.memo["prior"], view.theta, view.n_d, view.state.alpha, tau)()[
+            :, : len(view.n_t)
+        ]
+
+    def addends(
+        self, prior: Prior, theta: Floats, n_d: Floats, alpha: float, tau: float
+    ) -> Callable[[], Floats]:
+        weights = ratio(n_d, n_d + self.half_length).astype(np.float32)
+        return prior.addends(theta, n_d, weights, self.offset, alpha, tau)

@@ -1,10 +1,13 @@
+import gc
 import random
+import weakref
 
 import numpy as np
 import pytest
 
 from artm_engine import ARTM, ArtmError, Corpus
 from artm_engine.models.few_documents import infer_few
+from artm_engine.regularizers import Regularizer
 
 THEMES = [
     "river boat harbour sailor anchor",
@@ -32,6 +35,7 @@ def fitted(**options):
     [
         {},
         {"algorithm": "em", "alpha": 0, "regularizers": [{"kind": "sparse_phi", "tau": 0.5}]},
+        {"regularizers": [{"kind": "correlate_topics", "start": 1}]},
     ],
 )
 def test_a_few_documents_get_the_theta_of_the_general_way_bit_for_bit(options):
@@ -56,6 +60,29 @@ def test_a_few_documents_get_the_theta_of_the_general_way_bit_for_bit(options):
 )
 def test_a_model_that_needs_more_than_the_kernel_goes_the_general_way(options):
     assert infer_few(fitted(**options).fitted_, NEW) is None
+
+
+@pytest.mark.parametrize("options", [{"authors": "group"}, {"bigram_model": True}])
+def test_passes_made_in_one_call_are_those_made_one_by_one(options):
+    class NoAddend(Regularizer):
+        def theta(self, view):
+            return np.zeros_like(view.theta)
+
+    rows = [*ROWS[:5], {"text": "", "group": "g1"}, {"text": NEW[0], "group": "new"}, {"text": ""}]
+    together, apart = (fitted(**options, regularizers=own).infer(rows) for own in ([], [NoAddend()]))
+    del Regularizer.kinds["no_addend"]
+    np.testing.assert_allclose(together.theta, apart.theta, atol=1e-5)
+    assert np.array_equal(together.wiped, apart.wiped)
+
+
+@pytest.mark.parametrize("options", [{"correlated": True}, {"bigram_model": True}])
+def test_what_is_kept_for_inference_goes_with_the_model(options):
+    model = ARTM(3, max_passes=12, tol=0, n_jobs=1, **options).fit(ROWS)
+    model.transform(NEW)
+    state = weakref.ref(model.fitted_.delivered)
+    del model
+    gc.collect()
+    assert state() is None
 
 
 def test_it_follows_edits_and_updates():

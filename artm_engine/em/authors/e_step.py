@@ -6,6 +6,7 @@ go to the authors in the ratio ψ_tc π_cd / m_td. By the chain rule, so does θ
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,9 @@ class AuthorStep(EStep):
         tied, shared = signed & (self.exact and authorship is not None), pi.nnz > np.count_nonzero(signed)
         if restart:
             own[:] = 1 / state.width
+        hooks = chain(self._active("theta"), self._active("assignments"))
+        if not (self.training or shared or any(hooks)):
+            return self._infer_beside(pi @ psi, block, cuts, theta, n_passes), pi
         plain = _Plain(replace(state, alpha=0.0), _NONE, self.corpus, self.workers, self.training)
         plain.shares, mixture = self._shares(block), pi @ psi
         for passes_left in range(n_passes, 0, -1):
@@ -68,6 +72,20 @@ class AuthorStep(EStep):
         n_used = np.count_nonzero(own[:, : state.n_topics], axis=1).astype(np.float32)
         return Outcome(n_used, (wiped | lost) & ~tied & (block.lengths > 0)), pi
 
+    def _infer_beside(
+        self, mixture: Floats, block: Block, cuts: Cuts, theta: Floats, n_passes: int
+    ) -> Outcome:
+        """The authors' mixture is fixed, so it is an addend, and the kernel makes every pass."""
+        state = self.state
+        pulled = _Pulled(state, _NONE, self.corpus, self.workers, training=False)
+        pulled.addend = np.float32(self.strength) * mixture
+        wiped, own = (
+            pulled.fit_theta(block, cuts, theta, n_passes, restart=False).wiped,
+            theta[:, : state.width],
+        )
+        self._follow_authors(own, mixture, wiped | (block.lengths == 0))
+        return Outcome(np.count_nonzero(own[:, : state.n_topics], axis=1).astype(np.float32), wiped)
+
     def _counts(self, plain: EStep, block: Block, cuts: Cuts, theta: Floats) -> tuple[Floats, Floats, Mask]:
         """n_td, the same with its addend, and the documents none of whose tokens has a topic."""
         own, n_d = theta[:, : self.state.width], block.lengths[:, None]
@@ -87,9 +105,12 @@ class AuthorStep(EStep):
         if not tied.all():
             alpha = np.asarray(state.alpha * (state.n_t > 0), np.float32)
             theta[:], wiped = normalised(counts, alpha + np.float32(self.strength) * mixture, n_td)
-        if len(rows := np.flatnonzero(tied | blank)):
-            theta[rows] = np.where(mixture[rows].any(axis=1, keepdims=True), mixture[rows], state.shares)
+        self._follow_authors(theta, mixture, tied | blank)
         return wiped
+
+    def _follow_authors(self, theta: Floats, mixture: Floats, documents: Mask) -> None:
+        if len(rows := np.flatnonzero(documents)):
+            theta[rows] = np.where(mixture[rows].any(axis=1, keepdims=True), mixture[rows], self.state.shares)
 
     @property
     def _authorship(self) -> Authorship | None:
@@ -122,6 +143,13 @@ class _Plain(EStep):
 
     def _shares(self, block: Block) -> tuple[Floats, Floats, Floats]:
         return self.shares
+
+
+class _Pulled(EStep):
+    addend: Floats
+
+    def _addend(self, block: Block, theta: Floats) -> tuple[dict[str, NDArray[Any]], bool]:
+        return {"a": self.addend}, True
 
 
 _NONE = Regularization([], 1, 0)

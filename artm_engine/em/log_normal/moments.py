@@ -1,5 +1,6 @@
 """The mean and covariance of η, the centred logarithm of θ, and the prior that they make."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,11 +108,19 @@ class Prior(NamedTuple):
         centre = pad((precision[: len(topics), : len(topics)] @ moments.mean)[None])
         return cls(precision[: len(topics) + len(topics) % 2], centre, mask[0, : len(topics)])
 
-    def addend(
+    def addends(
         self, theta: Floats, n_d: Floats, weights: Floats, offset: float, alpha: float, tau: float
-    ) -> Floats:
-        """θ ∂R/∂θ, cut where `tau` times it would empty a topic. A `tau` of 0 cuts nothing."""
-        eta, buffer = log_ratios(theta, n_d, self.topics, offset), zeros(2, theta.shape[1])
+    ) -> Callable[[], Floats]:
+        """A call that gives θ ∂R/∂θ for Θ as it then is, always in the same padded array.
+
+        It is cut where `tau` times it would empty a topic. A `tau` of 0 cuts nothing.
+        """
+        eta, buffer, topics = zeros(*theta.shape), zeros(2, theta.shape[1]), pad(self.topics[None])
         limit = 1 / tau if tau > 0 else 0.0
-        pull(theta, n_d, weights, offset, float(alpha), limit, self.precision, self.centre, eta, buffer)
-        return eta[:, : theta.shape[1]]
+
+        def addend() -> Floats:
+            centred_logs(theta, n_d, offset, topics, eta)
+            pull(theta, n_d, weights, offset, float(alpha), limit, self.precision, self.centre, eta, buffer)
+            return eta
+
+        return addend

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.em.e_kernels import Cuts
+from artm_engine.em.e_kernels import SMALLEST, Cuts
 from artm_engine.em.formulas import LEAST_LEFT
-from artm_engine.em.simd import Floats, load, maximum, prefetch, row, store, total, zero
+from artm_engine.em.simd import Floats, above, load, maximum, prefetch, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
 from artm_engine.jit import inlined, kernel
@@ -44,16 +44,37 @@ def count_documents(
     model: Following,
     theta: Floats,
     shares: Floats,
+    n_updates: int,
+    alpha: Floats,
     n_td: Floats,
     buffer: Floats,
 ) -> None:
-    p = row(buffer, 1)
+    """Fill n_td, which is zero, after `n_updates` updates of Θ by those counts and the row `alpha` alone."""
+    p, width = row(buffer, 1), theta.shape[1]
     for chunk in claimed(counter, len(cuts) - 1):
         for d in range(cuts[chunk], cuts[chunk + 1]):
-            for i in range(chain.indptr[d], chain.indptr[d + 1]):
-                if chain.words[i] >= 0:
-                    scale = _assign(chain, model, i, row(theta, d), shares[d], chain.weights[d], buffer)[1]
-                    _add(row(n_td, d), p, scale, theta.shape[1])
+            for updates_left in range(n_updates, -1, -1):
+                for i in range(chain.indptr[d], chain.indptr[d + 1]):
+                    if chain.words[i] >= 0:
+                        scale = _assign(chain, model, i, row(theta, d), shares[d], chain.weights[d], buffer)[
+                            1
+                        ]
+                        _add(row(n_td, d), p, scale, width)
+                if updates_left:
+                    _take_counts(row(theta, d), row(n_td, d), row(alpha, 0), width)
+
+
+@inlined
+def _take_counts(theta_d: Any, n_td: Any, alpha: Any, width: int) -> None:
+    """Leaves n_td zero. A document with no counts keeps its θ."""
+    assigned, prior = zero(), zero()
+    for t in range(0, width, LANES):
+        assigned += load(n_td, t)
+        prior += load(alpha, t)
+    for t in range(0, width, LANES):
+        if total(assigned) > 1e-30:
+            store(theta_d, t, above((load(n_td, t) + load(alpha, t)) / total(assigned + prior), SMALLEST))
+        store(n_td, t, zero())
 
 
 @kernel

@@ -1,7 +1,8 @@
 """The E-step of the bigram topic model."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,15 +15,19 @@ from artm_engine.em.order import bigram_kernels
 from artm_engine.em.order.bigram_kernels import Chain, Following
 from artm_engine.em.order.needs import require_order
 from artm_engine.em.order.own_step import OwnStep
-from artm_engine.em.order.pairs import Pairs, keys_of, words_before
+from artm_engine.em.order.pairs import N_VWT, Pairs, keys_of, words_before
 from artm_engine.em.order.places import Ints, owners
 from artm_engine.em.simd import Floats, zeros
+from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
+from artm_engine.em.theta_priors import priors_of
 from artm_engine.errors import SettingsError
 from artm_engine.jit import read_only
 
 NAME = "the bigram model"
 MOST_CELLS = 2**29
+
+_for_inference: WeakKeyDictionary[State, tuple[object, object, dict[str, Any]]] = WeakKeyDictionary()
 
 
 class _Linked(NamedTuple):
@@ -41,27 +46,30 @@ class BigramStep(OwnStep):
     def __post_init__(self) -> None:
         if self._memo:
             return
-        pairs = Pairs.stored(self.state)
-        if self.training:
-            share = self._earlier_share()
-            keys = np.union1d(self._repeated(), pairs.keys[: len(pairs.keys) if share else 0])
-            if len(keys) * self.state.width > MOST_CELLS:
-                raise SettingsError(
-                    f"{len(keys):,} word pairs × {self.state.width:,} topics is past the limit of "
-                    f"{MOST_CELLS:,} cells; raise the min_count of bigram_topics"
-                )
-            self._memo["stored"] = pairs.over(keys, self.state, share) if share else None
-            pairs = pairs.over(keys, self.state)
-        self._take(pairs)
+        if not self.training:
+            self._recall()
+            return
+        pairs, share = Pairs.stored(self.state), self._earlier_share()
+        keys = np.union1d(self._repeated(), pairs.keys[: len(pairs.keys) if share else 0])
+        if len(keys) * self.state.width > MOST_CELLS:
+            raise SettingsError(
+                f"{len(keys):,} word pairs × {self.state.width:,} topics is past the limit of "
+                f"{MOST_CELLS:,} cells; raise the min_count of bigram_topics"
+            )
+        self._memo["stored"] = pairs.over(keys, self.state, share) if share else None
+        self._take(pairs.over(keys, self.state))
 
     def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int, restart: bool) -> Outcome:
         chain, others = self._kept(self._memo, block, lambda: self._link(block, self._order(block)))
         if restart:
             self._restart(theta)
-        for _ in range(n_passes):
+        # With no other counts and no addend, the kernel makes all the passes but the last by itself.
+        alone = not (len(others.block.by_document.index) or any(self._active("theta")))
+        n_updates = n_passes - 1 if alone and not any(self._active("assignments")) else 0
+        fixed = chain, self._model(), theta, self._own_shares(block), n_updates, priors_of(self.state).alpha
+        for _ in range(n_passes - n_updates):
             n_td = zeros(len(block), self.state.width)
-            arguments = chain, self._model(), theta, self._own_shares(block), n_td
-            self.workers.run(bigram_kernels.count_documents, cuts, *arguments, own=self._rows_buffer)
+            self.workers.run(bigram_kernels.count_documents, cuts, *fixed, n_td, own=self._rows_buffer)
             outcome = self._update(others, theta, n_td, self.state.alpha)
         return outcome
 
@@ -87,6 +95,18 @@ class BigramStep(OwnStep):
         self._take(self._memo["fresh"])
         self._memo["pairs"].store(self.state)
         super().end_pass()
+
+    def _recall(self) -> None:
+        """Smoothing takes longer than inferring a document, so a state's tables are made once."""
+        source, settings = self.state.learned.get(N_VWT), (self.discount, self.backoff)
+        known = _for_inference.get(self.state)
+        if known and known[0] is source and known[1] == settings:
+            self._memo |= known[2]
+        else:
+            self._take(Pairs.stored(self.state))
+            # Inference asks the pairs only for their rows.
+            self._memo["pairs"] = replace(self._memo["fresh"], keys=self._memo["pairs"].keys)
+            _for_inference[self.state] = source, settings, dict(self._memo)
 
     def _take(self, pairs: Pairs) -> None:
         self._memo |= {"pairs": pairs, "smoothed": pairs.smoothed(self.discount, self.backoff)}

@@ -16,7 +16,6 @@ from artm_engine.em.state import State
 
 PAIRS, N_VWT, N_VT = "bigram_pairs", "bigram_counts", "bigram_totals"
 WORD_BITS = 32
-NO_KEY = np.iinfo(np.int64).max
 
 
 def words_before(order: TokenOrder) -> NDArray[np.int32]:
@@ -66,7 +65,8 @@ class Pairs:
     def rows(self, keys: Ints) -> NDArray[np.int32]:
         """−1 for a pair that is not here."""
         at = self.keys.searchsorted(keys)
-        return np.where(np.append(self.keys, NO_KEY)[at] == keys, at, -1).astype(np.int32)
+        found = self.keys.take(at, mode="clip") == keys if len(self.keys) else False
+        return np.where(found, at, -1).astype(np.int32)
 
     def over(self, keys: Ints, state: State, share: float = 1.0) -> "Pairs":
         """A share of these counts, for another list of pairs."""
