@@ -9,7 +9,7 @@ from artm_engine.em.hooks import PhiTerms, PhiView, ratio
 from artm_engine.em.learned import Learned
 from artm_engine.em.mixture.kernel import Mixture, count_mixture
 from artm_engine.em.row_sums import Rows
-from artm_engine.em.simd import Floats
+from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State
 from artm_engine.jit import read_only
 from artm_engine.regularizers.base import Regularizer, Topics
@@ -38,12 +38,14 @@ class OneTopic(Regularizer):
     def count(self, state: State, corpus: Corpus, n_t: NDArray[np.float64], weight: float) -> Floats:
         """Σ_d n_dw p(t|d) for the main modality. A token has this `weight` in the counts behind Φ."""
         main = corpus.vocabulary.main
-        phi = state.phi[corpus.vocabulary.modalities[main], : state.width].copy()
+        phi = state.phi[corpus.vocabulary.modalities[main]]
         by_mass, smallest = ratio(1, state.masses[0]).astype(np.float32), np.float32(SMALLEST)
+        log_pi = np.full((1, phi.shape[1]), -np.inf, np.float32)
+        log_pi[0, np.flatnonzero(n_t > 0)] = np.log(n_t[n_t > 0])
         mixture = Mixture(
             phi,
             np.log(np.maximum(phi, smallest)),
-            np.log(n_t, out=np.full(state.width, -np.inf), where=n_t > 0).astype(np.float32),
+            log_pi,
             by_mass * np.float32(self.collapsed * weight),
             np.maximum(by_mass * np.float32(state.beta.get(main, 0)), smallest),
         )
@@ -52,11 +54,11 @@ class OneTopic(Regularizer):
         # There are no losses after an edit, or on other documents: then what was kept no longer holds.
         if state.losses and TOPICS in state.learned and state.learned[TOPICS].values.shape == shape:
             topics[:], shares[:] = state.learned[TOPICS].values % state.width, state.learned[SHARES].values
-        n_wt, buffer, first = np.zeros_like(phi), np.empty(state.width, np.float32), 0
+        n_wt, buffer, first = zeros(len(phi), state.width), zeros(2, state.width), 0
         for batch in corpus.batches:
             rows = slice(first, first := first + batch.n_documents)
             documents = Rows(*read_only(batch.indptr, batch.words, batch.counts))
             count_mixture(documents, mixture, topics[rows], shares[rows], n_wt, buffer)
         state.learned |= {TOPICS: Learned(topics, ".."), SHARES: Learned(shares, "..")}
         n_wt *= phi > 0
-        return n_wt
+        return n_wt[:, : state.width]
