@@ -122,16 +122,19 @@ def test_a_damaged_theta_is_fitted_again(X, topic):
     assert np.isfinite(model.phi_).all()
 
 
-def test_the_first_slots_hold_the_topics_that_made_a_document():
+def test_the_first_slots_agree_with_numpy():
     rng = np.random.default_rng(0)
-    phi, made_by = rng.dirichlet(np.full(3000, 0.005), TOPICS), rng.integers(TOPICS, size=(50, 3))
-    X = rng.multinomial(90, phi[made_by].mean(axis=1))
+    phi, X = rng.dirichlet(np.full(500, 0.1), TOPICS).T, rng.poisson(rng.uniform(0, 0.3, (50, 1)), (50, 500))
     X[0] = 0
     corpus = Corpus.from_matrix(X)
     state = plain_state(corpus, TOPICS, Weighting({}, None))
-    state.phi[:, :TOPICS], state.masses[:] = phi.T, 1
+    state.phi[:, :TOPICS], state.masses[:] = phi, 1
     (block,) = make_blocks(corpus, state.weighting, Scratch())
     theta = SlotStep(state, corpus.vocabulary, Workers(1)).first_theta(block)
-    dense = layout.unpacked(theta, layout.first_rows(block.by_document.indptr, TOPICS), np.zeros(TOPICS))
-    assert not dense[0].any()
-    assert np.take_along_axis(dense, made_by, 1)[1:].min() > 0.15
+    starts = layout.first_rows(block.by_document.indptr, TOPICS)
+    n_td = X @ (phi * (phi >= np.sort(phi)[:, [-16]]) / phi.sum(axis=1, keepdims=True))
+    for expected, rows in zip(n_td, np.split(theta, starts[1:-1]), strict=True):
+        topics, counts = rows[:, :16].ravel().astype(int), rows[:, 16:].ravel()
+        assert len(set(topics)) == len(topics)
+        assert np.allclose(counts, expected[topics], atol=1e-5)
+        assert np.allclose(np.sort(counts), np.sort(expected)[-len(counts) :], atol=1e-5)

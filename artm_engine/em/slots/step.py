@@ -41,21 +41,14 @@ class SlotStep:
     def first_theta(self, block: Block) -> Floats:
         starts, cuts = self._starts(block), cut(block.by_document, self.state.width)
         theta = zeros(int(starts[-1]), layout.COLUMNS)
-        self.workers.run(
-            first.fill_slots,
-            cuts,
-            *(self._leaders, block.by_document, block.lengths, self._model.alpha, theta, starts),
-            own=lambda: zeros(4, self.state.width),
-        )
+        arguments = self._leaders, block.by_document, theta, starts
+        self.workers.run(first.fill_slots, cuts, *arguments, own=lambda: zeros(3, self.state.width))
         return theta
 
     @cached_property
-    def _leaders(self) -> first.Leaders:
-        n_words = len(self.state.phi)
-        leaders = first.Leaders(zeros(n_words, layout.COLUMNS), np.empty(n_words, np.float32))
-        self.workers.run(
-            first.find_leaders, _even(n_words), self._model, leaders, own=lambda: zeros(1, SLOTS)
-        )
+    def _leaders(self) -> Floats:
+        leaders = zeros(2 * len(self.state.phi), SLOTS)
+        self.workers.run(first.find_leaders, _even(len(self.state.phi)), self._model, leaders)
         return leaders
 
     def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int) -> NDArray[np.bool_]:
