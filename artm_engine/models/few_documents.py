@@ -54,14 +54,14 @@ def infer_few(fitted: Fitted, X: Any) -> Inference | None:
     if pull:
         theta[:], addend = priors.start, addend._replace(a=zeros(n, state.width))
     renew = pull(theta, block.lengths, addend.a) if pull else None
-    counter = np.zeros(1, np.int64)
+    counter, steps = np.zeros(1, np.int64), 1 if pull else n_passes
     arguments = (
         *(counter, np.array([0, n], np.int64)),
         Half(block.by_document, theta, state.phi, *NO_SHARES, NOTHING, np.zeros(0)),
-        *(block.lengths, 1 if pull else n_passes, not pull, addend, bool(state.alpha or pull), priors),
-        *(np.empty(n, np.float32), wiped, buffer),
+        *(block.lengths, steps, not pull, addend, bool(state.alpha or pull), priors),
+        *(np.empty(n, np.float32), wiped, (buffer, make_panel(block.by_document, state.width, steps))),
     )
-    for _ in range(n_passes if pull else 1):
+    for _ in range(0, n_passes, steps):
         if renew:
             renew()
         counter[0] = 0
