@@ -1,6 +1,7 @@
 import json
 from datetime import date, datetime
 
+import numpy as np
 import pandas as pd
 import pytest
 from backports import zstd
@@ -8,6 +9,7 @@ from backports import zstd
 from artm_engine.errors import InputError
 from artm_engine.text.documents import Chunk
 from artm_engine.text.metadata import DocumentTable
+from artm_engine.text.readers.memory import read_texts
 from experiments.sample_files import parquet_of, xlsx_of
 
 TEXTS = ["Cats chase mice, at night", "Собаки лают на луну всю ночь"]
@@ -57,6 +59,15 @@ def test_parquet_keeps_types(load):
     table = load("a.parquet", parquet_of(id=[1, 2], text=[b"bytes", None], **extra), modalities="tags")
     assert (table.ids, table.texts, table.metadata) == (["1", "2"], ["bytes", ""], extra)
     assert table.bags == [[("tags", "a", 1)], []]
+
+
+def test_whole_numbers_that_a_gap_made_floats_are_the_same_ids_and_tags(load):
+    columns = {"id": [11.0, None, 2.5], "text": ["a", "b", "c"], "desk": [3.0, 4.0, None]}
+    table = load("a.parquet", parquet_of(**columns), modalities="desk")
+    assert table.ids == ["11", "1", "2.5"]
+    assert table.bags == [[("desk", "3", 1)], [("desk", "4", 1)], []]
+    for ids in (columns["id"], np.array(columns["id"], np.float32)):
+        assert next(read_texts(columns["text"], ids=ids)).ids == ["11", None, "2.5"]
 
 
 def test_one_document_a_line(load):

@@ -86,6 +86,11 @@ def _size(value: Any) -> int:
     return len(value) if isinstance(value, (str, bytes, list)) else 8
 
 
+def whole(value: Any) -> Any:
+    """A column of integers with a gap holds floats, whose 3.0 is the id or the tag 3."""
+    return int(value) if type(value) is float and value.is_integer() and abs(value) < 1e21 else value
+
+
 def plain(value: Any) -> Any:
     """A value in Python's own types, with None for every way of writing a missing one."""
     if type(value) is str or value is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, zip_longest
+from numbers import Real
 from os import PathLike
 from typing import Any
 
@@ -10,7 +11,7 @@ from artm_engine.text.documents import MAX_DOCUMENT_CHARACTERS, Chunk, grouped, 
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.readers.chunking import Documents, as_bags, as_chunks
 from artm_engine.text.readers.columns import Columns
-from artm_engine.text.readers.frames import as_records, frame_records, is_frame, plain
+from artm_engine.text.readers.frames import as_records, frame_records, is_frame, plain, whole
 from artm_engine.text.readers.records import as_documents
 from artm_engine.text.settings import MAIN_MODALITY
 
@@ -70,7 +71,10 @@ def _named(items: Iterable[Any], ids: Iterable[object] | None) -> Iterator[tuple
     for name, item in zip_longest(ids, items, fillvalue=_END):
         if name is _END or item is _END:
             raise InputError(f"there are {'fewer' if name is _END else 'more'} ids than texts")
-        yield None if plain(name) is None else str(name), item
+        yield (
+            None if plain(name) is None else str(whole(plain(name)) if isinstance(name, Real) else name),
+            item,
+        )
 
 
 def _text(item: tuple[int, Any]) -> str:

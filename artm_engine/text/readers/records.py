@@ -16,6 +16,7 @@ from artm_engine.text.notes import tally
 from artm_engine.text.readers.chunking import Documents
 from artm_engine.text.readers.columns import MAX_COLUMNS, Record, Roles
 from artm_engine.text.readers.columns import Columns as Columns
+from artm_engine.text.readers.frames import whole
 from artm_engine.text.readers.versions import UNTAGGED, Version, whole_text
 
 SAMPLE_RECORDS = 1000
@@ -114,7 +115,7 @@ def _scalar(values: dict[str, Any], column: str, columns: Columns, line: int) ->
             return value.decode()
         except UnicodeError:
             raise columns.malformed(line, f"{column!r} holds bytes that are not UTF-8 text") from None
-    return as_text(value)
+    return as_text(whole(value))
 
 
 def _terms(values: dict[str, Any], roles: Roles, columns: Columns, line: int) -> list[tuple[str, str]]:
@@ -126,6 +127,6 @@ def _terms(values: dict[str, Any], roles: Roles, columns: Columns, line: int) ->
         for item in items if isinstance(items, list) else [items]:
             if isinstance(item, list | dict):
                 raise columns.malformed(line, f"{column!r} must hold a value or a flat list of values")
-            if item is not None and (token := " ".join(as_text(item).split())):
+            if item is not None and (token := " ".join(as_text(whole(item)).split())):
                 terms.append((modality, unicodedata.normalize("NFC", token)))
     return terms
