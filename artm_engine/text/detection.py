@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.text.documents import count_marked
-from artm_engine.text.languages import BY_SCRIPT, script_of
+from artm_engine.text.languages import BY_SCRIPT, LATIN, script_of
 from artm_engine.text.scanning.scanner import Scan
 from artm_engine.text.spelling import fold
 from artm_engine.text.stop_words import function_words
@@ -101,12 +101,18 @@ def _is_widespread(language: str, script: str, found: Scan) -> bool:
 
 def gather(forms: Sequence[str], uses: NDArray[Any]) -> dict[str, Evidence]:
     """The evidence for each script with rules, among the most used of the written forms."""
-    found = defaultdict[str, Counter[str]](Counter)
-    commonest = most_used(uses, COMMONEST)
-    for i, n in zip(commonest.tolist(), uses[commonest].tolist(), strict=True):
-        if (word := fold(forms[i]))[:1].isalpha():
-            found[script_of(word)][word] += n
-    return {script: Evidence(script, words) for script, words in found.items() if script in BY_SCRIPT}
+    commonest, totals = most_used(uses, COMMONEST), dict[str, int]()
+    for word, n in zip(
+        map(fold, map(forms.__getitem__, commonest.tolist())), uses[commonest].tolist(), strict=True
+    ):
+        totals[word] = totals.get(word, 0) + n
+    found = defaultdict[str, dict[str, int]](dict)
+    for word, n in totals.items():
+        if word[:1].isalpha():
+            found[LATIN if word.isascii() else script_of(word)][word] = n
+    return {
+        script: Evidence(script, Counter(words)) for script, words in found.items() if script in BY_SCRIPT
+    }
 
 
 def most_used(uses: NDArray[Any], limit: int) -> NDArray[np.int64]:

@@ -44,6 +44,7 @@ _CLITICS = {
     "irish": re.compile("^[bdm]'"),
     "turkish": re.compile("'.*"),
 }
+_is_compound = re.compile("[a-z][a-z0-9_-]+").fullmatch
 _stemmers = threading.local()
 
 
@@ -83,7 +84,10 @@ class Normaliser:
             return columns(self.judge, forms)
         spellings, listed = list(map(str.lower, forms)), self._function_words | self._kept_forms
         usual = [
-            form.isalnum() and form >= "a" and 1 < len(form) <= MAX_WORD_CHARACTERS and form not in listed
+            (form.isalnum() or bool(_is_compound(form)))
+            and form >= "a"
+            and 1 < len(form) <= MAX_WORD_CHARACTERS
+            and form not in listed
             for form in spellings
         ]
         is_latin = list(map(and_, usual, map(str.isascii, spellings)))

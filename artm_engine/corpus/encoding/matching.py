@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ def match_terms(
         terms, names = by_language(encoder, terms, names)
         tokens = replace(tokens, terms=terms)
     known = [words.ids.get(name, {}) for name in names]
-    ids = [known[m].get(token, -1) for m, token in zip(terms.modality, terms.tokens, strict=True)]
+    ids = list(map(dict.get, map(known.__getitem__, terms.modality), terms.tokens, repeat(-1)))
     if not alike:
         for term, (m, label) in enumerate(zip(terms.modality, terms.labels, strict=True)):
             if names[m] == words.main and (w := encoder.word_id(label)) is not None:
