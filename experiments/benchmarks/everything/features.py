@@ -36,11 +36,12 @@ def fit(**options: Any) -> Call:
 
 
 def fit_and_predict(**options: Any) -> Call:
-    """On one thread, as the peers' fitters are."""
+    """On one thread and from tokens, as the peers' fitters are."""
 
     def prepare(x: Workload) -> Callable[[], object]:
         model, corpus = x.unfitted(n_jobs=1, **options), x.corpus()
-        return lambda: model.fit(corpus).predict(x.new_texts)
+        new = x.encoded(x.new_texts)
+        return lambda: model.fit(corpus).predict(new)
 
     return prepare
 
