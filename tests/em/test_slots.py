@@ -132,7 +132,9 @@ def test_the_first_slots_agree_with_numpy():
     (block,) = make_blocks(corpus, state.weighting, Scratch())
     theta = SlotStep(state, corpus.vocabulary, Workers(1)).first_theta(block)
     starts = layout.first_rows(block.by_document.indptr, TOPICS)
-    n_td = X @ (phi * (phi >= np.sort(phi)[:, [-16]]) / phi.sum(axis=1, keepdims=True))
+    shares, leads = phi / phi.sum(axis=1, keepdims=True), phi >= np.sort(phi)[:, [-16]]
+    left = X @ (shares * ~leads)
+    n_td = X @ (shares * leads) + np.outer(left.sum(axis=1), left.sum(axis=0)) / left.sum()
     for expected, rows in zip(n_td, np.split(theta, starts[1:-1]), strict=True):
         topics, counts = rows[:, :16].ravel().astype(int), rows[:, 16:].ravel()
         assert len(set(topics)) == len(topics)

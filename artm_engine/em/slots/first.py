@@ -1,8 +1,10 @@
 """A document's first slots, found through each word's few likeliest topics and not through all of Φ."""
 
+import numpy as np
+
 from artm_engine.em.e_kernels import Cuts
 from artm_engine.em.row_sums import Rows
-from artm_engine.em.simd import Floats, load, maximum, row, total
+from artm_engine.em.simd import Floats, load, maximum, row, store, total, zero
 from artm_engine.em.slots.kernels import admit, least, write_slots
 from artm_engine.em.slots.layout import SLOTS, Places
 from artm_engine.em.slots.picking import set_topic, topic_at
@@ -38,20 +40,31 @@ def fill_slots(
     counter: Cuts,
     cuts: Cuts,
     leaders: Floats,
+    others: Floats,
     by_document: Rows,
     theta: Floats,
     starts: Places,
     space: Floats,
 ) -> None:
-    """One step of plain EM from a uniform θ. More would give a document too few topics, too soon."""
+    """One step of plain EM from a uniform θ. More would give a document too few topics, too soon.
+
+    What a word's leaders leave of it is divided as in the row `others`, so broad topics are found too.
+    """
     indptr, index, counts = by_document
     n_td, sums, topics = row(space, 0), row(space, 1), row(space, 2)
     for chunk in claimed(counter, len(cuts) - 1):
         for d in range(cuts[chunk], cuts[chunk + 1]):
+            left = np.float32(0)
             for j in range(indptr[d], indptr[d + 1]):
                 own, shares = row(leaders, 2 * index[j]), row(leaders, 2 * index[j] + 1)
                 for i in range(SLOTS):
                     n_td[topic_at(own, i)] += shares[i] * counts[j]
+                led = zero()
+                for i in range(0, SLOTS, LANES):
+                    led += load(shares, i)
+                left += (np.float32(1) - total(led)) * counts[j]
+            for t in range(0, space.shape[1], LANES):
+                store(n_td, t, load(n_td, t) + load(row(others, 0), t) * left)
             n_slots = (starts[d + 1] - starts[d]) * SLOTS
             for i in range(n_slots):
                 set_topic(topics, i, i)

@@ -41,15 +41,20 @@ class SlotStep:
     def first_theta(self, block: Block) -> Floats:
         starts, cuts = self._starts(block), cut(block.by_document, self.state.width)
         theta = zeros(int(starts[-1]), layout.COLUMNS)
-        arguments = self._leaders, block.by_document, theta, starts
+        arguments = *self._leaders, block.by_document, theta, starts
         self.workers.run(first.fill_slots, cuts, *arguments, own=lambda: zeros(3, self.state.width))
         return theta
 
     @cached_property
-    def _leaders(self) -> Floats:
-        leaders = zeros(2 * len(self.state.phi), SLOTS)
-        self.workers.run(first.find_leaders, _even(len(self.state.phi)), self._model, leaders)
-        return leaders
+    def _leaders(self) -> tuple[Floats, Floats]:
+        """With how the tokens that they leave, of all words together, are divided between the topics."""
+        phi, n_w = self.state.phi, self.state.n_w
+        leaders = zeros(2 * len(phi), SLOTS)
+        self.workers.run(first.find_leaders, _even(len(phi)), self._model, leaders)
+        topics, counts = leaders[::2].view(np.int32), leaders[1::2] * n_w[:, None]
+        everything = np.einsum("w,wt", ratio(n_w, self._model.sums).astype(np.float32), phi)
+        left = (everything - np.bincount(topics.ravel(), counts.ravel(), phi.shape[1])).clip(0)
+        return leaders, pad(ratio(left, left.sum())[None, : self.state.width])
 
     def fit_theta(self, block: Block, cuts: Cuts, theta: Floats, n_passes: int) -> NDArray[np.bool_]:
         """Update Θ in place, and tell the documents in which no token has a topic."""
