@@ -128,8 +128,13 @@ def _passages(boilerplate: Boilerplate, tokens: Tokens) -> tuple[list[Passage], 
         documents.update(words for _, words in dict.fromkeys(zip(rows[firsts], stretches, strict=True)))
         total += len(places)
     labels = tokens.terms.labels
-    commonest = documents.most_common(2 * EXAMPLES)
-    return [Passage(words=" ".join(labels[w] for w in words), documents=n) for words, n in commonest], total
+    passages: list[Passage] = []
+    for words, n in documents.most_common(2 * EXAMPLES):
+        text = " ".join(labels[w] for w in words)
+        # A stretch that a text cuts short would look like a passage of its own.
+        if not any(f" {text} " in f" {each['words']} " for each in passages):
+            passages.append(Passage(words=text, documents=n))
+    return passages, total
 
 
 def _duplicates(tokens: Tokens, is_main: NDArray[np.bool_]) -> list[NDArray[np.int64]]:

@@ -22,14 +22,18 @@ if TYPE_CHECKING:
 
 FILES = ("topics.csv", "documents.csv", "phi.parquet", "theta.parquet", "health.csv")
 TOP_TOPICS = 3
+# Excel holds 32,767 UTF-16 units in a cell, and spills the rest into the next row.
+LONGEST_CELL = 16_000
 
 
-def write_tables(folder: Path, model: "ARTM", corpus: Corpus, inference: "Inference") -> None:
+def write_tables(
+    folder: Path, model: "ARTM", corpus: Corpus, inference: "Inference", texts: list[str] | None = None
+) -> None:
     """Write each of `FILES`. The byte-order mark is how Excel knows that a file is UTF-8."""
     topics, documents, phi, theta, health = (folder / name for name in FILES)
     write_csv(model.topics(), topics, bom=True)
     write_csv(health_table(model), health, bom=True)
-    write_csv(documents_table(model, corpus, inference), documents, bom=True)
+    write_csv(documents_table(model, corpus, inference, texts=texts), documents, bom=True)
     write_parquet(phi_table(model), phi, provenance(model.fitted_))
     write_parquet(theta_pieces(model.fitted_, corpus, inference), theta, provenance(model.fitted_))
     for extension in extensions_of(model.settings_):
@@ -94,14 +98,20 @@ def phi_table(model: "ARTM") -> pl.DataFrame:
 
 
 def documents_table(
-    model: "ARTM", corpus: Corpus, inference: "Inference", predicted: dict[str, pl.Series] | None = None
+    model: "ARTM",
+    corpus: Corpus,
+    inference: "Inference",
+    predicted: dict[str, pl.Series] | None = None,
+    texts: list[str] | None = None,
 ) -> pl.DataFrame:
-    """Id, metadata, the largest subject topics with their shares, `no_known_words` and `model_version`.
+    """Id, metadata, any `texts`, the largest subject topics and shares, `no_known_words` and `model_version`.
 
     The model's `predictions` come before the last two, unless they are given as `predicted`.
     """
     # An empty document's θ is only a prior, so it has no top topic.
     theta, columns = inference.theta, top_topic_columns(model, inference.theta, inference.empty)
+    if texts is not None:
+        columns = {"text": pl.Series(texts, dtype=pl.String).str.slice(0, LONGEST_CELL)} | columns
     columns |= predictions(model, corpus, inference) if predicted is None else predicted
     columns["no_known_words"] = pl.Series(inference.empty)
     columns["model_version"] = pl.repeat(model.version_, len(theta), eager=True)

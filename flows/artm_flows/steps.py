@@ -114,9 +114,10 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | 
     # An update has read its documents over the vocabulary from before it.
     corpus = model.encoder_.encode(read)
     inference = model.infer(corpus)
-    tables.write_tables(saved.parent, model, corpus, inference)
-    topics = reported_topics(model)
     scores, notes = dict(model.scores_), [*corpus.notes, *model.notes_]
+    texts = exploring.table_texts(experiment, model, corpus, inference, notes)
+    tables.write_tables(saved.parent, model, corpus, inference, texts)
+    topics = reported_topics(model)
     notes += exploring.write(experiment, model, corpus, inference, saved.parent, earlier=earlier)
     notes += segmenting.write(experiment, model, corpus, inference, saved.parent)
     if experiment.seeds > 1:

@@ -42,6 +42,12 @@ TABLE = pl.DataFrame(
         ({"iso": "2020-01-31"}, [0, 1]),
         ({"written": {"min": "2020-02-01"}}, [1, 3]),
         ({"written": "31.01.2020"}, [0]),
+        ({"Written": {"min": "01.02.2020", "max": "1 февраля 2020"}}, [1]),
+        ({"written": ["Feb 2020", "05.03.2021"]}, [1, 3]),
+        ({"written": {"max": "2020Q1"}}, [0, 1]),
+        ({"iso": "31.01.2020"}, [0, 1]),
+        ({"day": {"min": "31/01/2020", "max": "January 2020"}}, [0]),
+        ({"KIND": ["A", "b"]}, [0, 1]),
     ],
 )
 def test_documents_that_pass(filters, rows):
@@ -58,6 +64,8 @@ def test_documents_that_pass(filters, rows):
         ({"count": "many"}, "holds numbers"),
         ({"price": {"min": [1]}}, "holds numbers"),
         ({"day": {"min": "2020-13"}}, "holds dates"),
+        ({"day": {"min": "01/02/2020"}}, "holds dates"),
+        ({"day": {"min": "soon"}}, "holds dates"),
     ],
 )
 def test_a_bad_filter_is_refused(filters, message):

@@ -128,3 +128,8 @@ def test_every_column_that_a_reader_can_make_is_understood(values, name):
         assert set(found.groups) == set(range(len(found.labels))) and len(set(found.labels)) == len(
             found.labels
         )
+
+
+def test_a_topic_does_not_open_with_the_documents_serial_numbers():
+    table = pl.DataFrame({"id": range(60), "No": map(str, range(60)), "desk": ["home", "sport"] * 30})
+    assert [each.name for each in groupings(table, True)[0]] == ["desk", "No"]

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from artm_engine import ARTM
+import artm_flows
+from artm_engine import ARTM, ArtmError
 
 RESULTS = {
     "index",
@@ -185,3 +186,13 @@ def test_a_run_infers_the_documents_topics_once(artm, texts, monkeypatch):
     monkeypatch.setattr(fitted, "infer", counted)
     artm("run", texts, "--topics", 3, "--no-track")
     assert sizes.count(121) == 1
+
+
+def test_with_text_puts_the_texts_beside_their_topics_and_a_rename_keeps_them(artm, texts):
+    artm("run", texts, "--topics", 3, "--with-text", "--out", "out", "--no-track")
+    artm("edit", "out", "--rename", "0=Mine", "--out", "out")
+    table = pl.read_csv("out/documents.csv")
+    assert table["text"][:120].to_list() == pl.read_ndjson(texts)["text"][:120].to_list()
+    assert "Mine" in table["top1_name"]
+    with pytest.raises(ArtmError, match="choose one"):
+        artm_flows.run(texts, with_text=True, excerpts=False, track=False)

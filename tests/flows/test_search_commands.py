@@ -134,3 +134,9 @@ def test_a_run_id_and_a_registered_name_are_searched(served, texts):
     by_name = user.json("search", "searched", "violin")["results"]
     offline = user.with_variables(MLFLOW_TRACKING_URI=(user.root / "nowhere").as_uri())
     assert len(by_name) == 10 and offline.json("search", run, "violin")["results"] == by_name
+
+
+def test_a_result_shows_its_documents_title(artm, run, user):
+    run()
+    artm("index", "out", write(user.cwd / "new.jsonl", {"Заголовок": "Новый\nзал", "text": "piano zither"}))
+    assert "      Новый зал\n" in artm("search", "out", "zither").out

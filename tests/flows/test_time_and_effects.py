@@ -4,6 +4,7 @@ import json
 from unittest.mock import Mock
 
 import polars as pl
+import pytest
 from playwright.sync_api import expect
 
 from artm_engine import ARTM, Corpus
@@ -61,8 +62,18 @@ def test_the_views(opened):  # noqa: F811
         sound(page)
         page.locator(".card", has_text="Events").get_by_role("link").click()
         expect(page.locator(".card", has_text="An event")).to_contain_text("It peaks in 2024-03-18")
+        expect(page.locator(".card", has_text="An event").locator("svg")).to_have_count(0)
         expect(page.locator(".effects li")).to_have_count(2)
         sound(page)
+
+
+def test_the_explorer_takes_the_step_and_the_order_of_the_models_dates():
+    frame = news(range(12)).with_columns(pl.col("date").str.to_date().dt.strftime("%d/%m/%Y"))
+    frame = frame.filter(pl.col("date") < "13")
+    model = ARTM(n_topics=3, time="Date", time_step="week", date_order="dmy", n_jobs=1).fit(frame)
+    [line] = Explorer.of(model, frame).plots.over_time(0).axes[0].lines
+    shares = model.trends().filter(id=0)["share"]
+    assert list(line.get_ydata()) == pytest.approx(shares.to_list(), abs=0.01) and len(shares) == 3
 
 
 def test_the_latest_documents_are_held_out_in_the_given_order_of_dates(tmp_path):

@@ -91,7 +91,8 @@ def test_several_tables_are_read_one_after_another(load):
         found = load(name, files)
         assert found.texts == ["Cats chase mice", "Yes"]
         assert found.metadata == {"file": ["a.csv", "b.csv"], "n": [None, "1"]}
-        assert "Skipped 2 rows with nothing in it but blanks or the header again. In 2 files" in found.notes
+        assert "Skipped 2 rows with nothing but blanks or the header again. In 2 files" in found.notes
+        assert "set text to choose others. In" not in found.notes and "Took the column" in found.notes
 
 
 def test_an_archive_may_hold_any_format(load):

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from artm_engine import Corpus
 from artm_engine.errors import SettingsError
 from artm_engine.schema import validate
 from artm_engine.text.lexicon import Lexicon
@@ -115,6 +116,7 @@ def test_bad_read_settings_are_named(values):
         ("salt&nbsp;&amp; pepper &lt;br /&gt; &amp;quot;R&D;", "salt pepper R D"),
         ("**bold** [a link](docs/page.md) ![cat](img/cat_(1).png) [b]yes[/b]", "bold a link cat yes"),
         ("# Title\n```python\ncode\n```\n[text][ref] [it](a/b.md) [url=x]up[/url]", "Title code text it up"),
+        (r"one\x20two\u00a0\ud83d\ude00 \xe2\x80\x94 C:\users \xi", "one two C users xi"),
         ("the U.S. and U.S.A., J. Smith", "the U.S and U.S.A J Smith"),
         ("我们学习COVID-19疫苗。见http://a.cn/x然后", "我们 学习 COVID-19 疫苗 见 然后"),
     ],
@@ -202,3 +204,8 @@ def test_forms_keep_their_tokens_from_chunk_to_chunk():
         found = scan([text])
         numbers = lexicon.number(found)
         assert [list(lexicon.tokens)[i] for i in numbers] == text.lower().split()
+
+
+def test_escaped_letters_are_the_letters():
+    escaped = Corpus.from_texts([r"\u041A\u043E\u0448\u043A\u0438\x20сидели, don\u2019t caf\u00e9"])
+    assert escaped.vocabulary.labels == Corpus.from_texts(["Кошки сидели, don’t café"]).vocabulary.labels

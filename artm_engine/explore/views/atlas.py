@@ -17,6 +17,7 @@ from artm_engine.explore.views.shown import Shown
 from artm_engine.explore.views.survey import Survey
 from artm_engine.explore.views.topics import describe, neighbours
 from artm_engine.explore.views.words import Lexis, modalities
+from artm_engine.models.timeline.clock import Clock
 
 # These keep the page's size bounded, however large the collection is.
 MOST_DOCUMENTS, BEST_DOCUMENTS, SMALL_COLLECTION = 2000, 12, 300
@@ -84,7 +85,8 @@ class Atlas:
 
     @cached_property
     def grouped(self) -> tuple[list[Grouping], dict[str, str]]:
-        return groupings(self.collection.documents, self.settings.excerpts)
+        time = Clock.of(self.model.fitted_).intervals if self.model.settings_.time else None
+        return groupings(self.collection.documents, self.settings.excerpts, time)
 
     @cached_property
     def documents(self) -> list[View]:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,13 +10,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from artm_engine.corpus.columns.intervals import Intervals
 from artm_engine.explore.views.moments import likely_dates
-from artm_engine.text.intervals import NOWHERE, choose_step
+from artm_engine.text.intervals import NOWHERE, Step, choose_step
+from artm_engine.text.readers.columns import find_column
 
 log = logging.getLogger(__name__)
 
 MOST_COLUMNS, MOST_GROUPS = 40, 1000
-MOST_LEVELS, RANGES = 20, 10
+MOST_LEVELS, RANGES, MOST_PERIODS = 20, 10, 120
 LONGEST_LABEL = 80
 _TITLE = re.compile(r"title|headline|heading|заголов|название|标题|題名", re.IGNORECASE)
 _PROSE_NAME = re.compile(
@@ -42,32 +45,43 @@ class Grouping:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-def groupings(documents: pl.DataFrame, prose: bool) -> tuple[list[Grouping], dict[str, str]]:
-    """The columns that can be used, and the reason for each other. `prose` allows text-like values."""
+def groupings(
+    documents: pl.DataFrame, prose: bool, time: Intervals | None = None
+) -> tuple[list[Grouping], dict[str, str]]:
+    """The columns that can be used, and the reason for each other. `prose` allows text-like values.
+
+    The column of a model's `time` comes first, with the model's step and order of day and month.
+    """
+    timed = time and find_column([time.column], documents.columns)
     found: list[Grouping] = []
     unused = {}
     for values in documents.drop("id"):
         try:
             if len(found) == MOST_COLUMNS:
                 raise UnusableError(f"only {MOST_COLUMNS} columns are used")
-            found.append(_grouping(values, prose))
+            found.append(_grouping(values, prose, time if values.name == timed else None))
         except UnusableError as reason:
             unused[values.name] = str(reason)
         except (Exception, pl.exceptions.PanicException):
             # Metadata is whatever the input had, and no chart is worth a failed run.
             log.debug(f"Cannot group by {values.name!r}", exc_info=True)
             unused[values.name] = "its values cannot be grouped"
-    # The first column is the one that a topic opens with, so scattered and mostly empty ones go last.
-    found.sort(
-        key=lambda g: (len(g.labels) == MOST_GROUPS or len(g.rows) < len(documents) / 3, g.kind != "time")
-    )
-    return found, unused
+
+    # The first column is the one that a topic opens with.
+    def rank(each: Grouping) -> tuple[bool, ...]:
+        scattered = len(each.labels) == MOST_GROUPS or len(each.rows) < len(documents) / 3
+        serial = each.kind == "number" and documents[each.name].n_unique() >= len(each.rows)
+        return each.name != timed, scattered, each.kind != "time", serial
+
+    return sorted(found, key=rank), unused
 
 
 def title_column(documents: pl.DataFrame) -> str | None:
-    return next(
-        (name for name, kind in documents.schema.items() if kind == pl.String and _TITLE.search(name)), None
-    )
+    return title_among(name for name, kind in documents.schema.items() if kind == pl.String)
+
+
+def title_among(names: Iterable[str]) -> str | None:
+    return next(filter(_TITLE.search, names), None)
 
 
 def is_prose(values: pl.Series) -> bool:
@@ -76,7 +90,7 @@ def is_prose(values: pl.Series) -> bool:
     return bool(_PROSE_NAME.search(values.name)) or distinct.str.contains(_PROSE).sum() > 0.2 * len(distinct)
 
 
-def _grouping(values: pl.Series, prose: bool) -> Grouping:
+def _grouping(values: pl.Series, prose: bool, time: Intervals | None) -> Grouping:
     if values.dtype == pl.String:
         values = values.str.strip_chars().replace("", None)
         numbers = values.cast(pl.Float64, strict=False)
@@ -85,8 +99,11 @@ def _grouping(values: pl.Series, prose: bool) -> Grouping:
             values = numbers
     if values.drop_nulls().n_unique() < 2:
         raise UnusableError("it has fewer than two values")
-    if dates := likely_dates(values):
+    if dates := likely_dates(values, time.order if time else None):
         step = choose_step(dates)
+        if time and time.step:
+            own = np.unique(Step.of(time.step).places(dates))
+            step = Step.of(time.step) if 1 < (own != NOWHERE).sum() <= MOST_PERIODS else step
         places = step.places(dates)
         rows = np.flatnonzero(places != NOWHERE)
         filled, groups = np.unique(places[rows], return_inverse=True)

@@ -19,7 +19,7 @@ _TIME_NAME = re.compile(
 _LOOKALIKE = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d?$|^\d+$"
 
 
-def likely_dates(values: pl.Series) -> Dates | None:
+def likely_dates(values: pl.Series, order: Order | None = None) -> Dates | None:
     """None if this is not a column of dates or years, or if its order of day and month is unclear."""
     if values.dtype.is_numeric():
         values = _plausible(values.cast(pl.Float64).fill_nan(None))
@@ -29,7 +29,7 @@ def likely_dates(values: pl.Series) -> Dates | None:
         # The order of day and month may show only outside the sample, which is therefore tried with one.
         if sample.str.contains(_LOOKALIKE).sum() > len(sample) / 2 or not _mostly_read(sample, "dmy"):
             return None
-    return _mostly_read(values, None)
+    return _mostly_read(values, order)
 
 
 def moments(values: pl.Series) -> Moments | None:

@@ -167,7 +167,8 @@ def _story(fitted: Fitted, asked: EditSettings) -> list[str]:
     names = roster.names | dict(zip(roster.ids, topic_names(fitted), strict=True))
 
     def shown(topics: Iterable[int]) -> str:
-        return " and ".join(f"{topic} ({names.get(topic, 'automatic name')})" for topic in topics)
+        *others, last = (f"{topic} ({names.get(topic, 'automatic name')})" for topic in topics)
+        return f"{', '.join(others)} and {last}" if others else last
 
     lines = [
         f"Merged topics {', '.join(map(str, group))} into {shown(roster.heirs.get(group[0], group[:1]))}."
@@ -177,7 +178,7 @@ def _story(fitted: Fitted, asked: EditSettings) -> list[str]:
         f"Split topic {topic} into {shown(roster.heirs[topic])}." for topic in dict.fromkeys(asked.split)
     ]
     for verb, topics in ("Renamed", asked.rename), ("Hid", asked.hide), ("Brought back", asked.unhide):
-        lines += [f"{verb} topic {shown(topics)}."] if topics else []
+        lines += [f"{verb} topic{'s' * (len(topics) > 1)} {shown(topics)}."] if topics else []
     return lines
 
 

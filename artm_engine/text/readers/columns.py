@@ -9,6 +9,7 @@ from typing import Any
 from artm_engine.errors import InputError
 from artm_engine.text.documents import WORD, listing
 from artm_engine.text.files import File, malformed
+from artm_engine.text.notes import General
 from artm_engine.text.read_settings import JOINER, ReadSettings
 from artm_engine.text.readers.versions import column_and_rules
 from artm_engine.text.settings import MAIN_MODALITY
@@ -118,7 +119,7 @@ class Columns:
             )
         self.found_text = likely[0]
         self._text = likely
-        notes.append(f"Took the column {likely[0]!r} for the text; set text to choose others.")
+        notes.append(General(f"Took the column {likely[0]!r} for the text; set text to choose others."))
 
     def _require(self, wanted: list[str], names: Sequence[str], setting: str) -> None:
         if find_column(wanted, names) is None:

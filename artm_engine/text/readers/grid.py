@@ -85,7 +85,7 @@ def records(
     if titles:
         notes.append(tally("Skipped {} above the table.", titles, "line"))
     if skipped:
-        notes.append(tally("Skipped {} with nothing in it but blanks or the header again.", skipped, "row"))
+        notes.append(tally("Skipped {} with nothing but blanks or the header again.", skipped, "row"))
     if short:
         notes.append(tally("Filled in empty cells at the end of {}.", short, "short row"))
 

@@ -9,7 +9,7 @@ from artm_engine.text.spelling import APOSTROPHES
 # It counts as part of a word, and is left out of the word's spelling.
 FILLER = "\u2060"
 # A text with none of these has no markup.
-SIGNS = "&<]`"
+SIGNS = "&<]`\\"
 
 _BLOCK = (
     "article|aside|blockquote|body|br|caption|dd|details|div|dl|dt|figcaption|figure|footer|form|h[1-6]|head|"
@@ -37,6 +37,8 @@ _TAG = re.compile(
 _IS_BLOCK = re.compile(rf"</?(?:{_BLOCK})\b", re.IGNORECASE).match
 _CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)>")
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,31};|nbsp)")
+# As JSON and JavaScript write characters, which scraped text often keeps.
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})")
 _LINK_TARGET = re.compile(r"""\](?:\((?:[^\s()]|\([^\s()]*+\))++(?:\ "[^"\n]*+")?\)|\[[\w-]*+\](?!\[))""")
 _BBCODE = re.compile(
     r"\[/?(?:b|i|u|url|img|quote|code|color|size|font|list|spoiler|center)(?:=[^\[\]\n]*+)?\]", re.IGNORECASE
@@ -49,6 +51,9 @@ def blank_markup(text: str) -> tuple[str, int]:
     pieces = 0
     if "&" in text:
         text, pieces = _ENTITY.subn(_character, text)
+    if "\\" in text:
+        text, n = _ESCAPE.subn(_escaped, text)
+        pieces += n
     if "<" in text and _TAG.search(text):
         # A bare <name> may be a ticker or a type. It is a tag if HTML has it, or if the text closes it.
         closed = set(_CLOSING.findall(text))
@@ -76,8 +81,17 @@ def _tag_spaces(tag: re.Match[str]) -> str:
 def _character(entity: re.Match[str]) -> str:
     name, width = entity[1], len(entity[0])
     character = (html.unescape(f"&{name}") or " ") if name[0] == "#" else html5.get(name)
-    if character is None:
-        return entity[0]
+    return entity[0] if character is None else _padded(character, width)
+
+
+def _escaped(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][2:], 16))
+    # Past ASCII, an \x may be one byte of several.
+    is_whole = character.isprintable() and (escape[0][1] == "u" or character.isascii())
+    return _padded(character if is_whole else " ", len(escape[0]))
+
+
+def _padded(character: str, width: int) -> str:
     if character.isalnum() or character == "\u00ad":
         return character.ljust(width, FILLER)
     if character in APOSTROPHES:

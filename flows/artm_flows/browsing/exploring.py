@@ -76,6 +76,23 @@ def write(
     return notes + _contents(collection, settings)
 
 
+def table_texts(
+    experiment: Experiment, model: ARTM, corpus: Corpus, inference: Inference, notes: list[str]
+) -> list[str] | None:
+    """The texts for documents.csv, if they are asked for."""
+    if not (experiment.exploring.with_text and len(corpus)):
+        return None
+    reading = experiment.reading.model_dump(exclude_defaults=True)
+    try:
+        collection = Collection.of(model, corpus, inference=inference, texts=experiment.input, **reading)
+        texts = collection.texts(range(len(corpus)))
+    except InputError as error:
+        notes.append(f"The texts are left out of documents.csv, as the input has changed: {error}.")
+        return None
+    notes.append("documents.csv holds the texts." if texts else "The input has no text for documents.csv.")
+    return texts
+
+
 def carry(
     model: ARTM, earlier: Reference, folder: Path, title: str | None = None, excerpts: bool = True
 ) -> list[str]:

@@ -15,6 +15,8 @@ from artm_flows.plugins import import_plugins
 if TYPE_CHECKING:
     from artm_engine.explore.search.results import Answer, Result
 
+LONGEST_TITLE = 200
+
 
 def configure(parser: argparse.ArgumentParser, command: str) -> None:
     add_model(parser)
@@ -134,6 +136,8 @@ def _lines(answer: "Answer") -> Iterator[str]:
 
 
 def _result(rank: int, result: "Result") -> Iterator[str]:
+    from artm_engine.explore.views.columns import clipped, title_among
+
     reasons = {
         "words": result.words,
         "related words": [] if result.words else result.related_words,
@@ -141,5 +145,7 @@ def _result(rank: int, result: "Result") -> Iterator[str]:
     }
     why = "; ".join(f"{kind} {', '.join(items)}" for kind, items in reasons.items() if items)
     yield f"{rank:>4}. {result.id}  {result.score:.3f}  {why}"
+    if title := title_among(name for name, value in result.metadata.items() if isinstance(value, str)):
+        yield f"      {clipped(' '.join(result.metadata[title].split()), LONGEST_TITLE)}"
     if result.snippet:
         yield f"      {result.snippet}"

@@ -92,9 +92,10 @@ def _findings(report: Report) -> Iterator[str]:
 
 def _next_steps(report: Report) -> Iterator[str]:
     folder = str(report.out)
-    quoted = subprocess.list2cmdline([folder]) if os.name == "nt" else shlex.quote(folder)
+    model = report.registered or folder
+    quoted = subprocess.list2cmdline([model]) if os.name == "nt" else shlex.quote(model)
     yield f"Results     {folder}"
-    yield f"New texts   artm transform {report.registered or quoted} INPUT --out theta.csv"
+    yield f"New texts   artm transform {quoted} INPUT --out theta.csv"
     if not report.run_id:
         return
     yield f"MLflow run  {report.run_url or report.run_id}"

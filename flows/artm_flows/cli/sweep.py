@@ -51,6 +51,8 @@ def _print_report(report: "SweepReport") -> None:
     findings.deliver(
         {"front": pl.DataFrame(rows)}, {f"trials {state}": n for state, n in report.trials.items()}
     )
+    if "npmi" in report.objectives:
+        print("This npmi is counted in the test documents alone, so it is lower than the model's above.")
     print(plain(f"Report      {report.out / PAGE}"))
     print(plain(f"Settings    {report.out / RECOMMENDED}"))
     if report.sweep_run_id:

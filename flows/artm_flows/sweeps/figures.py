@@ -75,14 +75,14 @@ def _importance(outcome: Outcome) -> Figure:
 def _trajectory(outcome: Outcome) -> Figure:
     curve = outcome.finalists[0].trial.curve
     passes, figure = np.arange(1, len(curve) + 1), Figure((9, 2.8), layout="constrained")
-    strengths, fit = figure.subplots(1, 2)
-    for each in outcome.regularizers:
-        strengths.step(passes, [each.tau_at(n - 1) for n in passes], where="mid", label=each.name)
-    if outcome.regularizers:
+    *panels, fit = figure.subplots(1, 2 if outcome.regularizers else 1, squeeze=False)[0]
+    for strengths in panels:
+        for each in outcome.regularizers:
+            strengths.step(passes, [each.tau_at(n - 1) for n in passes], where="mid", label=each.name)
         strengths.legend()
-    strengths.set(xlabel="pass", ylabel="τ", title="" if outcome.regularizers else "no regularizers")
+        strengths.set(xlabel="pass", ylabel="τ")
     fit.plot(passes, [row.get("perplexity", np.nan) for row in curve], color="0.25")
-    fit.set(xlabel="pass", ylabel="training perplexity")
+    fit.set(xlabel="pass", ylabel="training perplexity", title="" if panels else "no regularizers")
     return figure
 
 

@@ -64,6 +64,8 @@
     const own = time.topics.find(({ id }) => id === topic.id);
     if (!own) return null;
     const title = own.kind === "event" ? "An event" : "A permanent topic";
-    return card(title, `It peaks in ${own.peak}, and half of it lies ${half(own)}.`, trend(own, 180));
+    // The next card has this chart already, unless the page's documents are not those that were learned.
+    const repeated = timeline && String(timeline.at) === String(time.at.filter((_, i) => time.counts[i]));
+    return card(title, `It peaks in ${own.peak}, and half of it lies ${half(own)}.`, !repeated && trend(own, 180));
   });
 }
