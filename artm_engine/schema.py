@@ -1,5 +1,7 @@
 """The base of all settings, and their validation into one-line errors."""
 
+import inspect
+import sys
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -16,6 +18,13 @@ class Settings(BaseModel):
     """An immutable group of options. The docstring under a field is its help text."""
 
     model_config = ConfigDict(**STRICT, frozen=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # To read the docstrings pydantic asks which module this file is. Unless told, `inspect` goes through
+        # all that are loaded, which costs every command a tenth of a second.
+        if file := getattr(sys.modules.get(cls.__module__), "__file__", None):
+            inspect.modulesbyfile[file] = cls.__module__
 
 
 def validate(schema: type[S], values: Any) -> S:
