@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.errors import InputError
+from artm_engine.text.settings import MAIN_MODALITY as MAIN_MODALITY
 
 T = TypeVar("T")
 
-MAIN_MODALITY = "text"
 # The column that names the document which a piece was cut from.
 CHUNK_OF = "chunk_of"
 
