@@ -41,6 +41,13 @@ class ModalityRows:
         source = self.phi if regularized else self.n_wt
         self._workers.run(m_kernels.scale, self._cuts, source, factors, self.phi)
 
+    def phi_on_host(self) -> Floats:
+        """For a rule that must see all of Φ. A change to it counts once `take_phi` is called."""
+        return self.phi
+
+    def take_phi(self) -> None:
+        """Here there is only the host's."""
+
     def _summed(self, kernel: Callable[..., None], n_sums: int, *arguments: Any) -> NDArray[np.float64]:
         n_chunks, width = len(self._cuts) - 1, self._width
         sums = zeros(n_chunks * n_sums, width)

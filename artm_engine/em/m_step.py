@@ -81,19 +81,22 @@ class MStep:
                 size = np.abs(r).sum(axis=0, dtype=np.float64) if active.regularizer.relative else 1
                 n_wt[:, :width] += r * (active.topics * _strength(active, n_t, size)).astype(np.float32)
 
-        supports = [(active, self._held(support, phi, active)) for active, support in supports]
+        supports = [(active, self._held(support, rows, active)) for active, support in supports]
         regularized = bool(beta or dense or supports or len(addends.c) or self._may_be_negative)
         kept = rows.regularize(addends, beta) if regularized else n_t
-        for active, support in supports if len(phi) else ():
-            topics = np.flatnonzero(active.topics)
-            phi[:, topics] *= support.keep(np.maximum(phi[:, topics] - np.float32(beta), 0))
+        if supports and len(phi):
+            phi = rows.phi_on_host()
+            for active, support in supports:
+                topics = np.flatnonzero(active.topics)
+                phi[:, topics] *= support.keep(np.maximum(phi[:, topics] - np.float32(beta), 0))
+            rows.take_phi()
             kept = phi[:, :width].sum(axis=0, dtype=np.float64)
         rows.scale(pad(ratio(n_t > 0, kept)[None]), regularized)
         return n_t, kept * (n_t > 0)
 
-    def _held(self, support: PhiSupport, phi: Floats, active: Active) -> PhiSupport:
+    def _held(self, support: PhiSupport, rows: ModalityRows, active: Active) -> PhiSupport:
         if support.once in self.state.applied:
-            held = phi[:, np.flatnonzero(active.topics)] > 0
+            held = rows.phi_on_host()[:, np.flatnonzero(active.topics)] > 0
             return PhiSupport(lambda _: held)
         if support.once:
             self.state.applied = [*self.state.applied, support.once]

@@ -15,6 +15,8 @@ SHORT_TEXTS_NOTE = (
     "These are short texts, but their recipe does not run on the GPU, so they were fitted as long texts are. "
     "With device=cpu the topics may be better."
 )
+# The recipe `ngrams` asks for an extension, but only adds modalities.
+JUDGED_BY_PARTS = "regularizers", "recipe"
 
 
 def check_device(settings: ModelSettings, encoder: Encoder | None = None, on_cluster: bool = False) -> None:
@@ -50,7 +52,7 @@ def _extension_setting(settings: ModelSettings) -> str | None:
     unasked = [each for each in DECLARATIONS if not each.asked(ModelSettings())]
     for field in fields(ModelSettings):
         value = getattr(settings, field.name)
-        if field.name != "regularizers" and (field.default is MISSING or value != field.default):
+        if field.name not in JUDGED_BY_PARTS and (field.default is MISSING or value != field.default):
             alone = ModelSettings(**{field.name: value})
             if any(each.asked(alone) for each in unasked):
                 return field.name

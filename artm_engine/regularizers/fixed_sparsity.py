@@ -14,6 +14,8 @@ from artm_engine.regularizers.base import Regularizer, Topics
 class FixedSparsity(Regularizer):
     """Keeps the largest regularized counts of each topic or word, and zeroes the rest. τ only turns it on."""
 
+    runs_on_gpu = True
+
     top: PositiveInt | None = None
     """The number of words that a topic keeps, or of topics that a word keeps."""
     mass: Annotated[float, Field(gt=0, le=1)] | None = None

@@ -25,6 +25,8 @@ SIMULATED_BLOCKS = 2
 _launching = Lock()
 # Small collections need small grids, and the user can do nothing about it.
 config.CUDA_LOW_OCCUPANCY_WARNINGS = 0
+# numba-cuda compiles nothing without this alias, which NumPy 2.5 removed.
+vars(np).setdefault("row_stack", np.vstack)
 
 
 def layout_of(row_length: int) -> Layout:

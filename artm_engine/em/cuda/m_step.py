@@ -1,4 +1,4 @@
-"""The M-step with Φ and n_wt on the GPU. Only vectors over topics or words cross."""
+"""The M-step with Φ and n_wt on the GPU. Only vectors cross, unless a rule must see all of Φ."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +13,7 @@ from artm_engine.em.m_kernels import Addends
 from artm_engine.em.m_rows import ModalityRows
 from artm_engine.em.m_step import MStep
 from artm_engine.em.simd import Floats, zeros
+from artm_engine.em.state import State
 
 # Sums over words are made in a fixed order: by this many tasks, then by fewer, and last on the host.
 FIRST_TASKS, SECOND_TASKS = 4096, 64
@@ -31,12 +32,14 @@ class CardMStep(MStep):
         self._from(fresh)
 
     def _rows(self, words: slice, counts: OnCard) -> ModalityRows:
-        return _CardRows(self._bench, self._phi, counts, words, self.state.width)
+        return _CardRows(self._bench, self._phi, counts, words, self.state)
 
 
 class _CardRows(ModalityRows):
-    def __init__(self, bench: Bench, phi: OnCard, n_wt: OnCard, words: slice, width: int) -> None:
-        self._bench, self._phi, self._n_wt, self._width = bench, phi, n_wt, width
+    def __init__(self, bench: Bench, phi: OnCard, n_wt: OnCard, words: slice, state: State) -> None:
+        self._bench, self._phi, self._n_wt, self._width = bench, phi, n_wt, state.width
+        # The state's Φ is out of date after this step in any case.
+        self._on_host = state.phi[words]
         self._bounds, self._size = (words.start, words.stop), words.stop - words.start
         self.phi = self.n_wt = unreadable(self._size, bench.row_length)
 
@@ -59,6 +62,14 @@ class _CardRows(ModalityRows):
     def scale(self, factors: Floats, regularized: bool) -> None:
         source, row = self._phi if regularized else self._n_wt, self._bench.send("row", factors)
         self._bench.run(m_kernels.scale, self._size, *self._bounds, source, row, self._phi)
+
+    def phi_on_host(self) -> Floats:
+        if self._size:
+            self._bench.card.get_into(self._phi[slice(*self._bounds)], self._on_host)
+        return self._on_host
+
+    def take_phi(self) -> None:
+        self._bench.card.copy(self._on_host, self._phi[slice(*self._bounds)])
 
     def _sent(self, addends: Addends) -> Addends:
         bench, parts = self._bench, addends._asdict().items()

@@ -19,7 +19,15 @@ from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.training import Training
-from artm_engine.regularizers import Decorrelate, SelectTopics, SmoothPhi, SmoothTheta, SparsePhi, SparseTheta
+from artm_engine.regularizers import (
+    Decorrelate,
+    FixedSparsity,
+    SelectTopics,
+    SmoothPhi,
+    SmoothTheta,
+    SparsePhi,
+    SparseTheta,
+)
 from tests import planted, reference
 
 if os.environ.get("ARTM_TEST_STAND_IN"):
@@ -53,7 +61,8 @@ def assert_alike(ours, theirs, corpus):
     assert (found.wiped == expected.wiped).all() and (found.empty == expected.empty).all()
 
 
-@pytest.mark.parametrize("n_topics", [3, 100, 128, 130, 256])
+# Only warps lay out rows of different lengths differently.
+@pytest.mark.parametrize("n_topics", [3, 128] if Card.simulated else [3, 100, 128, 130, 256])
 def test_a_pass_is_the_textbooks(n_topics):
     first, second = reference.two_passes(X, n_topics=n_topics, document_passes=2, device="cuda")
     assert reference.distance(second, reference.norm(reference.e_step(X, first, 2)[1], 0)) < 1e-5
@@ -99,6 +108,11 @@ FITS = {
     "modalities": (
         planted.with_tags(X / 3, 5),
         LONG_TEXTS | {"init": "random", "modality_weights": {"tags": 3}, "document_weights": "equal"},
+    ),
+    "fixed sparsity": (
+        planted.with_tags(X, 5),
+        PLAIN
+        | {"regularizers": [FixedSparsity(mass=0.8, start=1), FixedSparsity(top=2, per="word", start=2)]},
     ),
     "wide": (X, LONG_TEXTS | {"n_topics": 130, "init": "random", "regularizers": RELATIVE[:1]}),
 }

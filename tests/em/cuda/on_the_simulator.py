@@ -18,7 +18,7 @@ def launches(monkeypatch):
 
 def test_a_run_from_a_file_and_its_model_anywhere(artm, texts, tmp_path, launches):  # noqa: F811
     file = tmp_path / "run.yaml"
-    file.write_text(f"input: {texts}\ntopics: 3\ndevice: cuda\nholdout: 0\ninit: kmeans\nrecipe: long-texts")
+    file.write_text(f"input: {texts}\ntopics: 3\ndevice: cuda\nholdout: 0\ninit: kmeans\nrecipe: ngrams")
     artm("run", file, *QUICK, "--out", "out")
     assert launches.count("count_words") == 2
     launches.clear()

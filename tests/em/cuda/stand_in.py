@@ -54,8 +54,10 @@ def host(address, size):
 class Driver:
     def __init__(self):
         self.memory, self.pinned, self.handles = Memory(), {}, itertools.count(16)
-        self.streams, self.events = {}, {}
-        self.copied, self.launches, self.compiled = [], [], []
+        self.streams, self.events, self.copied, self.version = {}, {}, [], 13000
+
+    def cuDriverGetVersion(self):
+        return self.version
 
     def cuMemAlloc(self, size):
         return binding.CUdeviceptr(self.memory.allocate(size))
@@ -115,7 +117,6 @@ class Driver:
     def launch(self, stream, config, kernel, *arguments):
         values = [getattr(each, "value", each) for each in arguments]
         assert config.grid[0] > 0 and config.grid[1:] == config.block[1:] == (1, 1)
-        self.launches.append(kernel)
         work = self.memory, config.grid[0], config.block[0], values
         self.streams[int(stream.handle)].append(lambda: kernel.run(*work))
 
@@ -137,7 +138,6 @@ def install(capability=(9, 0)):
     def loaded(library):
         if "stand-in" not in library._cufunc_cache:
             assert library.get_cubin().code.startswith(b"\x7fELF")
-            own.compiled.append(library)
             module = SimpleNamespace(initialized=True)
             library._cufunc_cache["stand-in"] = SimpleNamespace(
                 module=module, kernel=Kernel(library.get_asm_str())

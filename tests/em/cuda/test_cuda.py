@@ -32,9 +32,18 @@ def python(*arguments, status=0, **variables):
     return done.stdout + done.stderr
 
 
+# As with NumPy 2.5, which numba knows of and numba-cuda does not.
+PYTEST = """
+import numba.np.arrayobj, numpy, pytest
+vars(numpy).pop("row_stack", None)
+numpy.__all__ = [name for name in numpy.__all__ if name != "row_stack"]
+raise SystemExit(pytest.main())
+"""
+
+
 def run_tests(*names, **variables):
     files = (HERE / f"{name}.py" for name in names)
-    python("-m", "pytest", "-q", "-p", "no:cacheprovider", "-W", "error::RuntimeWarning", *files, **variables)
+    python("-c", PYTEST, "-q", "-p", "no:cacheprovider", "-W", "error::RuntimeWarning", *files, **variables)
 
 
 @with_extra
@@ -110,7 +119,7 @@ class OwnDecorrelation(Decorrelate):
     [
         ({"algorithm": "online"}, "algorithm=online"),
         ({"algorithm": "gibbs"}, "algorithm=gibbs"),
-        ({"recipe": "sparse"}, "recipe=sparse: the regularizer fixed_sparsity"),
+        ({"recipe": "thetaless"}, "recipe=thetaless: the regularizer thetaless"),
         ({"recipe": "short-texts"}, "recipe=short-texts"),
         ({"regularizers": [{"kind": "cohere"}]}, "the regularizer cohere"),
         ({"regularizers": [OwnDecorrelation()]}, "the regularizer own_decorrelation"),
