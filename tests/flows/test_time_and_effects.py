@@ -43,6 +43,12 @@ def test_run_update_and_effects(home, tmp_path, capsys, monkeypatch):
     assert main(["effects", str(out), str(source), "--formula", "~ date"]) == 2
     assert "circular" in capsys.readouterr().err
 
+    effects = pl.read_csv(out / "effects.csv")
+    artm("edit", out, "--rename", "1=Mine", "--out", out)
+    renamed = pl.read_csv(out / "effects.csv")
+    assert renamed.drop("name").equals(effects.drop("name")) and set(renamed.filter(id=1)["name"]) == {"Mine"}
+    assert "<title>news</title>" in (out / "explorer.html").read_text(encoding="utf-8")
+
     artm("update", out, later, "--no-track", "--out", tmp_path / "updated")
     assert pl.read_csv(tmp_path / "updated" / "trends.csv")["interval"][-1] == "2024-04-22"
 

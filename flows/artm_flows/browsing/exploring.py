@@ -1,6 +1,9 @@
 """The results of a run that are for reading the collection."""
 
+import html
 import logging
+import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +24,7 @@ from artm_flows.experiment import Experiment
 log = logging.getLogger(__name__)
 
 PAGE = "explorer.html"
+HEAD_CHARACTERS = 4096
 RESULTS: tuple[str, ...] = (INDEX_FOLDER, PAGE)
 
 
@@ -39,8 +43,8 @@ def write(
     """
     log.info("Writing the explorer")
     if not len(corpus):
-        wanted = experiment.exploring
-        return carry(model, earlier, folder, excerpts=wanted.excerpts) if earlier and wanted.index else []
+        wanted, title = experiment.exploring, experiment.project or experiment.dataset
+        return carry(model, earlier, folder, title, wanted.excerpts) if earlier and wanted.index else []
     settings, notes = experiment.exploring, list[str]()
     index = None
     if earlier and settings.index and not (index := _carried(model, earlier, folder, settings.excerpts)):
@@ -103,6 +107,14 @@ def carry(
     settings, collection = ExploreSettings(excerpts=index.keeps_texts), index.collection()
     _write_page(collection, settings, title, folder)
     return _contents(collection, settings)
+
+
+def title_of(folder: Path) -> str | None:
+    """That of the explorer among these results."""
+    with suppress(OSError), (folder / PAGE).open(encoding="utf-8", errors="replace") as page:
+        if found := re.search("<title>([^<]*)</title>", page.read(HEAD_CHARACTERS)):
+            return html.unescape(found[1])
+    return None
 
 
 def _carried(model: ARTM, earlier: Reference, folder: Path, excerpts: bool) -> Index | None:

@@ -105,11 +105,14 @@ def _without_documents(model: ARTM, asked: EditSettings, reference: str, results
     model.edit(**asked.given())
     model.save(results / steps.MODEL_FOLDER)
     edited_tables.write_topic_tables(model, results)
-    documents = empty = 0
+    documents, empty, title = 0, 0, None
     if earlier := _results_of(reference):
+        title = exploring.title_of(earlier)
         edited_tables.restate(model, fitted.roster, earlier / steps.STABILITY, results / steps.STABILITY)
         if model.fitted_.state is fitted.state and model.fitted_.roster.banned == fitted.roster.banned:
             documents, empty = edited_tables.carry_documents(model, earlier, results)
+            if documents and model.fitted_.roster.hidden == fitted.roster.hidden:
+                edited_tables.carry_others(model, earlier, results)
     return Report(
         documents=documents,
         vocabulary=len(model.encoder_.vocabulary),
@@ -121,5 +124,5 @@ def _without_documents(model: ARTM, asked: EditSettings, reference: str, results
         converged=model.converged_,
         data_hash="",
         out=results,
-        notes=[*model.notes_, *exploring.carry(model, reference, results)],
+        notes=[*model.notes_, *exploring.carry(model, reference, results, title)],
     )

@@ -1,6 +1,7 @@
 """The tables of an edited model that can be written without its documents."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import polars as pl
 from artm_engine import ARTM, Corpus
 from artm_engine.em.inference import Inference
 from artm_engine.models import tables
-from artm_engine.models.extensions import extensions_of
+from artm_engine.models.extensions import FILES, extensions_of
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.sheets import write_sheet
 from artm_engine.models.table_files import write_parquet
@@ -64,6 +65,21 @@ def carry_documents(model: ARTM, earlier: Path, folder: Path) -> tuple[int, int]
     write_sheet(tables.documents_table(model, corpus, inference, predicted), folder / DOCUMENTS)
     shutil.copyfile(earlier / THETA, folder / THETA)
     return len(empty), int(empty.sum())
+
+
+def carry_others(model: ARTM, earlier: Path, folder: Path) -> None:
+    """The extensions' tables that need the documents, such as the effects, with the topics' new names."""
+    names = {str(topic): name for topic, name in model.topics().select("id", "name").rows()}
+    for file in (each for each in FILES if not (folder / each).exists()):
+        with suppress(OSError, pl.exceptions.PolarsError):
+            if not file.endswith(".csv"):
+                shutil.copyfile(earlier / file, folder / file)
+                continue
+            table = pl.read_csv((earlier / file).read_bytes(), infer_schema=False)
+            if "name" in table.columns:
+                topic = pl.col("topic" if "topic" in table.columns else "id")
+                table = table.with_columns(name=topic.replace_strict(names, default=pl.col("name")))
+            write_sheet(table, folder / file)
 
 
 def restate(model: ARTM, before: Roster, source: Path, target: Path) -> None:
