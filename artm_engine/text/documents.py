@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.errors import InputError
-from artm_engine.text.settings import MAIN_MODALITY as MAIN_MODALITY
+from artm_engine.text import MAIN_MODALITY as MAIN_MODALITY
 
 T = TypeVar("T")
 

@@ -5,10 +5,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from artm_engine.schema import Settings
+from artm_engine.text import MAIN_MODALITY as MAIN_MODALITY
 from artm_engine.text import languages
 from artm_engine.text.phrase_settings import PhraseSettings
-
-MAIN_MODALITY = "text"
 
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
