@@ -71,54 +71,74 @@ def update_documents(
     Both are marked in `wiped`, unless the document is empty.
     `n_used` gets the number of subject topics that each document keeps.
     """
-    (a, e, b, c), (buffer, panel) = addend, own
-    theta, width, alpha = half.x, half.x.shape[1], row(priors.alpha, 0)
+    (buffer, panel), theta, width = own, half.x, half.x.shape[1]
+    rules = lengths, addend, regularized, priors, wiped
     for chunk in claimed(counter, len(cuts) - 1):
         first = cuts[chunk]
         while first < cuts[chunk + 1]:
             # One document's passes wait for each other, so short documents go through them side by side.
-            last, n_groups = plan_tile(panel, half.counts.indptr, first, cuts[chunk + 1])
-            in_panel = last > first
-            if not in_panel:
-                last = end_of_tile(half, first, cuts[chunk + 1])
+            tile = plan_tile(panel, half.counts.indptr, first, cuts[chunk + 1])
+            last = tile.last if tile.last > first else end_of_tile(half, first, cuts[chunk + 1])
             for d in range(first, last if restart else first):
                 for t in range(0, width, LANES):
                     store(row(theta, d), t, load(row(priors.start, 0), t))
-            for passes_left in range(n_passes, 0, -1):
-                if in_panel:
-                    sum_panel(half, first, last, buffer, panel, n_groups, n_passes - passes_left)
+            for done in range(n_passes):
+                if tile.last > first:
+                    sum_panel(half, tile, buffer, panel, done)
                 else:
                     sum_tile(half, first, last, buffer)
-                for d in range(first, last):
-                    theta_d, n_td = row(theta, d), row(buffer, GROUP + d - first)
-                    a_d, e_d, assigned, kept = _row_for(a, d), _row_for(e, d), zero(), zero()
-                    for t in range(0, width, LANES):
-                        old = load(theta_d, t)
-                        n = load(n_td, t) * old
-                        store(n_td, t, n)
-                        if regularized:
-                            assigned += n
-                            if len(b):
-                                n += varying_addend(load(_row_for(b, d), t), load(_row_for(c, d), t), old, n)
-                            n += fixed_addend(load(a_d, t), load(e_d, t), lengths[d])
-                            n = smoothed(n, load(alpha, t))
-                        store(theta_d, t, n)
-                        kept += n
-                    n_kept = total(kept)
-                    only_addend = regularized and passes_left == 1 and total(assigned) == 0
-                    if only_addend or not 1 / LARGEST_RATIO < n_kept < LARGEST_RATIO:
-                        wiped[d] = lengths[d] > 0
-                        n_kept = _rescue(theta_d, n_td, row(priors.empty, 0), width)
-                    scale = np.float32(1) / n_kept
-                    for t in range(0, width, LANES):
-                        store(theta_d, t, above(load(theta_d, t) * scale, SMALLEST))
-                        store(n_td, t, zero())
+                is_last = done == n_passes - 1
+                if regularized or is_last:
+                    _normalise(theta, first, last, buffer, rules, is_last)
+                else:
+                    _scale(theta, first, last, buffer, lengths)
             for d in range(first, last):
                 used = zero()
                 for t in range(0, width, LANES):
                     used += above(load(row(priors.subject, 0), t), 1 - load(row(theta, d), t) * LARGEST_RATIO)
                 n_used[d] = total(used)
             first = last
+
+
+@inlined
+def _scale(theta: Floats, first: int, last: int, buffer: Floats, lengths: Floats) -> None:
+    """Between plain passes. The next does not depend on the sum of θ_d, so n_d can stand for it."""
+    for d in range(first, last):
+        theta_d, sums, scale = row(theta, d), row(buffer, GROUP + d - first), np.float32(1) / lengths[d]
+        for t in range(0, theta.shape[1], LANES):
+            store(theta_d, t, above(load(theta_d, t) * load(sums, t) * scale, SMALLEST))
+            store(sums, t, zero())
+
+
+@inlined
+def _normalise(theta: Floats, first: int, last: int, buffer: Floats, rules: Any, is_last: bool) -> None:
+    """Θ's M-step for a tile, from its sums."""
+    lengths, (a, e, b, c), regularized, priors, wiped = rules
+    alpha, width = row(priors.alpha, 0), theta.shape[1]
+    for d in range(first, last):
+        theta_d, n_td = row(theta, d), row(buffer, GROUP + d - first)
+        a_d, e_d, assigned, kept = _row_for(a, d), _row_for(e, d), zero(), zero()
+        for t in range(0, width, LANES):
+            old = load(theta_d, t)
+            n = load(n_td, t) * old
+            store(n_td, t, n)
+            if regularized:
+                assigned += n
+                if len(b):
+                    n += varying_addend(load(_row_for(b, d), t), load(_row_for(c, d), t), old, n)
+                n += fixed_addend(load(a_d, t), load(e_d, t), lengths[d])
+                n = smoothed(n, load(alpha, t))
+            store(theta_d, t, n)
+            kept += n
+        n_kept = total(kept)
+        only_addend = regularized and is_last and total(assigned) == 0
+        if only_addend or not 1 / LARGEST_RATIO < n_kept < LARGEST_RATIO:
+            wiped[d] = lengths[d] > 0
+            n_kept = _rescue(theta_d, n_td, row(priors.empty, 0), width)
+        scale = np.float32(1) / n_kept
+        for t in range(0, width, LANES):
+            store(theta_d, t, above(load(theta_d, t) * scale, SMALLEST))
+            store(n_td, t, zero())
 
 
 @inlined

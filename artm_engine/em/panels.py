@@ -1,7 +1,7 @@
 """The sums of `row_sums` for documents that get several passes, from a copy of their words' rows of Φ.
 
 Scattered rows compete for the same lines of the cache, and are padded to whole vectors. In a *panel* they lie
-end to end, and few topics are padded only to a quad.
+end to end, and may be padded only to a quad. Sizes are in floats.
 """
 
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from artm_engine.em.formulas import token_ratio
 from artm_engine.em.groups import GROUP
 from artm_engine.em.panel_groups import QUAD, group_size, panel_copy, panel_step, panel_values, take_quads
 from artm_engine.em.row_sums import TILE_FLOATS, TILE_ROWS, Half, Rows
-from artm_engine.em.simd import Floats, empty, padded, row, store, zeros
+from artm_engine.em.simd import ALIGNMENT, Floats, empty, moved, padded, prefetch, row, store, zeros
 from artm_engine.em.vector_ir import LANES
 from artm_engine.jit import inlined, kernel
 
@@ -21,83 +21,125 @@ from artm_engine.jit import inlined, kernel
 FEWEST_PASSES = 4
 # A longer document would not stay in any cache, so it is read from Φ.
 LARGEST_PANEL = 2**20
-# With more topics, a group of 16 rows in quads gains nothing on 8 whole ones.
-MOST_IN_QUADS = 64
+# Quads pay with few topics, and with more in a long document, while two groups fit the first-level cache.
+FEW_TOPICS, LONG_DOCUMENT, LARGEST_GROUP = 64, 48, 3200
+# During this many passes over a small panel, the rows of the next are brought into the second-level cache,
+# unless all of Φ fits there.
+FETCHING_PASSES, SMALL_PANEL, SMALL_PHI = 8, 2**15, 2**18
+LINE = ALIGNMENT // 4
 
 
 class Panel(NamedTuple):
-    """One thread's. It has no groups if it is not to be used."""
+    """One thread's. It has no room if it is not to be used."""
 
-    groups: Floats
-    owners: NDArray[np.int64]
+    room: Floats
+    """One row, with the groups end to end."""
+    owners: NDArray[np.uint32]
     """Each group's document."""
-    starts: NDArray[np.int64]
+    starts: NDArray[np.uint64]
     """Each group's first non-zero."""
     quad_sums: Floats
-    """A row for each document of a tile, if the groups are in quads."""
+    """A row for each document of a tile."""
     n_topics: int
 
 
+class Tile(NamedTuple):
+    """The documents from `first` to `last`, in so many groups."""
+
+    first: int
+    last: int
+    n_groups: int
+    in_quads: bool
+
+
 def make_panel(counts: Rows, n_topics: int, n_passes: int) -> Panel:
-    in_quads = n_topics <= MOST_IN_QUADS or LANES == GROUP
-    size, span = (LANES, QUAD) if in_quads else (GROUP, LANES)
-    floats, n = size * span * -(-n_topics // span), 0
+    width, size = padded(n_topics), 0
     if n_passes >= FEWEST_PASSES:
-        longest = -(-int(np.diff(counts.indptr).max(initial=0)) // size)
-        n = max(TILE_FLOATS // floats, min(longest, LARGEST_PANEL // floats))
-    sums = zeros(TILE_ROWS if in_quads and n else 0, LANES // QUAD * padded(n_topics))
-    return Panel(empty(n, floats), np.empty(n, np.int64), np.empty(n, np.int64), sums, n_topics)
+        longest = int((counts.indptr[1:] - counts.indptr[:-1]).max(initial=0))
+        size = max(TILE_FLOATS, min((longest + LANES) * width, LARGEST_PANEL))
+    n = size // (GROUP * n_topics)
+    sums = zeros(TILE_ROWS if size and LANES * n_topics <= LARGEST_GROUP else 0, LANES // QUAD * width)
+    return Panel(empty(1, size), np.empty(n, np.uint32), np.empty(n, np.uint64), sums, n_topics)
 
 
 @kernel
-def plan_tile(panel: Panel, indptr: NDArray[np.int64], first: int, end: int) -> tuple[int, int]:
-    """Give groups to the documents from `first` on. The end of those that have them, and the groups used."""
-    size, floats = group_size(QUAD) if len(panel.quad_sums) else GROUP, panel.groups.shape[1]
+def plan_tile(panel: Panel, indptr: NDArray[np.int64], first: int, end: int) -> Tile:
+    """Give groups to documents from `first` on; to none if that one has no room.
+
+    How a document is laid out depends on nothing but its length, so its θ does not depend on the others.
+    """
+    in_quads = _in_quads(panel, indptr[first + 1] - indptr[first])
+    size = group_size(QUAD) if in_quads else GROUP
+    floats = _floats(panel, QUAD) if in_quads else _floats(panel, LANES)
     last, used = first, 0
     while last < min(end, first + TILE_ROWS):
-        needed = used + (indptr[last + 1] - indptr[last] + size - 1) // size
-        if needed > len(panel.groups) or (last > first and needed * floats > TILE_FLOATS):
+        length = indptr[last + 1] - indptr[last]
+        needed = (used + (length + size - 1) // size) * floats
+        if needed > min(panel.room.shape[1], TILE_FLOATS if last > first else LARGEST_PANEL):
+            break
+        if not panel.room.shape[1] or _in_quads(panel, length) != in_quads:
             break
         for j in range(indptr[last], indptr[last + 1], size):
             panel.owners[used], panel.starts[used] = last, j
             used += 1
         last += 1
-    return last, used
-
-
-@kernel
-def sum_panel(half: Half, first: int, last: int, buffer: Floats, panel: Panel, used: int, done: int) -> None:
-    """As `sum_tile`, for a planned tile that has had `done` passes."""
-    if not used:
-        return
-    if not len(panel.quad_sums):
-        _sweep(half, buffer, first - GROUP, panel, used, done, LANES)
-        return
-    _sweep(half, panel.quad_sums, first, panel, used, done, QUAD)
-    for i in range(last - first):
-        for t in range(0, half.x.shape[1], LANES):
-            store(row(buffer, GROUP + i), t, take_quads(row(panel.quad_sums, i), t))
+    return Tile(first, last, used, in_quads)
 
 
 @inlined
-def _sweep(half: Half, sums: Floats, first: int, panel: Panel, used: int, done: int, span: int) -> None:
+def _in_quads(panel: Panel, length: int) -> bool:
+    # With vectors as short as a group, quads pad no more rows, and need half the registers.
+    return len(panel.quad_sums) > 0 and (
+        panel.n_topics <= FEW_TOPICS or length >= LONG_DOCUMENT or LANES == GROUP
+    )
+
+
+@inlined
+def _floats(panel: Panel, span: int) -> Any:
+    """The size of a group."""
+    return group_size(span) * ((panel.n_topics + span - 1) // span * span)
+
+
+@inlined
+def sum_panel(half: Half, tile: Tile, buffer: Floats, panel: Panel, done: int) -> None:
+    """As `sum_tile`, for a tile that has had `done` passes."""
+    if tile.n_groups and tile.in_quads:
+        _sweep(half, tile, panel.quad_sums, tile.first, panel, done, QUAD)
+        for i in range(tile.last - tile.first):
+            for t in range(0, half.x.shape[1], LANES):
+                store(row(buffer, GROUP + i), t, take_quads(row(panel.quad_sums, i), t))
+    elif tile.n_groups:
+        _sweep(half, tile, buffer, tile.first - GROUP, panel, done, LANES)
+
+
+@inlined
+def _sweep(half: Half, tile: Tile, sums: Floats, first: int, panel: Panel, done: int, span: int) -> None:
     """A group's rows are added during the next one's dot products, by when its weights are ready."""
+    (indptr, index, _), used, floats = half.counts, tile.n_groups, _floats(panel, span)
     # Every other pass goes backwards, to begin with the groups that are still in the first-level cache.
-    g, step = (used - 1, -1) if done % 2 else (0, 1)
-    ahead, n = _enter(half, panel, g, done, span)
+    g, step = (used - 1, -1) if done % 2 and used * floats > TILE_FLOATS else (0, 1)
+    share = group_size(span) // FETCHING_PASSES
+    coming = indptr[tile.last] + (done - 1) * (used - 1) * share
+    fetches = 0 < done <= FETCHING_PASSES and used * floats <= SMALL_PANEL and half.y.size > SMALL_PHI
+    fetches &= coming + used * share <= len(index)
+    ahead, n, d = _enter(half, panel, g, done, span)
     weights = token_ratio(n, panel_step(span, ahead, None, panel.n_topics))
-    for _ in range(used - 1):
-        behind = ahead[0], weights, row(sums, panel.owners[g] - first)
+    for k in range(used - 1):
+        for j in range(coming + k * share, coming + (k + 1) * share if fetches else 0):
+            for t in range(0, panel.n_topics, LINE):
+                prefetch(row(half.y, index[np.uint64(j)]), t, 2)
+        behind = ahead[0], weights, row(sums, d - first)
         g += step
-        ahead, n = _enter(half, panel, g, done, span)
+        ahead, n, d = _enter(half, panel, g, done, span)
         weights = token_ratio(n, panel_step(span, ahead, behind, panel.n_topics))
-    panel_step(span, None, (ahead[0], weights, row(sums, panel.owners[g] - first)), panel.n_topics)
+    panel_step(span, None, (ahead[0], weights, row(sums, d - first)), panel.n_topics)
 
 
 @inlined
 def _enter(half: Half, panel: Panel, g: int, done: int, span: int) -> Any:
-    """Group g with its document's θ, and its counts. The first pass copies it from Φ."""
-    (indptr, index, counts), d, j = half.counts, panel.owners[g], panel.starts[g]
+    """Group g with its document's θ, its counts, and the document. The first pass copies it from Φ."""
+    (indptr, index, counts), d, j = half.counts, panel.owners[np.uint64(g)], panel.starts[np.uint64(g)]
+    group = moved(row(panel.room, 0), g * _floats(panel, span))
     if not done:
-        panel_copy(span, row(panel.groups, g), half.y, index, j, panel.n_topics)
-    return (row(panel.groups, g), row(half.x, d)), panel_values(span, counts, j, indptr[d + 1])
+        panel_copy(span, group, half.y, index, j, panel.n_topics)
+    return (group, row(half.x, d)), panel_values(span, counts, j, indptr[d + 1]), d

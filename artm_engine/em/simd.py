@@ -127,6 +127,12 @@ def row(_: Any, matrix: Any, i: Any) -> Any:
 
 
 @intrinsic
+def moved(_: Any, pointer: Any, n: Any) -> Any:
+    """A pointer to the number that is n further on."""
+    return emit(ROW, [ROW, types.int64], lambda b, pointer, n: b.gep(pointer, [n]))
+
+
+@intrinsic
 def load(_: Any, pointer: Any, t: Any) -> Any:
     """Topics t to t + LANES of a row."""
     return emit(TOPICS, [ROW, types.int64], read)
@@ -204,14 +210,14 @@ def count_up_to(_: Any, x: Any, limit: Any) -> Any:
     return emit(types.int64, [x, x], build)
 
 
-@intrinsic
-def prefetch(_: Any, pointer: Any, t: Any) -> Any:
-    """Start to bring topics t to t + LANES of a row into the cache."""
+@intrinsic(prefer_literal=True)
+def prefetch(_: Any, pointer: Any, t: Any, level: Any) -> Any:
+    """Start to bring topics t to t + LANES of a row into the cache of this level, which is a constant."""
 
-    def build(b: Any, pointer: Any, t: Any) -> None:
+    def build(b: Any, pointer: Any, t: Any, _: Any) -> None:
         address = b.bitcast(b.gep(pointer, [t]), ir.IntType(8).as_pointer())
         kind = ir.FunctionType(ir.VoidType(), [address.type, I32, I32, I32])
         function = b.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        b.call(function, [address, I32(0), I32(3), I32(1)])
+        b.call(function, [address, I32(0), I32(4 - level.literal_value), I32(1)])
 
-    return emit(types.void, [ROW, types.int64], build)
+    return emit(types.void, [ROW, types.int64, level], build)

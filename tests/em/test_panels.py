@@ -20,7 +20,7 @@ def fitted(counts, n_topics, passes):
     return ARTM(n_topics, **COLD, max_passes=2, inference_passes=passes).fit(counts)
 
 
-@pytest.mark.parametrize("n_topics", [3, 4, 21, 64, 65, 200])
+@pytest.mark.parametrize("n_topics", [3, 4, 21, 64, 65, 201])
 @pytest.mark.parametrize("passes", [panels.FEWEST_PASSES - 1, panels.FEWEST_PASSES, 7])
 def test_documents_of_every_length_agree_with_numpy(counts, n_topics, passes):
     model, filled = fitted(counts, n_topics, passes), counts.any(axis=1)

@@ -85,7 +85,7 @@ def _sample(
                     phi_w, coming = row(phi, words[i]), row(phi, words[min(i + np.uint64(1), last)])
                     old, lanes = np.int32(topics[i]) if sweep else np.int32(-1), zero()
                     for t in range(0, width, LANES):
-                        prefetch(coming, t)
+                        prefetch(coming, t, 1)
                         weight = load(phi_w, t) * (load(n_td, t) - one_hot(t, old) + alpha)
                         lanes += weight
                         store(weights, t, weight)

@@ -73,7 +73,7 @@ def sweep(
             staying = (n_wt[old] - ONE + beta) * inverse_without * (n_td[old] - ONE + alpha)
             lanes = zero()
             for t in range(0, width, LANES):
-                prefetch(coming, t)
+                prefetch(coming, t, 1)
                 lanes += (load(n_wt, t) + beta) * load_except(inverse, t, old) * (load(n_td, t) + alpha)
                 store(sums, t, lanes)
             up_to, moving = running_total(lanes)

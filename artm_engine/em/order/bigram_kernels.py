@@ -142,7 +142,7 @@ def _assign(
 def _fetch(chain: Chain, table: Floats, i: int) -> None:
     if i + AHEAD < len(chain.pairs) and chain.pairs[i + AHEAD] >= 0:
         for t in range(0, table.shape[1], LANES):
-            prefetch(row(table, chain.pairs[i + AHEAD]), t)
+            prefetch(row(table, chain.pairs[i + AHEAD]), t, 1)
 
 
 @inlined

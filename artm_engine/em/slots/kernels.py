@@ -58,7 +58,7 @@ def update_documents(
                 for g in range(n_tokens):
                     n_items = put(model, tile, g, index[j + g], counts[j + g], 0, n_rows, n_items)
                     for t in range(low, high, SLOTS):
-                        prefetch(row(model.phi, index[j + g]), t)
+                        prefetch(row(model.phi, index[j + g]), t, 1)
                 weigh(model, tile, opened, n_items, np.bool_(True))
                 assigned += load(ratios, 0)
                 for i in range(0, n_rows * SLOTS, LANES):
@@ -156,7 +156,7 @@ def count_words(
                 for g in range(min(LANES, indptr[w + 1] - j)):
                     d = index[j + g]
                     for i in range(0, OPEN_COLUMNS, SLOTS):
-                        prefetch(row(opened, starts[d]), i)
+                        prefetch(row(opened, starts[d]), i, 1)
                     n_items = put(model, tile, g, w, counts[j + g], starts[d], starts[d + 1], n_items)
                     values[SIZE, g] = sizes[d]
                 weigh(model, tile, opened, n_items, np.bool_(False))
