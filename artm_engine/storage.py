@@ -79,6 +79,7 @@ class FolderFormat:
             whole = {"format_version": self.version, **manifest, "files": _files(draft)}
             (draft / self.manifest).write_bytes(to_json(whole, indent=1))
             if folder.exists():
+                flush(draft)
                 folder.rename(previous)
             draft.rename(folder)
         except OSError as error:
@@ -90,6 +91,13 @@ class FolderFormat:
                 previous.rename(folder)
             shutil.rmtree(draft, ignore_errors=True)
             shutil.rmtree(previous, ignore_errors=True)
+
+
+def flush(folder: Path) -> None:
+    """Wait for the disk, so that a power cut cannot lose both these files and those that they replace."""
+    for name in _files(folder):
+        with (folder / name).open("r+b") as file:
+            os.fsync(file.fileno())
 
 
 def _files(folder: Path) -> list[str]:

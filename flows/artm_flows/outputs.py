@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from artm_engine.errors import StorageError
+from artm_engine.storage import flush
 from artm_flows.errors import one_line
 from artm_flows.home import state_folder
 
@@ -71,6 +72,8 @@ class Destination:
                 old.mkdir()
                 yield new
                 before, after = self._written(), self._with(new)
+                if before:
+                    flush(new)
                 # Until the last move, either version of a file may be the one in place.
                 either = {name: [*{*before.get(name, []), *after.get(name, [])}] for name in before | after}
                 self._record(either)

@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -164,3 +165,15 @@ def test_a_model_needs_a_users_regularizer_only_if_inference_does(tmp_path):
     assert np.array_equal(ARTM.load(tmp_path / "on_phi").transform(TEXTS), expected["on_phi"])
     with pytest.raises(ArtmError, match="needs the regularizer 'on_theta'"):
         ARTM.load(tmp_path / "on_theta").transform(TEXTS)
+
+
+def test_a_model_is_on_the_disk_before_it_replaces_another(tmp_path, monkeypatch):
+    folder, flushed = tmp_path / "model", {}
+    model = ARTM(2, max_passes=2).fit(np.eye(4))
+    model.save(folder)
+    earlier = folder.stat().st_ino
+    monkeypatch.setattr(
+        "os.fsync", lambda file: flushed.update({os.fstat(file).st_ino: folder.stat().st_ino})
+    )
+    model.save(folder)
+    assert flushed == {path.stat().st_ino: earlier for path in folder.iterdir()}
