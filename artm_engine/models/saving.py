@@ -15,7 +15,6 @@ from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import Floats, pad
 from artm_engine.em.state import State
 from artm_engine.errors import StorageError
-from artm_engine.models.array_files import map_array
 from artm_engine.models.fitted import Fitted, Progress
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.resolved import Resolved
@@ -63,7 +62,8 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
     encoder, scratch = Encoder.load(folder), Scratch()
 
     def array(name: str, *shape: int | None) -> Any:
-        values = map_array(f"{folder}/{name}.npy")
+        """Mapped, so whatever is kept must be copied: the file may be replaced."""
+        values = np.lib.format.open_memmap(folder / f"{name}.npy", "r").view(np.ndarray)
         if any(n not in (None, actual) for n, actual in zip(shape, values.shape, strict=True)):
             raise ValueError(f"{name}.npy has the shape {values.shape}")
         return values

@@ -44,7 +44,7 @@ def watch(command: Sequence[str], environment: Mapping[str, str], cap: float) ->
             for process in {*cpu, *_descendants(child)}:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
-        status = child.wait()
+        status = cast(int, child.wait())
         output.seek(0)
         return Watched(status, output.read(), wall, sum(cpu.values()), peak, peak > cap)
 

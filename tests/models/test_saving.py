@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from artm_engine import ARTM, ArtmError
-from artm_engine.models.array_files import map_array
 from artm_engine.regularizers import Decorrelate, Regularizer, SparsePhi, SparseTheta, ThetaTerms
 from tests import planted
 from tests.models.test_artm import TEXTS
@@ -65,21 +64,6 @@ def test_an_interrupted_fit_resumes_from_its_checkpoint(way, passes_left, tmp_pa
     assert (model.history_, model.scores_) == (rows, scores)
 
 
-@pytest.mark.parametrize(
-    "values",
-    [
-        np.arange(6.0).reshape(2, 3).T,
-        np.zeros((0, 4), ">u2"),
-        np.array(["ab", "я"]),
-        np.ones(1, "M8[s]"),
-        True,
-    ],
-)
-def test_an_array_opens_as_numpy_saved_it(values, tmp_path):
-    np.save(tmp_path / "a.npy", values)
-    np.testing.assert_array_equal(map_array(str(tmp_path / "a.npy")), values, strict=True)
-
-
 def test_a_loaded_model_needs_its_folder_no_more(tmp_path):
     model = ARTM(2, max_passes=3).fit(TEXTS)
     model.save(tmp_path / "m")
@@ -122,7 +106,7 @@ def test_saving_replaces_a_model_but_no_other_file(tmp_path):
         (lambda m: (m / "phi.npy").unlink(), "phi.npy is missing"),
         (lambda m: (m / "phi.npy").write_bytes((m / "phi.npy").read_bytes()[:-9]), "damaged"),
         (lambda m: (m / "n_wt.npy").write_bytes(b""), "damaged"),
-        (lambda m: (m / "theta_0.npy").write_bytes(b"x" * 500), "theta_0.npy is not a plain array"),
+        (lambda m: (m / "theta_0.npy").write_bytes(b"x" * 500), "damaged"),
         (lambda m: np.save(m / "phi.npy", np.ones((1, 2))), "has the shape"),
         (lambda m: np.save(m / "n_t.npy", np.array([None, None])), "damaged"),
         (lambda m: (m / "model.json").write_text("{"), "damaged"),
