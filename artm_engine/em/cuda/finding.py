@@ -11,7 +11,7 @@ from artm_engine.errors import SettingsError
 if TYPE_CHECKING:
     from artm_engine.em.cuda.card import Card
 
-INSTALL = "install the extra with: pip install 'artm-platform[cuda]' (Linux and Windows)"
+INSTALL = "install the extra with: pip install '.[cuda]' (Linux and Windows)"
 
 
 def find_card(most_resident: int | None = None) -> Card:

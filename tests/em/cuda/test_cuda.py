@@ -107,7 +107,7 @@ for hidden in ({"numba_cuda": None}, {}):
 @with_extra
 def test_without_the_extra_or_a_gpu_there_is_one_line_and_the_cpu_never_looks():
     no_extra, no_gpu = python("-c", WITHOUT, NUMBA_DISABLE_CUDA="1", NUMBA_ENABLE_CUDASIM="0").splitlines()
-    assert "artm-platform[cuda]" in no_extra and "needs an NVIDIA GPU" in no_gpu
+    assert ".[cuda]" in no_extra and "needs an NVIDIA GPU" in no_gpu
 
 
 class OwnDecorrelation(Decorrelate):
