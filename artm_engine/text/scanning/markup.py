@@ -39,6 +39,9 @@ _CLOSING = re.compile(r"</([a-zA-Z][\w:-]*+)>")
 _ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,31};|nbsp)")
 # As JSON and JavaScript write characters, which scraped text often keeps.
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})")
+_BACKSLASHED = re.compile(r"(?<!\S)[^\s\\]*+\\\S*+")
+# A backslash that starts no escape, or a folder called x64 or x86, marks a Windows path or a LaTeX formula.
+_IS_LITERAL = re.compile(rf"(?!{_ESCAPE.pattern})\\[^\Wnrt]|(?<!\\x..)\\x(?:64|86)\b").search
 _LINK_TARGET = re.compile(r"""\](?:\((?:[^\s()]|\([^\s()]*+\))++(?:\ "[^"\n]*+")?\)|\[[\w-]*+\](?!\[))""")
 _BBCODE = re.compile(
     r"\[/?(?:b|i|u|url|img|quote|code|color|size|font|list|spoiler|center)(?:=[^\[\]\n]*+)?\]", re.IGNORECASE
@@ -51,9 +54,9 @@ def blank_markup(text: str) -> tuple[str, int]:
     pieces = 0
     if "&" in text:
         text, pieces = _ENTITY.subn(_character, text)
-    if "\\" in text:
-        text, n = _ESCAPE.subn(_escaped, text)
-        pieces += n
+    if "\\" in text and (n := len(_ESCAPE.findall(text))):
+        text = _BACKSLASHED.sub(_unescaped, text)
+        pieces += n - len(_ESCAPE.findall(text))
     if "<" in text and _TAG.search(text):
         # A bare <name> may be a ticker or a type. It is a tag if HTML has it, or if the text closes it.
         closed = set(_CLOSING.findall(text))
@@ -82,6 +85,10 @@ def _character(entity: re.Match[str]) -> str:
     name, width = entity[1], len(entity[0])
     character = (html.unescape(f"&{name}") or " ") if name[0] == "#" else html5.get(name)
     return entity[0] if character is None else _padded(character, width)
+
+
+def _unescaped(stretch: re.Match[str]) -> str:
+    return stretch[0] if _IS_LITERAL(stretch[0]) else _ESCAPE.sub(_escaped, stretch[0])
 
 
 def _escaped(escape: re.Match[str]) -> str:
