@@ -17,6 +17,7 @@ Row = tuple[int, list[str]]
 
 _YEAR = re.compile(r"(19|20)\d\d")
 _NUMERIC = re.compile(r"[-+]?\d[\d\s.,:/T-]*")
+_TOTAL = re.compile(r"((grand )?totals?|(общий )?итого?|всего|gesamt|summe):?", re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -62,6 +63,7 @@ def records(
     # A short row is taken for one that leaves out empty cells only if it reaches the text.
     needed = max(map(names.index, columns.roles(names).text or names[:2])) + 1
     titles = skipped = short = 0
+    last: Record | None = None
     for line, cells in rows:
         if line < header.line:
             titles += _filled(cells) > 0
@@ -81,13 +83,30 @@ def records(
             values = dict(
                 zip(names, [cell or None for cell in cells] if "" in cells else cells, strict=False)
             )
-            yield line, sum(map(len, cells)), values
+            if last:
+                yield last
+            last = line, sum(map(len, cells)), values
+    if last and _is_totals(last[2], columns.roles(names).id):
+        notes.append(tally("Skipped {} of totals under the table.", 1, "row"))
+    elif last:
+        yield last
     if titles:
         notes.append(tally("Skipped {} above the table.", titles, "line"))
     if skipped:
         notes.append(tally("Skipped {} with nothing but blanks or the header again.", skipped, "row"))
     if short:
         notes.append(tally("Filled in empty cells at the end of {}.", short, "short row"))
+
+
+def _is_totals(row: dict[str, str | None], id_column: str | None) -> bool:
+    """Whether it has a word such as Total, then figures alone, and no id but that word."""
+    filled = {name: text for name, cell in row.items() if (text := (cell or "").strip())}
+    label, *figures = filled.values() or [""]
+    return (
+        bool(_TOTAL.fullmatch(label) and figures)
+        and filled.get(id_column or "", label) == label
+        and all(_NUMERIC.fullmatch(cell.strip("$€£₽% ")) for cell in figures)
+    )
 
 
 def _filled(cells: list[str]) -> int:
