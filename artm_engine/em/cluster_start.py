@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable
 from typing import Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Weighting, make_blocks, weighted_counts, word_weights
@@ -148,10 +149,15 @@ def _count_clusters(state: State, sample: Corpus, n_topics: int, seed: int, work
     np.add.at(state.n_wt.reshape(-1), cells, matrix.data)
 
 
+def document_sizes(corpus: Corpus) -> NDArray[np.int64]:
+    """Each document's non-zeros."""
+    return np.concatenate([np.diff(batch.indptr) for batch in corpus.batches])
+
+
 def sample_documents(corpus: Corpus, rng: np.random.Generator, share: float = 1.0) -> Corpus:
     """The documents that are not empty, or as many as `share` of the limits allows."""
     n_documents, n_nonzeros = int(share * MAX_DOCUMENTS), share * MAX_NONZEROS
-    sizes = np.concatenate([np.diff(batch.indptr) for batch in corpus.batches])
+    sizes = document_sizes(corpus)
     if sizes.all() and len(sizes) <= n_documents and sizes.sum() <= n_nonzeros:
         return corpus
     rows = rng.permutation(np.flatnonzero(sizes))[:n_documents]

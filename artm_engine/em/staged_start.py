@@ -15,6 +15,7 @@ from artm_engine.em.cluster_start import (
     Counted,
     Once,
     always,
+    document_sizes,
     k_means_start,
     plain_state,
     start_from,
@@ -28,6 +29,8 @@ from artm_engine.em.workers import Workers
 
 # The first sample's non-zeros. The sizes and the work below are in first samples.
 SMALLEST_SAMPLE, SAMPLE_A_TOPIC = 1_000_000, 10_000
+# However long they are, a few documents miss the smaller subjects.
+DOCUMENTS_A_TOPIC = 20
 LARGE = 2
 # Each sample is this many times the last.
 GROWTH = 3
@@ -38,22 +41,22 @@ DOUBT = 3
 SHARED = 0.002
 
 
-def first_sample(n_topics: int) -> int:
-    return max(SMALLEST_SAMPLE, SAMPLE_A_TOPIC * n_topics)
+def first_sample(corpus: Corpus, n_topics: int) -> int:
+    mean_size = corpus.n_nonzeros // max(1, int(np.count_nonzero(document_sizes(corpus))))
+    return max(SMALLEST_SAMPLE, n_topics * max(SAMPLE_A_TOPIC, DOCUMENTS_A_TOPIC * mean_size))
 
 
-def is_large(n_nonzeros: int, n_topics: int) -> bool:
-    return n_nonzeros > LARGE * first_sample(n_topics)
+def is_large(n_nonzeros: int, first: int) -> bool:
+    return n_nonzeros > LARGE * first
 
 
-def passes_over(n_nonzeros: int, n_topics: int) -> int:
+def passes_over(n_nonzeros: int, first: int) -> int:
     """For a large collection. They grow without bound towards the usual fit's sizes, so there is no step."""
-    return max(FEWEST_PASSES, round(FINAL_WORK / (n_nonzeros / first_sample(n_topics) - LARGE)))
+    return max(FEWEST_PASSES, round(FINAL_WORK / (n_nonzeros / first - LARGE)))
 
 
-def stages(n_nonzeros: int, n_topics: int) -> list[tuple[float, int, int]]:
+def stages(n_nonzeros: int, first: int, n_topics: int) -> list[tuple[float, int, int]]:
     """Each sample's non-zeros, topics and passes. The spare topics dwindle as the samples near the whole."""
-    first = first_sample(n_topics)
     steps = math.log(n_nonzeros / first, GROWTH)
     later = [
         (n_nonzeros / GROWTH**k, math.ceil(n_topics * SPARE ** (k / steps)))
@@ -67,9 +70,9 @@ def stages(n_nonzeros: int, n_topics: int) -> list[tuple[float, int, int]]:
 
 def staged_start(state: State, corpus: Corpus, seed: int, workers: Workers, once: Once = always) -> None:
     def count(rng: np.random.Generator) -> Counted:
-        sizes = np.concatenate([np.diff(batch.indptr) for batch in corpus.batches])
+        sizes, first = document_sizes(corpus), first_sample(corpus, state.n_topics)
         rows = rng.permutation(np.flatnonzero(sizes))
-        reached, plan = sizes[rows].cumsum(), stages(corpus.n_nonzeros, state.n_topics)
+        reached, plan = sizes[rows].cumsum(), stages(corpus.n_nonzeros, first, state.n_topics)
         kept = [width for _, width, _ in plan[1:]] + [state.n_topics]
         counts = None
         for (size, width, n_passes), n_kept in zip(plan, kept, strict=True):
@@ -95,7 +98,9 @@ def _extended(counts: Floats, corpus: Corpus, state: State) -> Floats:
     """
     n_w = weighted_counts(corpus, state.weighting.modalities).astype(np.float32)[:, None]
     n_t = counts.sum(axis=0, dtype=np.float64)
-    doubt = (DOUBT * n_t / n_t.sum()).astype(np.float32)
+    # Fractional counts, such as shares of a document, would drown in whole ones.
+    one = min(1, corpus.word_counts.sum() / corpus.n_nonzeros)
+    doubt = (DOUBT * one * n_t / n_t.sum()).astype(np.float32)
     for rows in pieces(counts):
         part = counts[rows]
         part += doubt

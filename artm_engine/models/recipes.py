@@ -7,7 +7,7 @@ from typing import Any
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
-from artm_engine.em.staged_start import is_large, passes_over
+from artm_engine.em.staged_start import first_sample, is_large, passes_over
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.settings import USUAL_TOPICS, ModelSettings
@@ -177,7 +177,7 @@ def _choose_regularizers(chosen: dict[str, Any], given: dict[str, Any], corpus: 
 
 def _choose_for_size(chosen: dict[str, Any], given: dict[str, Any], corpus: Corpus) -> None:
     """The stages train without regularizers, so a fit that has any needs all its own passes."""
-    size = corpus.n_nonzeros, chosen["n_topics"]
+    size = corpus.n_nonzeros, first_sample(corpus, chosen["n_topics"])
     is_plain = chosen["algorithm"] == "collapsed" and not chosen["regularizers"]
     if not (is_plain and is_large(*size)):
         return

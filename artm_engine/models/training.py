@@ -68,7 +68,7 @@ class Training:
         state, progress = fitted.state, fitted.progress
         progress.job = job
         if progress.last_pass is None:
-            self._advance(fitted, training, settings.max_passes, held_out)
+            self._advance(fitted, training, fitted.settings.max_passes, held_out)
             if held_out:
                 conclude(fitted, training, self.workers)
                 progress.scores = fitted.held_out_scores(held_out, self.workers)

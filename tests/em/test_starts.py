@@ -54,12 +54,14 @@ def test_unpacking_some_documents_gives_their_rows_of_the_whole():
 
 @pytest.mark.parametrize("n_topics", [1, 100, 1000])
 def test_the_work_has_no_step_as_a_collection_grows(n_topics):
-    def work(size):
-        passes = min(300, staged_start.passes_over(size, n_topics))
-        return size * n_topics * passes + np.prod(staged_start.stages(size, n_topics), axis=1).sum()
+    first = staged_start.first_sample(Corpus.from_matrix(np.ones((1, 1))), n_topics)
 
-    sizes = staged_start.first_sample(n_topics) * np.geomspace(staged_start.LARGE + 1e-3, 1e4, 2000)
-    assert staged_start.passes_over(sizes[0], n_topics) > 300
+    def work(size):
+        passes = min(300, staged_start.passes_over(size, first))
+        return size * n_topics * passes + np.prod(staged_start.stages(size, first, n_topics), axis=1).sum()
+
+    sizes = first * np.geomspace(staged_start.LARGE + 1e-3, 1e4, 2000)
+    assert staged_start.passes_over(sizes[0], first) > 300
     assert np.abs(np.diff(np.log([work(size) for size in sizes]))).max() < 0.25
 
 
@@ -76,3 +78,12 @@ def test_stages_find_the_planted_topics_across_batches(monkeypatch, first_sample
 @pytest.mark.parametrize("X", [np.ones((1, 1)), np.ones((50, 3)), np.array([[0, 0], [2, 1e-9]])])
 def test_stages_take_tiny_collections(X):
     assert np.allclose(ARTM(3, init="stages", n_background=1).fit(X).transform(X).sum(axis=1), 1)
+
+
+def test_stages_extend_fractional_counts_alike_at_any_scale():
+    def extended(scale):
+        corpus = Corpus.from_matrix(scale * np.ones((9, 2)))
+        state = cluster_start.plain_state(corpus, 2, Weighting({}, None))
+        return staged_start._extended(scale * 3 * np.eye(2, dtype=np.float32), corpus, state) / scale
+
+    assert np.allclose(extended(0.001), extended(1))

@@ -123,6 +123,20 @@ def test_a_large_corpus_is_fitted_in_stages_and_loses_little(large):
     assert np.array_equal(ARTM(5, n_jobs=2).fit(CORPUS).phi_, staged.phi_)
 
 
+def test_a_sample_is_not_used_if_it_would_have_few_documents_for_a_topic(large):
+    padded = Corpus.from_matrix(np.vstack([COUNTS[:1200], 0 * COUNTS]))
+    assert resolve(ModelSettings(n_topics=5), padded).init == "stages"
+    assert resolve(ModelSettings(n_topics=40), padded).init == "clusters"
+
+
+def test_the_passes_go_by_the_number_that_auto_chose(large, monkeypatch):
+    monkeypatch.setattr(staged_start, "SAMPLE_A_TOPIC", CORPUS.n_nonzeros // 8)
+    monkeypatch.setattr(staged_start, "FINAL_WORK", 1)
+    model = ARTM("auto", n_jobs=1).fit(CORPUS)
+    assert model.settings_.init == "clusters"
+    assert model.converged_
+
+
 @pytest.mark.parametrize(
     "options", [{"recipe": "fast"}, {"recipe": "plsa"}, {"n_background": 1}, {"levels": [2, 5]}]
 )
