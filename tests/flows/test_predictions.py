@@ -54,8 +54,9 @@ def test_an_edit_remakes_or_removes_every_extensions_tables(artm, files):
     assert len(pl.read_parquet(files / "out" / "theta-levels.parquet")) == len(TRAINING)
     assert "level1_name" in pl.read_csv(files / "out" / "documents.csv").columns
     assert "First" in (files / "out" / "events.csv").read_text("utf-8")
-    assert not (files / "out" / "authors.csv").exists()
+    assert (files / "out" / "authors.csv").exists()
     artm("edit", "out", "--ban", "boat", "--out", "out")
+    assert not (files / "out" / "authors.csv").exists()
     assert (files / "out" / "trends.csv").exists() and not (files / "out" / "theta-levels.parquet").exists()
 
 

@@ -63,11 +63,11 @@ def names_in(
     if (modality := modality_named(corpus, column)) is None:
         return pl.DataFrame(schema={"row": pl.UInt32, "value": pl.String, "weight": pl.Float64})
     counts = counts_of(corpus, modality).tocoo()
-    found = {"row": counts.row.astype(np.uint32), "value": tokens_of(corpus, modality).gather(counts.col)}
+    found = {"row": counts.row.astype(np.uint32), "value": spellings_of(corpus, modality).gather(counts.col)}
     return pl.DataFrame(found | {"weight": counts.data.astype(np.float64)})
 
 
-def tokens_of(corpus: Corpus, modality: str) -> pl.Series:
+def spellings_of(corpus: Corpus, modality: str) -> pl.Series:
     """As the documents spell them: the tokens of authors and labels are in lower case."""
     vocabulary = corpus.vocabulary
     return pl.Series("value", list(vocabulary.labels[vocabulary.modalities[modality]]), pl.String)
