@@ -7,7 +7,6 @@ from artm_engine.corpus.columns.base import ColumnModality, Counted
 from artm_engine.corpus.columns.citations import counted_names
 from artm_engine.corpus.graphs.names import places_in, spelled, split_names
 from artm_engine.corpus.graphs.sphere import GAZETTEER, Points, checked_points
-from artm_engine.corpus.vocabulary import Vocabulary
 
 # The token of a geotag that came with its coordinates. It tells one Alexandria from another.
 LOCATED = r"^(?<name>.*) @(?<lat>-?[\d.]+),(?<lon>-?[\d.]+)$"
@@ -46,9 +45,8 @@ def read_geotags(values: pl.Series, separator: str | None) -> pl.DataFrame:
     return pairs.select("row", "label", value=token).unique(maintain_order=True)
 
 
-def locate(vocabulary: Vocabulary, modality: str, gazetteer: pl.DataFrame | None) -> Points:
+def locate(tokens: pl.Series, gazetteer: pl.DataFrame | None) -> Points:
     """Each geotag's own coordinates, or else those listed under its name in any letter case."""
-    tokens = pl.Series(list(vocabulary.tokens[vocabulary.modalities[modality]]), dtype=pl.String)
     own = tokens.str.extract_groups(LOCATED).struct.unnest()
     points: Points = own.select(pl.col("lat", "lon").cast(pl.Float64, strict=False)).to_numpy()
     if gazetteer is None:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from artm_engine.corpus.answers import counts_of, modality_named
+from artm_engine.corpus.columns.classes import Classes
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.text.cells import find, read_values
 
@@ -63,14 +64,16 @@ def names_in(
     if (modality := modality_named(corpus, column)) is None:
         return pl.DataFrame(schema={"row": pl.UInt32, "value": pl.String, "weight": pl.Float64})
     counts = counts_of(corpus, modality).tocoo()
-    found = {"row": counts.row.astype(np.uint32), "value": spellings_of(corpus, modality).gather(counts.col)}
+    found = {"row": counts.row.astype(np.uint32), "value": tokens_of(corpus, modality).gather(counts.col)}
     return pl.DataFrame(found | {"weight": counts.data.astype(np.float64)})
 
 
-def spellings_of(corpus: Corpus, modality: str) -> pl.Series:
-    """As the documents spell them: the tokens of authors and labels are in lower case."""
+def tokens_of(corpus: Corpus, modality: str) -> pl.Series:
+    """The tokens of authors and labels are in lower case, so for those it gives the documents' spelling."""
     vocabulary = corpus.vocabulary
-    return pl.Series("value", list(vocabulary.labels[vocabulary.modalities[modality]]), pl.String)
+    folded = any(isinstance(each, Classes) and each.column == modality for each in corpus.encoder.columns)
+    names = vocabulary.labels if folded else vocabulary.tokens
+    return pl.Series("value", list(names[vocabulary.modalities[modality]]), pl.String)
 
 
 def places_in(names: pl.Series, among: pl.Series) -> pl.Series:

@@ -10,7 +10,7 @@ import polars as pl
 
 from artm_engine.corpus.answers import modality_named
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.graphs.names import places_in, spellings_of
+from artm_engine.corpus.graphs.names import places_in, tokens_of
 from artm_engine.corpus.graphs.network import Sparse
 from artm_engine.em.hooks import ratio
 from artm_engine.em.simd import Floats
@@ -62,7 +62,7 @@ class Influence:
         else:
             p = groups @ everyone
             p *= ratio(1, p.sum(axis=1, keepdims=True)).astype(np.float32)
-        cited = spellings_of(corpus, modality) if modality else names
+        cited = tokens_of(corpus, modality) if modality else names
         return cls(model, names, weights, p, len(corpus) * (groups is None), modality, cited)
 
     def by_topic(self, most: int = 20) -> pl.DataFrame:

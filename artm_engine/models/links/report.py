@@ -5,7 +5,7 @@ import polars as pl
 
 from artm_engine.corpus.columns.geotags import locate
 from artm_engine.corpus.corpus import Corpus
-from artm_engine.corpus.graphs.names import spellings_of
+from artm_engine.corpus.graphs.names import tokens_of
 from artm_engine.corpus.graphs.network import MOST_SHARED, Records
 from artm_engine.em.state import State
 from artm_engine.errors import InputError
@@ -24,7 +24,7 @@ def remarks(graph: OnGraph, state: State, corpus: Corpus) -> list[str]:
     if isinstance(graph, Geography) and (n := int(np.isnan(graph.points(corpus)[:, 0]).sum())):
         return [f"Found no coordinates for {counted(n, 'document')}."]
     if isinstance(graph, GeographyPhi):
-        tokens = spellings_of(corpus, graph.modality(corpus) or "")
+        tokens = tokens_of(corpus, graph.modality(corpus) or "")
         if len(lost := tokens.filter(np.isnan(locate(tokens, graph.gazetteer(state))[:, 0]))):
             return [f"Found no coordinates for {counted(len(lost), 'geotag')}: {_some(lost)}."]
     return []

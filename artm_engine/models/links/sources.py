@@ -7,6 +7,7 @@ import numpy as np
 from artm_engine.corpus.answers import modality_named
 from artm_engine.corpus.columns.geotags import locate
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.corpus.graphs.names import tokens_of
 from artm_engine.corpus.graphs.sphere import Points, usual_radius
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.declaration import kind_of
@@ -84,7 +85,7 @@ def completed(graph: Any, settings: ModelSettings) -> Any:
 def points_of(graph: Geography | GeographyPhi, corpus: Corpus) -> Points:
     if isinstance(graph, Geography):
         return graph.points(corpus)
-    return locate(corpus.vocabulary, modality_named(corpus, graph.geotags) or "", graph.gazetteer(None))
+    return locate(tokens_of(corpus, modality_named(corpus, graph.geotags) or ""), graph.gazetteer(None))
 
 
 def measured(graph: OnGraph, corpus: Corpus) -> OnGraph | None:

@@ -78,8 +78,9 @@ class GeographyPhi(Located, OnPhi):
 
     def among_tokens(self, state: State, corpus: Corpus, modality: str) -> Neighbours:
         from artm_engine.corpus.columns.geotags import locate
+        from artm_engine.corpus.graphs.names import tokens_of
 
-        return self.around(locate(corpus.vocabulary, modality, self.gazetteer(state)))
+        return self.around(locate(tokens_of(corpus, modality), self.gazetteer(state)))
 
     def kept(self, state: State, corpus: Corpus) -> dict[str, Learned]:
         return {} if (places := self.gazetteer(state)) is None else {self.slot: packed(places)}

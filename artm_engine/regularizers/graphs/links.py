@@ -75,11 +75,11 @@ class _OnTokens(Linked):
         return modality_named(corpus, self.vertices or "id")
 
     def among_tokens(self, state: State, corpus: Corpus, modality: str) -> Neighbours:
-        from artm_engine.corpus.graphs.names import places_in, spellings_of
+        from artm_engine.corpus.graphs.names import places_in, tokens_of
         from artm_engine.corpus.graphs.network import sparse
 
         records = self.gather(corpus, stored_records(state, self.slot), True)
-        graph, tokens = self.neighbours(records), spellings_of(corpus, modality)
+        graph, tokens = self.neighbours(records), tokens_of(corpus, modality)
         names = self.linking.vertices_of(records)[0] if self.vertices else records.documents["id"]
         rows = names.to_frame().with_row_index()["index"]
         own = sparse(places_in(names, tokens), rows, None, (len(tokens), len(names)))
