@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +51,11 @@ class Block:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def longest(self) -> int:
+        """The most non-zeros in a document."""
+        return int(np.diff(self.by_document.indptr).max(initial=0))
 
 
 class Part(NamedTuple):

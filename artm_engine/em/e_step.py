@@ -13,7 +13,7 @@ from artm_engine.em.blocks import Block, Part
 from artm_engine.em.device import CardWorkers
 from artm_engine.em.e_kernels import Addend, Cuts, count_words, update_documents
 from artm_engine.em.hooks import Active, Memos, Regularization, ThetaTerms, ThetaView, ratio
-from artm_engine.em.panels import Panel, make_panel
+from artm_engine.em.panels import workspace
 from artm_engine.em.row_sums import BUFFER_ROWS, Half
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.slots import layout
@@ -97,7 +97,7 @@ class EStep:
                 update_documents,
                 cuts,
                 *(half, block.lengths, steps, restart, addend, bool(parts or state.alpha), priors, *outcome),
-                own=partial(self._buffer_and_panel, block, 1 if self.collapsed else steps),
+                own=partial(workspace, state.width, block.longest, 1 if self.collapsed else steps),
             )
             n_passes -= steps
         return outcome
@@ -137,9 +137,6 @@ class EStep:
 
     def _buffer(self) -> Floats:
         return zeros(BUFFER_ROWS, self.state.width)
-
-    def _buffer_and_panel(self, block: Block, n_passes: int) -> tuple[Floats, Panel]:
-        return self._buffer(), make_panel(block.by_document, self.state.width, n_passes)
 
     def _shares(self, block: Block) -> tuple[Floats, Floats, Floats]:
         """A token's share by document, word and topic."""

@@ -4,6 +4,8 @@ Scattered rows compete for the same lines of the cache, and are padded to whole 
 end to end, and may be padded only to a quad. Sizes are in floats.
 """
 
+from functools import lru_cache
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 from artm_engine.em.formulas import token_ratio
 from artm_engine.em.groups import GROUP
 from artm_engine.em.panel_groups import QUAD, group_size, panel_copy, panel_step, panel_values, take_quads
-from artm_engine.em.row_sums import TILE_FLOATS, TILE_ROWS, Half, Rows
+from artm_engine.em.row_sums import BUFFER_ROWS, TILE_FLOATS, TILE_ROWS, Half
 from artm_engine.em.simd import ALIGNMENT, Floats, empty, moved, padded, prefetch, row, store, zeros
 from artm_engine.em.vector_ir import LANES
 from artm_engine.jit import inlined, kernel
@@ -52,14 +54,20 @@ class Tile(NamedTuple):
     in_quads: bool
 
 
-def make_panel(counts: Rows, n_topics: int, n_passes: int) -> Panel:
-    width, size = padded(n_topics), 0
-    if n_passes >= FEWEST_PASSES:
-        longest = int((counts.indptr[1:] - counts.indptr[:-1]).max(initial=0))
-        size = max(TILE_FLOATS, min((longest + LANES) * width, LARGEST_PANEL))
-    n = size // (GROUP * n_topics)
-    sums = zeros(TILE_ROWS if size and LANES * n_topics <= LARGEST_GROUP else 0, LANES // QUAD * width)
-    return Panel(empty(1, size), np.empty(n, np.uint32), np.empty(n, np.uint64), sums, n_topics)
+def workspace(n_topics: int, longest: int, n_passes: int) -> tuple[Floats, Panel]:
+    """This thread's buffer for `sum_tile`, and its panel, for documents of up to `longest` non-zeros."""
+    needed = (longest + LANES) * padded(n_topics)
+    size = max(TILE_FLOATS, min(1 << needed.bit_length(), LARGEST_PANEL))
+    return _workspace(get_ident(), n_topics, size if n_passes >= FEWEST_PASSES else 0)
+
+
+# Making one takes as long as the passes over a short document. Kernels leave its sums at zero.
+@lru_cache(8)
+def _workspace(thread: int, n_topics: int, size: int) -> tuple[Floats, Panel]:
+    n, has_quads = size // (GROUP * n_topics), size and LANES * n_topics <= LARGEST_GROUP
+    sums = zeros(TILE_ROWS if has_quads else 0, LANES // QUAD * padded(n_topics))
+    panel = Panel(empty(1, size), np.empty(n, np.uint32), np.empty(n, np.uint64), sums, n_topics)
+    return zeros(BUFFER_ROWS, n_topics), panel
 
 
 @kernel

@@ -11,8 +11,8 @@ from artm_engine.em.blocks import weigh
 from artm_engine.em.e_kernels import Addend, Priors, update_documents
 from artm_engine.em.e_step import NO_SHARES, NOTHING
 from artm_engine.em.inference import Inference
-from artm_engine.em.panels import make_panel
-from artm_engine.em.row_sums import BUFFER_ROWS, Half
+from artm_engine.em.panels import workspace
+from artm_engine.em.row_sums import Half
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.simd import zeros
 from artm_engine.em.state import State
@@ -48,8 +48,7 @@ def infer_few(fitted: Fitted, X: Any) -> Inference | None:
         return None
     (addend, priors, scratch, pull), n = constants, batch.n_documents
     block = weigh(batch, np.arange(n), None, None, scratch)
-    memory, wiped = zeros(BUFFER_ROWS + n, state.width), np.zeros(n, np.bool_)
-    buffer, theta = memory[:BUFFER_ROWS], memory[BUFFER_ROWS:]
+    theta, wiped = zeros(n, state.width), np.zeros(n, np.bool_)
     n_passes = fitted.settings.inference_passes
     if pull:
         theta[:], addend = priors.start, addend._replace(a=zeros(n, state.width))
@@ -59,7 +58,7 @@ def infer_few(fitted: Fitted, X: Any) -> Inference | None:
         *(counter, np.array([0, n], np.int64)),
         Half(block.by_document, theta, state.phi, *NO_SHARES, NOTHING, np.zeros(0)),
         *(block.lengths, steps, not pull, addend, bool(state.alpha or pull), priors),
-        *(np.empty(n, np.float32), wiped, (buffer, make_panel(block.by_document, state.width, steps))),
+        *(np.empty(n, np.float32), wiped, workspace(state.width, len(batch.words), steps)),
     )
     for _ in range(0, n_passes, steps):
         if renew:

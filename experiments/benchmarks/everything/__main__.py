@@ -33,14 +33,12 @@ class Bench:
 
     def __init__(self, folder: Path, threads: int, stack: ExitStack) -> None:
         self.workload = cache(lambda size: Workload(size, folder / size, threads))
-        self._stack, self._warm = stack, set[tuple[str, str]]()
+        self._stack, self._warm = stack, set[str]()
         self._explorer, self._servers = cache(self._start_explorer), cache(self._start_servers)
 
     def measure(self, row: Row, interface: str) -> None:
         feature, x = FEATURES[row.feature], self.workload(row.size)
         if interface == "python":
-            if self._is_first(row, "python"):
-                feature.python(self.workload("small"))()
             row.python = interfaces.python(feature.python, x)
         elif interface == "peers":
             row.peer = min(peer(x) for peer in feature.peers)
@@ -48,7 +46,7 @@ class Bench:
             seconds = interfaces.http(feature.request, x, self._explorer(row.size))
             row.added[interface] = seconds - interfaces.python(feature.request.same, x)
         else:
-            if self._is_first(row, "job"):
+            if self._is_first(row):
                 interfaces.in_process(feature.command, self.workload("small"))
             if interface == "flow":
                 self._servers()
@@ -56,10 +54,10 @@ class Bench:
             seconds = interfaces.command_line(feature.command, x, track=interface == "flow")
             row.added[interface] = seconds - row.job
 
-    def _is_first(self, row: Row, way: str) -> bool:
-        """The first call compiles or loads kernels, so it is made on the small input and not timed."""
-        is_first = (row.feature, way) not in self._warm
-        self._warm.add((row.feature, way))
+    def _is_first(self, row: Row) -> bool:
+        """The first job compiles or loads kernels, so it is made on the small input and not timed."""
+        is_first = row.feature not in self._warm
+        self._warm.add(row.feature)
         return is_first
 
     def _start_explorer(self, size: str) -> HTTPConnection:

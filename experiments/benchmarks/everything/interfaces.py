@@ -24,7 +24,8 @@ ENOUGH_SECONDS, MOST_REPEATS = 0.3, 200
 
 
 def python(call: Call, x: Workload) -> float:
-    """The median of as many calls as start within `ENOUGH_SECONDS`."""
+    """The median of as many calls as start within `ENOUGH_SECONDS`, after one that loads what they need."""
+    call(x)()
     times: list[float] = []
     end = time.perf_counter() + ENOUGH_SECONDS
     while not times or (len(times) < MOST_REPEATS and time.perf_counter() < end):
