@@ -17,13 +17,15 @@ from artm_engine.em.formulas import LARGEST_RATIO, fixed_addend, smoothed, varyi
 from artm_engine.em.groups import GROUP
 from artm_engine.em.panels import Panel, plan_tile, sum_panel
 from artm_engine.em.row_sums import Half, Rows, end_of_tile, sum_tile
-from artm_engine.em.simd import Floats, above, load, row, store, total, zero
+from artm_engine.em.simd import Floats, above, count_up_to, load, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
 from artm_engine.jit import inlined, kernel
 
 # Smaller probabilities become zero, so that a product of two is never denormal, which is very slow.
 SMALLEST = 1e-16
+# Between passes θ_d is divided by n_d, or by this if n_d is less.
+SHORTEST = np.float32(1e-9)
 
 Cuts = NDArray[np.int64]
 
@@ -88,10 +90,12 @@ def update_documents(
                 else:
                     sum_tile(half, first, last, buffer)
                 is_last = done == n_passes - 1
-                if regularized or is_last:
+                if is_last or len(addend.b):
                     _normalise(theta, first, last, buffer, rules, is_last)
+                elif regularized:
+                    _scale(theta, first, last, buffer, rules, np.bool_(True))
                 else:
-                    _scale(theta, first, last, buffer, lengths)
+                    _scale(theta, first, last, buffer, rules, np.bool_(False))
             for d in range(first, last):
                 used = zero()
                 for t in range(0, width, LANES):
@@ -101,13 +105,24 @@ def update_documents(
 
 
 @inlined
-def _scale(theta: Floats, first: int, last: int, buffer: Floats, lengths: Floats) -> None:
-    """Between plain passes. The next does not depend on the sum of θ_d, so n_d can stand for it."""
+def _scale(theta: Floats, first: int, last: int, buffer: Floats, rules: Any, regularized: np.bool_) -> None:
+    """Between passes. Without b_td the next does not depend on the sum of θ_d, so n_d can stand for that."""
+    lengths, (a, e, _, _), _, priors, wiped = rules
+    alpha, n_td, width = row(priors.alpha, 0), row(buffer, 0), theta.shape[1]
     for d in range(first, last):
-        theta_d, sums, scale = row(theta, d), row(buffer, GROUP + d - first), np.float32(1) / lengths[d]
-        for t in range(0, theta.shape[1], LANES):
-            store(theta_d, t, above(load(theta_d, t) * load(sums, t) * scale, SMALLEST))
+        theta_d, sums, n_d = row(theta, d), row(buffer, GROUP + d - first), lengths[np.uint64(d)]
+        a_d, e_d, kept, scale = _row_for(a, d), _row_for(e, d), zero(), np.float32(1) / max(n_d, SHORTEST)
+        for t in range(0, width, LANES):
+            n = load(theta_d, t) * load(sums, t)
+            if regularized:
+                store(n_td, t, n)
+                n = smoothed(n + fixed_addend(load(a_d, t), load(e_d, t), n_d), load(alpha, t))
+                kept += n
+            store(theta_d, t, above(n * scale, SMALLEST))
             store(sums, t, zero())
+        if regularized and count_up_to(kept, zero()) == LANES:
+            wiped[d] = n_d > 0
+            _rescue(theta_d, n_td, row(priors.empty, 0), width)
 
 
 @inlined

@@ -236,6 +236,7 @@ class Regularization:
 
     def __init__(self, regularizers: Sequence[Regularizer], n_topics: int, n_background: int) -> None:
         self._bound = [(each, each.topic_mask(n_topics, n_background)) for each in regularizers]
+        self._by_hook: dict[str, list[tuple[Regularizer, Floats]]] = {}
         self.regularizers = regularizers
         self.last_change = max((each.last_change for each in regularizers), default=0)
         self._shape = n_topics, n_background
@@ -250,9 +251,12 @@ class Regularization:
         return Regularization(others, *self._shape)
 
     def active(self, hook: str, passes_done: int) -> Iterator[Active]:
-        for regularizer, topics in self._bound:
-            if (call := getattr(regularizer, hook, None)) and (tau := regularizer.tau_at(passes_done)):
-                yield Active(call, regularizer, tau, topics)
+        if hook not in self._by_hook:
+            # Asking a pydantic model for what it lacks is slow, and a pass asks often.
+            self._by_hook[hook] = [pair for pair in self._bound if getattr(pair[0], hook, None)]
+        for regularizer, topics in self._by_hook[hook]:
+            if tau := regularizer.tau_at(passes_done):
+                yield Active(getattr(regularizer, hook), regularizer, tau, topics)
 
     def having(self, hook: str) -> list[Callable[[Any], Any]]:
         """This hook of each regularizer that has it, whatever its τ."""
