@@ -75,6 +75,8 @@ def update_documents(
     """
     (buffer, panel), theta, width = own, half.x, half.x.shape[1]
     rules = lengths, addend, regularized, priors, wiped
+    # Only b_td and the collapsed E-step depend on the sum of θ_d.
+    needs_sum = len(addend.b) > 0 or len(half.x_shares) > 0
     for chunk in claimed(counter, len(cuts) - 1):
         first = cuts[chunk]
         while first < cuts[chunk + 1]:
@@ -90,7 +92,7 @@ def update_documents(
                 else:
                     sum_tile(half, first, last, buffer)
                 is_last = done == n_passes - 1
-                if is_last or len(addend.b):
+                if is_last or needs_sum:
                     _normalise(theta, first, last, buffer, rules, is_last)
                 elif regularized:
                     _scale(theta, first, last, buffer, rules, np.bool_(True))
@@ -106,7 +108,7 @@ def update_documents(
 
 @inlined
 def _scale(theta: Floats, first: int, last: int, buffer: Floats, rules: Any, regularized: np.bool_) -> None:
-    """Between passes. Without b_td the next does not depend on the sum of θ_d, so n_d can stand for that."""
+    """As `_normalise`, between passes that do not depend on the sum of θ_d, for which n_d then stands."""
     lengths, (a, e, _, _), _, priors, wiped = rules
     alpha, n_td, width = row(priors.alpha, 0), row(buffer, 0), theta.shape[1]
     for d in range(first, last):

@@ -1,8 +1,15 @@
 import numpy as np
 import pytest
 
-from artm_engine import ARTM
+from artm_engine import ARTM, Corpus
 from artm_engine.em import panels
+from artm_engine.em.blocks import cut, make_blocks
+from artm_engine.em.e_step import EStep
+from artm_engine.em.hooks import Regularization
+from artm_engine.em.inference import uniform_theta
+from artm_engine.em.scratch import Scratch
+from artm_engine.em.workers import Workers
+from artm_engine.regularizers.base import Regularizer
 from tests.reference import COLD, e_step
 
 
@@ -44,3 +51,21 @@ def test_theta_does_not_depend_on_the_other_documents(counts, n_topics):
     model = fitted(counts, n_topics, 10)
     alone = np.vstack([model.transform(document[None]) for document in counts])
     np.testing.assert_array_equal(alone, model.transform(counts))
+
+
+@pytest.mark.parametrize("collapsed", [False, True])
+@pytest.mark.parametrize(
+    ("alpha", "regularizers"),
+    [(0, []), (0.5, []), (0, [{"kind": "sparse_theta", "tau": 3, "relative": False}])],
+)
+def test_passes_in_one_call_give_what_they_give_one_by_one(counts, collapsed, alpha, regularizers):
+    corpus = Corpus.from_matrix(counts)
+    state = ARTM(5, recipe="long-texts", alpha=alpha, max_passes=2).fit(corpus).fitted_.state
+    bound = Regularization([Regularizer.build(each) for each in regularizers], 5, 0)
+    step = EStep(state, bound, corpus, Workers(1), training=True, collapsed=collapsed)
+    block = next(make_blocks(corpus, state.weighting, Scratch()))
+    cuts, together, apart = cut(block.by_document, 16), *(uniform_theta(len(block), 5) for _ in range(2))
+    step.fit_theta(block, cuts, together, 5, restart=False)
+    for _ in range(5):
+        step.fit_theta(block, cuts, apart, 1, restart=False)
+    np.testing.assert_allclose(together, apart, atol=1e-5)
