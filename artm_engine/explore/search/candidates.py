@@ -13,7 +13,7 @@ from artm_engine.jit import kernel
 
 CANDIDATES = 400
 # The most postings to read for one set of words, and for one of topics. They grow past a million documents.
-WORD_POSTINGS, TOPIC_POSTINGS = 1_500_000, 500_000
+WORD_POSTINGS, TOPIC_POSTINGS = 3_000_000, 1_000_000
 # The rough scores are looked through in about this many blocks.
 BLOCKS = 4096
 BARRED, LEAST = np.float32(-1e30), np.float32(1e-30)
