@@ -45,7 +45,9 @@ class Candidates:
         self.topics = (self.topics + weights).astype(np.float32)
         columns = weights.nonzero()[0]
         lists = Weighted(columns, weights[columns].astype(np.float64))
-        self._read(lists, self._shelf.topic_frequencies, TOPIC_POSTINGS, topics=True)
+        # With no words to propose documents, the topics get their postings too.
+        budget = TOPIC_POSTINGS + WORD_POSTINGS * (not len(self.words.terms))
+        self._read(lists, self._shelf.topic_frequencies, budget, topics=True)
 
     def divide(self, divisor: float) -> None:
         """Scale the query as it stands."""
