@@ -1,6 +1,6 @@
 """The E-step over one block, for training and inference alike."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple, TypeVar, cast
@@ -17,13 +17,15 @@ from artm_engine.em.panels import workspace
 from artm_engine.em.row_sums import BUFFER_ROWS, Half
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.slots import layout
-from artm_engine.em.slots.step import SlotStep, word_and_topic_shares
+from artm_engine.em.slots.step import SlotStep
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
-from artm_engine.em.theta_priors import priors_of
+from artm_engine.em.theta_addend import Answers, Parts, Summed, summed
+from artm_engine.em.theta_priors import priors_of, word_and_topic_shares
 from artm_engine.em.workers import Workers
 
 T = TypeVar("T")
+Shares = tuple[Floats, Floats, Floats]
 
 NOTHING = np.zeros(0, np.float32)
 NO_SHARES = NOTHING, NOTHING, zeros(0, 1)
@@ -48,6 +50,8 @@ class EStep:
     whole: Corpus | None = None
     """If `corpus` is a held-out half: the whole documents, for what a model takes as given, like authors."""
     _slot_step: tuple[object, SlotStep] | None = field(default=None, init=False, repr=False)
+    _last_shares: tuple[object, Block, Shares] | None = field(default=None, init=False, repr=False)
+    _last_addend: Summed | None = field(default=None, init=False, repr=False)
 
     def chosen(self) -> "EStep":
         """This one, or the one that a regularizer puts in its place; for inference on a GPU, the GPU's."""
@@ -83,23 +87,19 @@ class EStep:
             return Outcome(n_used, self._slots().fit_theta(block, cuts, theta, n_passes))
         outcome = Outcome(np.empty(len(block), np.float32), np.zeros(len(block), np.bool_))
         priors, nothing = priors_of(state), zeros(1, state.width)
-        # The kernel's threads restart their own documents, unless a hook must see them first.
-        if restart and (any(self._active("theta")) or any(self._active("assignments"))):
-            theta[:], restart = priors.start, False
         half = Half(block.by_document, theta, state.phi, *self._shares(block), NOTHING, np.zeros(0))
         while n_passes:
-            parts, compiled = self._addend(block, theta)
+            parts, compiled = self._addend(block, theta, priors.start if restart else None)
             steps = n_passes if compiled else 1
-            addend = Addend(*(pad(parts[name]) if name in parts else nothing for name in Addend._fields))
-            if parts.keys().isdisjoint("bc"):
-                addend = addend._replace(b=nothing[:0])
+            a, e, b, c = [pad(parts[name]) if name in parts else nothing for name in Addend._fields]
+            addend = Addend(a, e, nothing[:0] if b is c else b, c)
             self.workers.run(
                 update_documents,
                 cuts,
                 *(half, block.lengths, steps, restart, addend, bool(parts or state.alpha), priors, *outcome),
                 own=partial(workspace, state.width, block.longest, 1 if self.collapsed else steps),
             )
-            n_passes -= steps
+            n_passes, restart = n_passes - steps, False
         return outcome
 
     def count(
@@ -128,75 +128,61 @@ class EStep:
         """Add the likelihood of a held-out half to the tally. Θ has just been fitted to the other half."""
         self.count(scored, theta, tally)
 
+    @property
+    def _version(self) -> object:
+        """It changes whenever Φ does."""
+        return self.state.passes, self.state.updates, id(self.state.phi)
+
     def _slots(self) -> SlotStep:
-        state = self.state
-        version = state.passes, state.updates, id(state.phi)
-        if self._slot_step is None or self._slot_step[0] != version:
-            self._slot_step = version, SlotStep(state, self.corpus.vocabulary, self.workers)
+        if self._slot_step is None or self._slot_step[0] != self._version:
+            self._slot_step = self._version, SlotStep(self.state, self.corpus.vocabulary, self.workers)
         return self._slot_step[1]
 
     def _buffer(self) -> Floats:
         return zeros(BUFFER_ROWS, self.state.width)
 
-    def _shares(self, block: Block) -> tuple[Floats, Floats, Floats]:
-        """A token's share by document, word and topic."""
+    def _shares(self, block: Block) -> Shares:
+        """A token's share by document, word and topic. Both halves of the step ask for the same."""
         if not self.collapsed:
             return NO_SHARES
-        state = self.state
-        of_document = ratio(1, block.lengths + state.alpha * np.count_nonzero(state.n_t)).astype(np.float32)
-        return of_document, *word_and_topic_shares(state, self.corpus.vocabulary)
+        state, last, version = self.state, self._last_shares, self._version
+        if not (last and last[0] == version and last[1] is block):
+            of_document = ratio(1, block.lengths + state.alpha * np.count_nonzero(state.n_t))
+            shares = of_document.astype(np.float32), *word_and_topic_shares(state, self.corpus.vocabulary)
+            self._last_shares = last = version, block, shares
+        return last[2]
 
-    def _active(self, hook: str) -> Iterator[Active]:
+    def _active(self, hook: str) -> Sequence[Active]:
         # Inference regularizes as the last pass of training did.
         return self.regularization.active(hook, self.state.passes - (not self.training))
 
-    def _addend(self, block: Block, theta: Floats) -> tuple[dict[str, NDArray[Any]], bool]:
-        """The parts of the kernel's `Addend` in use, and whether they hold for every document pass."""
-        state = self.state
-        parts: dict[str, NDArray[Any]] = {}
-        compiled = True
+    def _addend(self, block: Block, theta: Floats, start: Floats | None = None) -> tuple[Parts, bool]:
+        """The parts of the kernel's `Addend` in use, and whether they hold for every document pass.
+
+        The kernel's threads set their own documents to any `start`. That is done here only if a hook looks.
+        """
+
+        def current() -> Floats:
+            nonlocal start
+            if start is not None:
+                theta[:], start = start, None
+            return theta[:, : state.width]
+
+        state, answers, compiled = self.state, Answers(), True
         for active in self._active("theta"):
-            view = ThetaView(
-                theta[:, : state.width],
-                block.lengths,
-                state.n_t,
-                active.topics,
-                self.corpus,
-                block.rows,
-                self.training,
-                state,
-                self.memos.of(active),
-            )
-            terms = active.call(view)
+            own = active.topics, self.corpus, block.rows, self.training, state, self.memos.of(active)
+            terms = active.call(ThetaView(current, block.lengths, state.n_t, *own))
             if not isinstance(terms, ThetaTerms):
                 terms, compiled = ThetaTerms(terms), False
-            for name, part in self._scaled(active, terms, block).items():
-                parts[name] = parts.get(name, 0) + part
+            answers.append((active, terms))
+        parts: Parts = {}
+        if answers:
+            self._last_addend = summed(answers, state, block, self._last_addend)
+            parts |= self._last_addend.parts
         for active in self._active("assignments"):
-            compiled = False
-            parts["a"] = parts.get("a", 0) + self._move(active, block, theta, None, 1.0)
+            current()
+            parts["a"], compiled = parts.get("a", 0) + self._move(active, block, theta, None, 1.0), False
         return parts, compiled
-
-    def _scaled(self, active: Active, terms: ThetaTerms, block: Block) -> dict[str, NDArray[Any]]:
-        """Apply τ. Relative terms that depend on θ_d are measured at θ_d = p(t), to stay compiled."""
-        state = self.state
-        topics = active.topics * (state.n_t > 0)
-        checked = (active.checked(part, len(block), state.width) for part in terms if _given(part))
-        names = (name for name, part in zip("abc", terms, strict=True) if _given(part))
-        parts = {name: part * topics for name, part in zip(names, checked, strict=True)}
-        if not active.regularizer.relative or not parts:
-            return {name: active.tau * part for name, part in parts.items()}
-        if parts.keys() == {"a"}:
-            return {"e": active.tau * ratio(parts["a"], np.abs(parts["a"]).sum(axis=1, keepdims=True))}
-        if parts.keys() == {"c"}:
-            return {
-                "c": active.tau
-                * ratio(parts["c"], np.abs(parts["c"] * state.shares).sum(axis=1, keepdims=True))
-            }
-        n_d = block.lengths[:, None]
-        typical = parts.get("a", 0) + (parts.get("b", 0) + parts.get("c", 0) * n_d) * state.shares
-        factor = active.tau * ratio(n_d, np.abs(typical).sum(axis=1, keepdims=True))
-        return {name: factor * part for name, part in parts.items()}
 
     def _move(
         self, active: Active, block: Block, theta: Floats, by_word: Floats | None, scale: float
@@ -216,7 +202,3 @@ class EStep:
                 kept.clear()
             kept[id(block)] = block, make()
         return cast(T, kept[id(block)][1])
-
-
-def _given(part: Any) -> bool:
-    return not isinstance(part, float) or part != 0

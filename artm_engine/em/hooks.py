@@ -17,7 +17,7 @@ A view's `memo` is the regularizer's own, for what it derives from the corpus. I
 in one fit or inference.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -28,6 +28,7 @@ from numpy.typing import ArrayLike, NDArray
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.blocks import Block
+from artm_engine.em.bookkeeping.for_m_step import AS_GOOD_AS_ZERO
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
@@ -101,7 +102,7 @@ class PhiView:
 class ThetaView:
     """A block of documents. Matrices are documents × topics."""
 
-    theta: Floats
+    current: Callable[[], Floats]
     n_d: Floats
     """The documents' weighted lengths."""
     n_t: NDArray[np.float64]
@@ -115,6 +116,11 @@ class ThetaView:
     """False when Θ is inferred for a fitted model."""
     state: State
     memo: dict[str, Any]
+
+    @property
+    def theta(self) -> Floats:
+        """Θ before this document pass."""
+        return self.current()
 
 
 @dataclass(frozen=True)
@@ -237,6 +243,7 @@ class Regularization:
     def __init__(self, regularizers: Sequence[Regularizer], n_topics: int, n_background: int) -> None:
         self._bound = [(each, each.topic_mask(n_topics, n_background)) for each in regularizers]
         self._by_hook: dict[str, list[tuple[Regularizer, Floats]]] = {}
+        self._last_active: dict[str, tuple[int, list[Active]]] = {}
         self.regularizers = regularizers
         self.last_change = max((each.last_change for each in regularizers), default=0)
         self._shape = n_topics, n_background
@@ -250,17 +257,24 @@ class Regularization:
         others = [each for each, _ in self._bound if not getattr(each, "needs_order", False)]
         return Regularization(others, *self._shape)
 
-    def active(self, hook: str, passes_done: int) -> Iterator[Active]:
-        if hook not in self._by_hook:
-            # Asking a pydantic model for what it lacks is slow, and a pass asks often.
-            self._by_hook[hook] = [pair for pair in self._bound if getattr(pair[0], hook, None)]
-        for regularizer, topics in self._by_hook[hook]:
-            if tau := regularizer.tau_at(passes_done):
-                yield Active(getattr(regularizer, hook), regularizer, tau, topics)
+    def active(self, hook: str, passes_done: int) -> Sequence[Active]:
+        """This hook of each regularizer that has it, unless its τ is zero."""
+        if not (bound := self._with(hook)):
+            return ()
+        if not (last := self._last_active.get(hook)) or last[0] != passes_done:
+            each = [Active(getattr(own, hook), own, own.tau_at(passes_done), topics) for own, topics in bound]
+            self._last_active[hook] = last = passes_done, [active for active in each if active.tau]
+        return last[1]
 
     def having(self, hook: str) -> list[Callable[[Any], Any]]:
         """This hook of each regularizer that has it, whatever its τ."""
-        return [getattr(each, hook) for each, _ in self._bound if hasattr(each, hook)]
+        return [getattr(each, hook) for each, _ in self._with(hook)]
+
+    def _with(self, hook: str) -> list[tuple[Regularizer, Floats]]:
+        if hook not in self._by_hook:
+            # Asking a pydantic model for what it lacks is slow, and a pass asks often.
+            self._by_hook[hook] = [pair for pair in self._bound if getattr(pair[0], hook, None)]
+        return self._by_hook[hook]
 
 
 class Memos(dict[int, dict[str, Any]]):
@@ -273,4 +287,4 @@ class Memos(dict[int, dict[str, Any]]):
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> NDArray[np.float64]:
     """The quotient, and zero where the denominator is as good as zero."""
     denominator = np.asarray(denominator, np.float64)
-    return np.asarray(numerator / np.where(denominator > 1e-30, denominator, np.inf))
+    return np.asarray(numerator / np.where(denominator > AS_GOOD_AS_ZERO, denominator, np.inf))

@@ -1,6 +1,7 @@
 """The pass loop. Offline and online EM differ only in when Φ is updated."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -150,8 +151,9 @@ class Loop:
             or self.state.passes <= self._regularization.last_change + 2 * WINDOW
         ):
             return False
-        earlier, later = np.abs(np.diff(losses[-1 - 2 * WINDOW :])).reshape(2, WINDOW).mean(axis=1)
-        return bool(later < tol and later <= earlier)
+        changes = [abs(new - old) for old, new in pairwise(losses[-1 - 2 * WINDOW :])]
+        earlier, later = sum(changes[:WINDOW]) / WINDOW, sum(changes[WINDOW:]) / WINDOW
+        return later < tol and later <= earlier
 
 
 def loop_for(workers: Workers) -> type[Loop]:

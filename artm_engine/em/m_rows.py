@@ -1,6 +1,7 @@
 """The M-step's sweeps over one modality's rows of Φ and n_wt, on the CPU."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class ModalityRows:
 
     def __init__(self, phi: Floats, n_wt: Floats, width: int, workers: Workers) -> None:
         self.phi, self.n_wt = phi, n_wt
-        self._width, self._workers, self._cuts = width, workers, even_cuts(phi)
+        self._width, self._workers, self._cuts = width, workers, even_cuts(*phi.shape)
 
     def sum_topics(self, weights: ArrayLike) -> Floats:
         padded_weights, sums = zeros(1, self._width), np.empty(len(self.phi), np.float32)
@@ -52,8 +53,10 @@ class ModalityRows:
         n_chunks, width = len(self._cuts) - 1, self._width
         sums = zeros(n_chunks * n_sums, width)
         self._workers.run(kernel, self._cuts, self.phi, self.n_wt, *arguments, sums)
-        return np.asarray(sums[:, :width].reshape(n_chunks, n_sums, width).sum(axis=0, dtype=np.float64))
+        by_chunk = sums[:, :width].astype(np.float64)
+        return by_chunk if n_chunks == 1 else np.add.reduce(by_chunk.reshape(n_chunks, n_sums, width))
 
 
-def even_cuts(matrix: Floats) -> Cuts:
-    return np.append(np.arange(0, len(matrix), max(1, CHUNK_FLOATS // matrix.shape[1])), len(matrix))
+@lru_cache(64)
+def even_cuts(n_rows: int, row_length: int) -> Cuts:
+    return np.append(np.arange(0, n_rows, max(1, CHUNK_FLOATS // row_length)), n_rows)

@@ -4,19 +4,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em import m_kernels
-from artm_engine.em.hooks import Active, Memos, PhiSupport, PhiTerms, PhiView, Regularization, ratio
+from artm_engine.em.bookkeeping.for_m_step import Doubles, add_dense, set_factors, weigh_addends
+from artm_engine.em.hooks import Active, Memos, PhiSupport, PhiTerms, PhiView, Regularization
 from artm_engine.em.m_kernels import Addends
 from artm_engine.em.m_rows import ModalityRows, even_cuts
-from artm_engine.em.simd import Floats, pad, zeros
+from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 
-# A topic is dead once it holds this share of an average topic's tokens.
-DEAD_SHARE = 1e-6
+NO_ADDENDS = Addends(zeros(0, 1), zeros(0, 1), np.zeros(0, np.float32), zeros(0, 1))
+NO_TAUS = np.zeros((0, 2))
 
 
 @dataclass
@@ -35,12 +35,12 @@ class MStep:
 
     def with_momentum(self, fresh: Floats, momentum: float) -> None:
         """Take `fresh` as the new n_wt, and update Φ from that plus `momentum` times the change."""
-        self.workers.run(m_kernels.extrapolate, even_cuts(fresh), fresh, self.state.n_wt, momentum)
+        self.workers.run(m_kernels.extrapolate, even_cuts(*fresh.shape), fresh, self.state.n_wt, momentum)
         self._from(fresh)
 
     def _from(self, n_wt: Floats) -> None:
         state = self.state
-        hooks = list(self.regularization.active("phi", state.passes))
+        hooks = self.regularization.active("phi", state.passes)
         n_t = np.zeros(state.width)
         for m, modality in enumerate(self.corpus.vocabulary.modalities):
             acting = [each for each in hooks if modality in (each.regularizer.modalities or [modality])]
@@ -52,9 +52,7 @@ class MStep:
     def _rows(self, words: slice, counts: Floats) -> ModalityRows:
         return ModalityRows(self.state.phi[words], counts[words], self.state.width, self.workers)
 
-    def _update(
-        self, modality: str, counts: Floats, hooks: list[Active]
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _update(self, modality: str, counts: Floats, hooks: list[Active]) -> tuple[Doubles, Doubles]:
         """Each topic's tokens before and after regularization."""
         rows = self._rows(self.corpus.vocabulary.modalities[modality], counts)
         phi, n_wt, width, beta = rows.phi, rows.n_wt, self.state.width, self.state.beta.get(modality, 0.0)
@@ -67,23 +65,21 @@ class MStep:
             answer = active.call(view)
             {PhiTerms: compiled, PhiSupport: supports}.get(type(answer), dense).append((active, answer))
 
-        addends = self._stack(compiled, len(phi))
-        n_t, *sizes = rows.measure(addends)
-        n_t = np.where(n_t > DEAD_SHARE * n_t.mean(), n_t, 0)
-        for (active, _), v, size in zip(compiled, addends.v[:, :width], sizes, strict=False):
-            v *= _strength(active, n_t, size * np.abs(v))
+        addends, taus = self._stack(compiled, len(phi))
+        sums = rows.measure(addends)
+        weigh_addends(sums, taus, addends.v)
+        n_t = sums[0]
         if self.floor:
             addends.v[-1, :width] = self.floor * n_t
-        if dense:
-            n_wt = rows.n_wt = pad(n_wt[:, :width])
-            for active, answer in dense:
-                r = np.broadcast_to(active.checked(answer, len(phi), width), (len(phi), width))
-                size = np.abs(r).sum(axis=0, dtype=np.float64) if active.regularizer.relative else 1
-                n_wt[:, :width] += r * (active.topics * _strength(active, n_t, size)).astype(np.float32)
+        for active, answer in dense:
+            r, relative = zeros(len(phi), width), active.regularizer.relative
+            r[:, :width] = active.checked(answer, len(phi), width)
+            add_dense(r, float(active.tau), relative, active.topics, n_t, rows.n_wt, np.zeros(r.shape[1]))
+            rows.n_wt = r
 
         supports = [(active, self._held(support, rows, active)) for active, support in supports]
         regularized = bool(beta or dense or supports or len(addends.c) or self._may_be_negative)
-        kept = rows.regularize(addends, beta) if regularized else n_t
+        kept = rows.regularize(addends, beta) if regularized else n_t.copy()
         if supports and len(phi):
             phi = rows.phi_on_host()
             for active, support in supports:
@@ -91,8 +87,9 @@ class MStep:
                 phi[:, topics] *= support.keep(np.maximum(phi[:, topics] - np.float32(beta), 0))
             rows.take_phi()
             kept = phi[:, :width].sum(axis=0, dtype=np.float64)
-        rows.scale(pad(ratio(n_t > 0, kept)[None]), regularized)
-        return n_t, kept * (n_t > 0)
+        set_factors(n_t, kept, factors := zeros(1, width))
+        rows.scale(factors, regularized)
+        return n_t, kept
 
     def _held(self, support: PhiSupport, rows: ModalityRows, active: Active) -> PhiSupport:
         if support.once in self.state.applied:
@@ -104,23 +101,19 @@ class MStep:
 
     @property
     def _may_be_negative(self) -> bool:
-        return any(self.regularization.active("assignments", self.state.passes))
+        return bool(self.regularization.active("assignments", self.state.passes))
 
-    def _stack(self, compiled: list[tuple[Active, PhiTerms]], n_words: int) -> Addends:
-        """The hooks' terms at τ = 1, and a last constant one for the floor."""
+    def _stack(self, compiled: list[tuple[Active, PhiTerms]], n_words: int) -> tuple[Addends, Doubles]:
+        """The hooks' terms at τ = 1, and a last constant one for the floor; and the hooks' τ."""
         width, n = self.state.width, len(compiled) + bool(self.floor)
-        shape = n, n_words
-        addends = Addends(
-            np.ones(shape, np.float32), np.zeros(shape, np.float32), np.zeros(n, np.float32), zeros(n, width)
-        )
+        if not n:
+            return NO_ADDENDS, NO_TAUS
+        a, b = np.zeros((2, n, n_words), np.float32)
+        c, v, taus = np.zeros(n, np.float32), zeros(n, width), np.empty((len(compiled), 2))
         for k, (active, terms) in enumerate(compiled):
-            addends.a[k] = active.checked(terms.constant, n_words)
-            addends.b[k] = active.checked(terms.linear, n_words)
-            addends.c[k] = active.checked(terms.square)
-            addends.v[k, :width] = active.checked(terms.by_topic, width) * active.topics
-        return addends
-
-
-def _strength(active: Active, n_t: NDArray[np.float64], size: ArrayLike) -> NDArray[np.float64] | float:
-    """Each topic's τ, given Σ_w |r_wt| at τ = 1."""
-    return active.tau * ratio(n_t, size) if active.regularizer.relative else active.tau
+            a[k], b[k] = active.checked(terms.constant, n_words), active.checked(terms.linear, n_words)
+            c[k] = active.checked(terms.square)
+            v[k, :width] = active.checked(terms.by_topic, width) * active.topics
+            taus[k] = active.tau, active.regularizer.relative
+        a[len(compiled) :] = 1
+        return Addends(a, b, c, v), taus

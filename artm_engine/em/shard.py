@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
 from artm_engine.em.blocks import Block, Part, prepare
+from artm_engine.em.bookkeeping.for_e_step import count_seen
 from artm_engine.em.e_step import EStep
 from artm_engine.em.inference import SETTLING_PASSES, infer_block, uniform_theta
 from artm_engine.em.row_sums import Rows
@@ -46,7 +48,7 @@ class Seen(NamedTuple):
     documents: int = 0
 
     def plus(self, other: "Seen") -> "Seen":
-        return Seen(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+        return Seen(*map(add, self, other))
 
 
 class Shard:
@@ -82,12 +84,7 @@ class Shard:
         outcome = self.e_step.fit_theta(
             part.block, part.document_cuts, theta, plan.document_passes, restart=not plan.reuse_theta
         )
-        filled = part.block.lengths > 0
-        return theta, Seen(
-            int(outcome.n_used.sum(where=filled, dtype=np.float64)),
-            int(np.count_nonzero(outcome.wiped & filled)),
-            int(np.count_nonzero(filled)),
-        )
+        return theta, Seen(*count_seen(part.block.lengths, *outcome))
 
     def sweep(self, n_wt: Floats, tally: Tally, adding: bool = False) -> Seen:
         """Update every block's Θ, and put the counts in `n_wt`, or add them."""

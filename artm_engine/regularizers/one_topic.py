@@ -7,7 +7,7 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.e_kernels import SMALLEST
 from artm_engine.em.hooks import PhiTerms, PhiView, ratio
 from artm_engine.em.learned import Learned
-from artm_engine.em.mixture.kernel import Mixture, count_mixture
+from artm_engine.em.mixture.kernel import TILE, Mixture, count_mixture
 from artm_engine.em.row_sums import Rows
 from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State
@@ -54,7 +54,7 @@ class OneTopic(Regularizer):
         # There are no losses after an edit, or on other documents: then what was kept no longer holds.
         if state.losses and TOPICS in state.learned and state.learned[TOPICS].values.shape == shape:
             topics[:], shares[:] = state.learned[TOPICS].values % state.width, state.learned[SHARES].values
-        n_wt, buffer, first = zeros(len(phi), state.width), zeros(2, state.width), 0
+        n_wt, buffer, first = zeros(len(phi), state.width), zeros(TILE, state.width), 0
         for batch in corpus.batches:
             rows = slice(first, first := first + batch.n_documents)
             documents = Rows(*read_only(batch.indptr, batch.words, batch.counts))

@@ -22,7 +22,7 @@ class SmoothPhi(Regularizer):
     """The only words whose β_w is not zero."""
 
     def phi(self, view: PhiView) -> PhiTerms:
-        beta = np.ones(1)
+        beta: float | np.ndarray = 1.0
         if self.prior == "frequency":
             counts = view.corpus.word_counts[view.words]
             beta = counts / (counts.mean() or 1)

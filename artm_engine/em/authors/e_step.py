@@ -20,6 +20,7 @@ from artm_engine.em.e_kernels import SMALLEST, Cuts
 from artm_engine.em.e_step import EStep, Outcome
 from artm_engine.em.hooks import Regularization, ratio
 from artm_engine.em.simd import Floats
+from artm_engine.em.theta_addend import Parts
 
 Mask = NDArray[np.bool_]
 
@@ -148,7 +149,7 @@ class _Plain(EStep):
 class _Pulled(EStep):
     addend: Floats
 
-    def _addend(self, block: Block, theta: Floats) -> tuple[dict[str, NDArray[Any]], bool]:
+    def _addend(self, block: Block, theta: Floats, start: Floats | None = None) -> tuple[Parts, bool]:
         return {"a": self.addend}, True
 
 

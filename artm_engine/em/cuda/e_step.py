@@ -14,9 +14,8 @@ from artm_engine.em.cuda.tasks import Tasks, tasks_of
 from artm_engine.em.e_kernels import Addend, Cuts
 from artm_engine.em.e_step import EStep, Outcome
 from artm_engine.em.simd import Floats, pad, zeros
-from artm_engine.em.slots.step import word_and_topic_shares
 from artm_engine.em.tally import Tally
-from artm_engine.em.theta_priors import priors_of
+from artm_engine.em.theta_priors import priors_of, word_and_topic_shares
 
 
 class Documents(NamedTuple):

@@ -5,15 +5,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from artm_engine.em.mixture.lanes import first_reaching, largest
 from artm_engine.em.row_sums import Rows
 from artm_engine.em.simd import Floats, load, maximum, row, store, total, where_not_negative, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.jit import inlined, kernel
 
+# Each step waits for the one before, so this many documents take it side by side.
+TILE = 32
 # A topic that is this far behind the best, in log-likelihood, gets nothing.
 HOPELESS = 12
 # Taking a smaller share out of φ_wt is not worth a logarithm.
-NEGLIGIBLE = 1e-3
+NEGLIGIBLE = np.float32(1e-3)
+# One more factor, which is at least 10⁻¹⁶, still leaves a float32.
+LEAST_PRODUCT = np.float32(1e-20)
 
 
 class Mixture(NamedTuple):
@@ -35,54 +40,66 @@ def count_mixture(
 ) -> None:
     """Add n_dw p(t|d) to n_wt. `topics` and `shares` hold each document's largest p(t|d), and are renewed.
 
-    Those shares of a document are first taken out of Φ. The buffer has two rows.
+    Those shares of a document are first taken out of Φ. The buffer has `TILE` rows.
     """
-    (indptr, words, counts), (phi, log_phi, log_pi, own, least) = documents, mixture
-    (n_words, width), p, spare = log_phi.shape, row(buffer, 0), row(buffer, 1)
-    for d in range(len(indptr) - 1):
-        for t in range(0, width, LANES):
-            sums = load(row(log_pi, 0), t)
-            for j in range(indptr[d], indptr[d + 1]):
+    (indptr, words, counts), (n_words, width) = documents, mixture.log_phi.shape
+    for first in range(0, len(indptr) - 1, TILE):
+        tile = range(first, min(first + TILE, len(indptr) - 1))
+        for d in tile:
+            p, start, end = row(buffer, d - first), np.uint64(indptr[d]), np.uint64(indptr[d + 1])
+            for t in range(0, width, LANES):
+                sums = load(row(mixture.log_pi, 0), t)
+                for j in range(start, end):
+                    if words[j] < n_words:
+                        sums += load(row(mixture.log_phi, words[j]), t) * counts[j]
+                store(p, t, sums)
+            for k in range(topics.shape[1]):
+                if shares[d, k]:
+                    p[topics[d, k]] += _taken_out(documents, start, end, mixture, topics[d, k], shares[d, k])
+        for d in tile:
+            _softmax(row(buffer, d - first), width)
+        for d in tile:
+            p = row(buffer, d - first)
+            for j in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
                 if words[j] < n_words:
-                    sums += load(row(log_phi, words[j]), t) * counts[j]
-            store(p, t, sums)
+                    n_w, n = row(n_wt, words[j]), counts[j]
+                    for t in range(0, width, LANES):
+                        store(n_w, t, load(n_w, t) + load(p, t) * n)
         for k in range(topics.shape[1]):
-            t = topics[d, k]
-            for j in range(indptr[d], indptr[d + 1] if shares[d, k] else 0):
-                w, n = words[j], counts[j]
-                taken = n * shares[d, k] * own[t]
-                if w < n_words and taken > NEGLIGIBLE * phi[w, t] and phi[w, t] > least[t]:
-                    p[t] += n * (np.log(max(phi[w, t] - taken, least[t])) - log_phi[w, t])
-        best, sums = _largest(p, width, spare), zero()
-        for t in range(0, width, LANES):
-            behind = load(p, t) - best
-            store(p, t, where_not_negative(behind + HOPELESS, _exp(maximum(behind, -HOPELESS))))
-            sums += load(p, t)
-        scale = np.float32(1) / total(sums)
-        for j in range(indptr[d], indptr[d + 1]):
-            if words[j] < n_words:
-                n_w, n = row(n_wt, words[j]), counts[j] * scale
-                for t in range(0, width, LANES):
-                    store(n_w, t, load(n_w, t) + load(p, t) * n)
-        for k in range(topics.shape[1]):
-            best, top = _largest(p, width, spare), 0
-            while p[top] < best:
-                top += 1
-            topics[d, k], shares[d, k], p[top] = top, best * scale, 0
+            for d in tile:
+                p = row(buffer, d - first)
+                best = largest(p, width)
+                top = first_reaching(p, width, best)
+                topics[d, k], shares[d, k], p[top] = top, best, 0
 
 
 @inlined
-def _largest(p: Any, width: int, spare: Any) -> Any:
-    lanes = load(p, 0)
-    for t in range(LANES, width, LANES):
-        lanes = maximum(load(p, t), lanes)
-    store(spare, 0, lanes)
-    half = LANES // 2
-    while half:
-        for i in range(half):
-            spare[i] = max(spare[i], spare[i + half])
-        half //= 2
-    return spare[0]
+def _softmax(p: Any, width: int) -> None:
+    best, sums = largest(p, width), zero()
+    for t in range(0, width, LANES):
+        behind = load(p, t) - best
+        store(p, t, where_not_negative(behind + HOPELESS, _exp(maximum(behind, -HOPELESS))))
+        sums += load(p, t)
+    scale = np.float32(1) / total(sums)
+    for t in range(0, width, LANES):
+        store(p, t, load(p, t) * scale)
+
+
+@inlined
+def _taken_out(documents: Rows, first: Any, end: Any, mixture: Mixture, t: Any, share: Any) -> Any:
+    """The change in topic t's log-likelihood. Words that come once share one logarithm."""
+    (_, words, counts), (phi, _, _, own, least), one = documents, mixture, np.float32(1)
+    own_t, least_t, change, product = share * own[t], least[t], np.float32(0), one
+    for j in range(first, end):
+        if words[j] < len(phi):
+            n, whole = counts[j], row(phi, words[j])[t]
+            matters = (n * own_t > NEGLIGIBLE * whole) & (whole > least_t)
+            left = max(whole - n * own_t, least_t) / whole if matters else one
+            if n == 1 and product > LEAST_PRODUCT:
+                product *= left
+            elif matters:
+                change += n * np.log(left)
+    return change + np.log(product)
 
 
 @inlined

@@ -17,6 +17,7 @@ from artm_engine.em.slots.layout import SLOTS, Places
 from artm_engine.em.slots.tiles import OPEN_COLUMNS, Model, new_tile
 from artm_engine.em.state import State
 from artm_engine.em.tally import Tally
+from artm_engine.em.theta_priors import word_and_topic_shares
 from artm_engine.em.workers import Workers
 
 # A document looks at about this many topics outside its slots in a pass.
@@ -90,13 +91,6 @@ class SlotStep:
         n_windows = max(1, round(width / WINDOW))
         inner = np.arange(n_windows) * (width // SLOTS) // n_windows * SLOTS
         return np.append(inner, padded(width))
-
-
-def word_and_topic_shares(state: State, vocabulary: Vocabulary) -> tuple[Floats, Floats]:
-    """A token's share of the counts behind φ_wt is their product. Topics count as alike in every modality."""
-    totals, by_topic = state.masses.sum(axis=1), state.masses.sum(axis=0)
-    sizes = [words.stop - words.start for words in vocabulary.modalities.values()]
-    return np.repeat(ratio(1, totals).astype(np.float32), sizes), pad(ratio(by_topic.sum(), by_topic)[None])
 
 
 def _even(n_rows: int) -> Cuts:
