@@ -45,5 +45,7 @@ def check_size(path: Path, layout: Layout) -> None:
 def map_arrays(path: Path, layout: Layout, mode: Literal["r", "c"] = "r") -> dict[str, Any]:
     """The arrays by name. In the mode c, copy-on-write, they count as writable."""
     check_size(path, layout)
-    data = mapped(path, mode)
+    # Given a `Path`, NumPy would first resolve it, which takes longer than the mapping.
+    with path.open("rb", buffering=0) as file:
+        data = mapped(file, mode)
     return {name: np.frombuffer(data, dtype, length, start) for name, dtype, start, length in layout}

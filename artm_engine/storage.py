@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -30,12 +29,14 @@ class FolderFormat:
 
     def read(self, folder: Path) -> dict[str, Any]:
         """The folder's manifest, once the version and the presence of every file are checked."""
-        if not self.holds(folder):
-            raise StorageError(f"{folder} is not a saved {self.kind}: it has no {self.manifest}")
         try:
-            manifest: dict[str, Any] = from_json((folder / self.manifest).read_bytes())
+            manifest: dict[str, Any] = read_json(folder / self.manifest)
             version, files = int(manifest["format_version"]), list(manifest["files"])
         except (OSError, ValueError, KeyError, TypeError) as error:
+            if not self.holds(folder):
+                raise StorageError(
+                    f"{folder} is not a saved {self.kind}: it has no {self.manifest}"
+                ) from None
             raise StorageError(f"{folder / self.manifest} is damaged or not ours: {error!r}") from None
         if version > self.version:
             raise StorageError(
@@ -54,10 +55,14 @@ class FolderFormat:
         if not folder.is_dir():
             raise StorageError(f"{folder} is a file; a {self.kind} is saved as a folder")
         try:
-            ours = {self.manifest, *from_json((folder / self.manifest).read_bytes())["files"]}
+            ours = {self.manifest, *read_json(folder / self.manifest)["files"]}
         except (OSError, ValueError, KeyError, TypeError):
             ours = set()
-        if foreign := sorted(set(_files(folder)) - ours):
+        try:
+            foreign = sorted(set(_files(folder)) - ours)
+        except OSError as error:
+            raise StorageError(f"cannot see what {folder} holds: {error.strerror or error}") from None
+        if foreign:
             raise StorageError(
                 f"{folder} holds {foreign[0]}, which is not part of a saved {self.kind}; "
                 "move it or choose another folder"
@@ -71,26 +76,41 @@ class FolderFormat:
         """
         folder = folder.resolve()
         self.check_replaceable(folder)
-        draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex[:8]}.tmp")
-        previous = draft.with_suffix(".old")
+        draft = folder.with_name(f".{folder.name}.{os.urandom(4).hex()}.tmp")
         try:
             draft.mkdir(parents=True)
             yield draft
             whole = {"format_version": self.version, **manifest, "files": _files(draft)}
             (draft / self.manifest).write_bytes(to_json(whole, indent=1))
             if folder.exists():
-                flush(draft)
-                folder.rename(previous)
-            draft.rename(folder)
-        except OSError as error:
+                _replace(draft, folder)
+            else:
+                draft.rename(folder)
+        except BaseException as error:
+            shutil.rmtree(draft, ignore_errors=True)
+            if not isinstance(error, OSError):
+                raise
             raise StorageError(
                 f"cannot write the {self.kind} to {folder}: {error.strerror or error}"
             ) from None
-        finally:
-            if previous.exists() and not folder.exists():
-                previous.rename(folder)
-            shutil.rmtree(draft, ignore_errors=True)
-            shutil.rmtree(previous, ignore_errors=True)
+
+
+def read_json(path: Path) -> Any:
+    with path.open("rb", buffering=0) as file:
+        # Values are mostly distinct words, which a cache of strings only slows down.
+        return from_json(file.read(), cache_strings="keys")
+
+
+def _replace(draft: Path, folder: Path) -> None:
+    flush(draft)
+    previous = draft.with_suffix(".old")
+    try:
+        folder.rename(previous)
+        draft.rename(folder)
+    finally:
+        if previous.exists() and not folder.exists():
+            previous.rename(folder)
+        shutil.rmtree(previous, ignore_errors=True)
 
 
 def flush(folder: Path) -> None:
@@ -101,5 +121,11 @@ def flush(folder: Path) -> None:
 
 
 def _files(folder: Path) -> list[str]:
-    inside = ((Path(parent).relative_to(folder).parts, names) for parent, _, names in os.walk(folder))
-    return sorted("/".join((*parts, name)) for parts, names in inside for name in names)
+    names = []
+    with os.scandir(folder) as entries:
+        for each in entries:
+            if each.is_dir(follow_symlinks=False):
+                names += [f"{each.name}/{name}" for name in _files(folder / each.name)]
+            else:
+                names.append(each.name)
+    return sorted(names)

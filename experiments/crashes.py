@@ -127,7 +127,7 @@ def loadable(folders: set[Path]) -> set[bytes]:
 
 def saved_models(out: Path) -> set[Path]:
     places = home() / "runs", home() / "mlflow", out
-    return {file.parent for place in places for file in place.rglob("*.npy")}
+    return {file.parent for place in places for file in place.rglob("arrays.bin")}
 
 
 def unfinished() -> list[str]:

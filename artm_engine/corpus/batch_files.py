@@ -8,16 +8,12 @@ from typing import Any, overload
 
 import numpy as np
 
-from artm_engine.budget import mapped
+from artm_engine.array_file import ALIGNMENT as ALIGNMENT
+from artm_engine.array_file import ArrayWriter, Layout, check_size, map_arrays
 from artm_engine.corpus.batch import Batch, TokenOrder, chain_rows
-from artm_engine.errors import StorageError
 from artm_engine.text.pipeline import on_threads
 
-# For each array: its name, type, first byte and length.
-Layout = list[tuple[str, str, int, int]]
-
 ORDERS = "order", "wording"
-ALIGNMENT = 64
 # Every mapping holds a file open, and macOS allows a process 256.
 MAX_KEPT_OPEN = 32
 
@@ -35,16 +31,14 @@ def write_groups(groups: Iterable[list[Batch]], folder: Path) -> list[Layout]:
 
 
 def _write(pieces: list[Batch], path: Path) -> Layout:
-    layout: Layout = []
     named = list(map(_arrays, pieces))
     with path.open("wb") as file:
+        writer = ArrayWriter(file)
         for name in (name for name in named[0] if all(name in arrays for arrays in named)):
             parts = [arrays[name] for arrays in named]
             parts = [chain_rows(parts)] if name.endswith("indptr") else parts
-            file.write(bytes(-file.tell() % ALIGNMENT))
-            layout.append((name, parts[0].dtype.str, file.tell(), sum(map(len, parts))))
-            file.writelines(part.data for part in parts)
-    return layout
+            writer.add(name, parts[0].dtype, parts)
+    return writer.layout
 
 
 class BatchFiles(Sequence[Batch]):
@@ -54,9 +48,7 @@ class BatchFiles(Sequence[Batch]):
         self._folder, self._layouts = folder.resolve(), layouts
         self._open: dict[int, Batch] = {}
         for number, layout in enumerate(layouts):
-            _, dtype, start, length = layout[-1]
-            if _path(folder, number).stat().st_size != start + length * np.dtype(dtype).itemsize:
-                raise StorageError(f"{_path(folder, number)} is damaged: it has the wrong size")
+            check_size(_path(folder, number), layout)
 
     def __len__(self) -> int:
         return len(self._layouts)
@@ -79,11 +71,7 @@ class BatchFiles(Sequence[Batch]):
 
     def _map(self, number: int) -> Batch:
         # Copy-on-write arrays count as writable, so kernels are compiled once for memory and disk.
-        data = mapped(_path(self._folder, number), "c")
-        arrays = {
-            name: np.frombuffer(data, dtype, length, start)
-            for name, dtype, start, length in self._layouts[number]
-        }
+        arrays = map_arrays(_path(self._folder, number), self._layouts[number], "c")
         orders = {
             part: TokenOrder(*(arrays.pop(name) for name in list(arrays) if name.startswith(f"{part}.")))
             for part in ORDERS

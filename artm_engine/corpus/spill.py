@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from artm_engine import budget
+from artm_engine.array_file import ALIGNMENT
 from artm_engine.corpus.batch import Batch, TokenOrder
-from artm_engine.corpus.batch_files import ALIGNMENT
 from artm_engine.errors import StorageError
 
 A = TypeVar("A", bound=NDArray[Any])

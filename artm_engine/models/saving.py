@@ -1,6 +1,5 @@
 """The saved model: plain arrays and JSON in a folder. A checkpoint is the same thing."""
 
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,10 +18,11 @@ from artm_engine.models.fitted import Fitted, Progress
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.resolved import Resolved
 from artm_engine.models.settings import ModelSettings
+from artm_engine.models.stored_arrays import open_arrays, write_arrays
 from artm_engine.schema import adapter, validate
 from artm_engine.storage import FolderFormat
 
-MODEL = FolderFormat("model", 1)
+MODEL = FolderFormat("model", 2)
 PACKED_COLUMNS = 32
 SCALARS = "n_topics", "n_background", "alpha", "beta", "applied", "passes", "updates", "losses"
 
@@ -34,7 +34,7 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
         "settings": _portable(fitted.settings),
         "training_only": fitted.training_only,
         "state": {name: getattr(state, name) for name in SCALARS},
-        "weighting": asdict(state.weighting),
+        "weighting": vars(state.weighting),
         "theta_blocks": len(state.thetas),
         "assignment_blocks": len(state.assignments),
         "learned": {name: each.axes for name, each in state.learned.items()},
@@ -52,8 +52,7 @@ def save(folder: Path, given: ModelSettings, fitted: Fitted) -> None:
     arrays |= {f"assignments_{i}": topics for i, topics in enumerate(state.assignments)}
     with MODEL.write(folder, manifest) as draft:
         fitted.encoder.save(draft)
-        for name, values in arrays.items():
-            np.save(f"{draft}/{name}.npy", np.asarray(values, order="C"), allow_pickle=False)
+        manifest |= write_arrays(draft, arrays)
 
 
 def load(folder: Path) -> tuple[ModelSettings, Fitted]:
@@ -62,10 +61,10 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
     encoder, scratch = Encoder.load(folder), Scratch()
 
     def array(name: str, *shape: int | None) -> Any:
-        """Mapped, so whatever is kept must be copied: the file may be replaced."""
-        values = np.lib.format.open_memmap(folder / f"{name}.npy", "r").view(np.ndarray)
+        """Whatever is kept must be copied, so that the folder can be replaced or deleted."""
+        values = stored(name)
         if any(n not in (None, actual) for n, actual in zip(shape, values.shape, strict=True)):
-            raise ValueError(f"{name}.npy has the shape {values.shape}")
+            raise ValueError(f"the array {name} has the shape {values.shape}")
         return values
 
     def matrix(name: str, n_rows: int | None) -> Floats:
@@ -75,13 +74,13 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
         """With many topics it may be packed into fewer columns."""
         values = array(name, None, None)
         if values.shape[1] not in (width, min(width, PACKED_COLUMNS)):
-            raise ValueError(f"{name}.npy has the shape {values.shape}")
+            raise ValueError(f"the array {name} has the shape {values.shape}")
         return scratch.keep(pad(values))
 
     def assignments(name: str) -> NDArray[np.uint16]:
         topics = array(name, None)
         if topics.dtype != np.uint16 or topics.max(initial=0) >= width:
-            raise ValueError(f"{name}.npy does not hold the numbers of topics")
+            raise ValueError(f"the array {name} does not hold the numbers of topics")
         return scratch.keep(np.array(topics))
 
     def learned(name: str, axes: str) -> Learned:
@@ -89,7 +88,7 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
         return Learned(np.array(array(name, *map(sizes.get, axes))), axes)
 
     def memory() -> Memory:
-        if "memory_documents.npy" not in manifest["files"]:
+        if "memory_documents" not in names:
             return Memory()
         waiting = np.array(array("memory_waiting", None), np.uint64)
         frequencies = np.array(array("memory_frequencies", len(waiting)), np.uint32)
@@ -97,12 +96,13 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
         return Memory(np.array(array("memory_documents", None, 2), np.uint64), waiting, frequencies, topics)
 
     try:
+        names, stored = open_arrays(folder, manifest)
         scalars = manifest["state"]
         n_words, width = len(encoder.vocabulary), scalars["n_topics"] + scalars["n_background"]
         phi = matrix("phi", n_words)
         state = State(
             weighting=Weighting(**manifest["weighting"]),
-            phi=matrix("working_phi", n_words) if "working_phi.npy" in manifest["files"] else phi,
+            phi=matrix("working_phi", n_words) if "working_phi" in names else phi,
             n_wt=matrix("n_wt", n_words),
             n_t=np.array(array("n_t", width)),
             n_w=np.array(array("n_w", n_words)),
@@ -123,7 +123,7 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
         roster = validate(Roster, manifest.get("roster") or Roster.numbered(width))
         training_only = manifest["training_only"]
         return given, Fitted(settings, encoder, state, progress, training_only, roster, delivered, memory())
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, OverflowError) as error:
         raise StorageError(f"the model in {folder} is damaged: {error}") from None
 
 
@@ -135,10 +135,14 @@ def describe(settings: ModelSettings) -> dict[str, Any]:
 
 def _portable(settings: ModelSettings) -> dict[str, Any]:
     """Without the device, so that a model opens on any machine."""
-    return {name: value for name, value in describe(settings).items() if name != "device"}
+    values = describe(settings)
+    del values["device"]
+    return values
 
 
 def _settings(values: dict[str, Any]) -> ModelSettings:
     """Parts that may be a user's own stay descriptions, so that a model opens without their code."""
     described = {name: values[name] for name in ("regularizers", "scores") if name in values}
-    return replace(validate(ModelSettings, values | dict.fromkeys(described)), **described)
+    settings = validate(ModelSettings, values | dict.fromkeys(described))
+    vars(settings).update(described)
+    return settings

@@ -127,7 +127,7 @@ def test_the_stack_runs_a_schedule_on_postgresql(user, texts):
         colleague = worker.with_variables(ARTM_HOME=user.root / "laptop")
         colleague.artm("transform", "themes", texts, "--out", "theta.csv")
         assert len((user.cwd / "theta.csv").read_text().splitlines()) == 122
-        assert list((user.root / "mlflow").rglob("phi.npy"))
+        assert list((user.root / "mlflow").rglob("arrays.bin"))
 
         for database, query in {
             "prefect": "select count(*) from flow_run where state_type = 'COMPLETED'",

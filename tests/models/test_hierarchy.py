@@ -1,7 +1,6 @@
 """Hierarchies in Python: the planted tree, the mathematics, and all that they combine with."""
 
 import copy
-import json
 
 import numpy as np
 import polars as pl
@@ -173,7 +172,6 @@ def test_threads_checkpoints_and_saving_change_nothing(tmp_path):
     loaded = ARTM.load(tmp_path / "m")
     assert loaded.hierarchy().equals(whole.hierarchy())
     np.testing.assert_array_equal(loaded.level_theta(X, 1), whole.level_theta(X, 1))
-    assert json.loads((tmp_path / "m/model.json").read_text())["format_version"] == 1
 
 
 def test_a_consensus_has_the_tree(corpus):

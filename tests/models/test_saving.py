@@ -1,13 +1,17 @@
 import json
 import os
+import shutil
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from artm_engine import ARTM, ArtmError
 from artm_engine.regularizers import Decorrelate, Regularizer, SparsePhi, SparseTheta, ThetaTerms
 from tests import planted
 from tests.models.test_artm import TEXTS
+from tests.stored.samples import SETS
 
 TRAJECTORY = [Decorrelate(tau={0: 0, 9: 0.02}), SparsePhi(start=5, ramp=4), SparseTheta(tau=0.02, start=8)]
 GIBBS = {"algorithm": "gibbs", "regularizers": [], "tol": 0, "max_passes": 12}
@@ -29,7 +33,7 @@ def test_a_loaded_model_is_the_saved_one(tmp_path):
     assert np.array_equal(loaded.transform(TEXTS), model.transform(TEXTS))
     assert loaded.topics().equals(model.topics())
     assert (loaded.history_, loaded.scores_) == (model.history_, model.scores_)
-    assert {path.suffix for path in (tmp_path / "m").iterdir()} == {".json", ".npy"}
+    assert {path.name for path in (tmp_path / "m").iterdir()} == {"model.json", "encoder.json", "arrays.bin"}
     assert np.array_equal(loaded.fit(TEXTS).phi_, model.phi_)
 
 
@@ -68,9 +72,20 @@ def test_a_loaded_model_needs_its_folder_no_more(tmp_path):
     model = ARTM(2, max_passes=3).fit(TEXTS)
     model.save(tmp_path / "m")
     loaded = ARTM.load(tmp_path / "m")
+    # Windows would not let a file that is open or mapped be replaced.
+    assert not any(tmp_path.resolve() in Path(each.path).parents for each in psutil.Process().open_files())
     for path in (tmp_path / "m").iterdir():
         path.write_bytes(bytes(path.stat().st_size))
     assert np.array_equal(loaded.resume(TEXTS, 2).phi_, model.resume(TEXTS, 2).phi_)
+
+
+def test_a_matrix_that_is_written_in_pieces_comes_back_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("artm_engine.models.stored_arrays.PIECE_BYTES", 140)
+    model = ARTM(5, max_passes=2).fit(planted.counts())
+    model.save(tmp_path / "m")
+    ours, loaded = model.fitted_.state, ARTM.load(tmp_path / "m").fitted_.state
+    assert np.array_equal(loaded.n_wt, ours.n_wt)
+    assert np.array_equal(loaded.thetas[0], ours.thetas[0])
 
 
 def test_another_fits_checkpoint_is_neither_used_nor_overwritten(tmp_path):
@@ -109,23 +124,66 @@ def test_saving_replaces_a_model_but_no_other_file(tmp_path):
         (lambda m: (m / "theta_0.npy").write_bytes(b"x" * 500), "damaged"),
         (lambda m: np.save(m / "phi.npy", np.ones((1, 2))), "has the shape"),
         (lambda m: np.save(m / "n_t.npy", np.array([None, None])), "damaged"),
+    ],
+)
+def test_a_damaged_model_of_format_1_is_refused(damage, message, tmp_path):
+    damage(shutil.copytree(SETS / "1" / "plain", tmp_path / "m"))
+    with pytest.raises(ArtmError, match=message):
+        ARTM.load(tmp_path / "m")
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved")
+    ARTM(2).fit(TEXTS).save(folder / "m")
+    ARTM(2, max_passes=1).fit(TEXTS).save(folder / "other")
+    return folder
+
+
+def bytes_changed(change):
+    return lambda m: (m / "arrays.bin").write_bytes(change((m / "arrays.bin").read_bytes()))
+
+
+def manifest_changed(change):
+    def damage(m):
+        change(manifest := json.loads((m / "model.json").read_bytes()))
+        (m / "model.json").write_text(json.dumps(manifest))
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda m: (m / "arrays.bin").unlink(), "arrays.bin is missing"),
+        (bytes_changed(lambda data: data[:-9]), "wrong size"),
+        (bytes_changed(lambda data: b""), "wrong size"),
+        (bytes_changed(lambda data: bytes(len(data))), "not the file"),
+        (bytes_changed(lambda data: data[: len(data) // 2].ljust(len(data), b"\0")), "not the file"),
+        (lambda m: shutil.copy(m.with_name("other") / "arrays.bin", m), "not the file"),
+        (manifest_changed(lambda m: m["shapes"]["phi"].reverse()), "has the shape"),
+        (manifest_changed(lambda m: m["shapes"].update(n_t=[7])), "damaged"),
+        (manifest_changed(lambda m: m["arrays"].insert(0, ["x", "O", 0, 1])), "damaged"),
+        (manifest_changed(lambda m: m["arrays"].insert(0, ["x", "<f4", 0, 10**30])), "damaged"),
+        (manifest_changed(lambda m: m["arrays"].clear()), "damaged"),
+        (manifest_changed(lambda m: m.update(theta_blocks=2)), "damaged"),
+        (lambda m: (m / "encoder.json").write_text("[]"), "damaged"),
         (lambda m: (m / "model.json").write_text("{"), "damaged"),
         (lambda m: (m / "model.json").unlink(), "not a saved model"),
         (lambda m: (m / "model.json").write_text(json.dumps({"format_version": 99, "files": []})), "upgrade"),
     ],
 )
-def test_a_damaged_model_is_refused(damage, message, tmp_path):
-    ARTM(2).fit(TEXTS).save(tmp_path / "m")
-    damage(tmp_path / "m")
+def test_a_damaged_model_is_refused(damage, message, saved, tmp_path):
+    damage(shutil.copytree(saved, tmp_path, dirs_exist_ok=True) / "m")
     with pytest.raises(ArtmError, match=message):
         ARTM.load(tmp_path / "m")
 
 
 @pytest.mark.parametrize("damage", [lambda z: z + 3, lambda z: z.astype(float), lambda z: z[1:]])
 def test_damaged_assignments_never_reach_the_sampler(damage, tmp_path):
-    X, path = planted.counts(), tmp_path / "m" / "assignments_0.npy"
-    ARTM(3, **GIBBS).fit(X).save(tmp_path / "m")
-    np.save(path, damage(np.load(path)))
+    model = ARTM(3, **GIBBS).fit(X := planted.counts())
+    model.fitted_.state.assignments[0] = damage(model.fitted_.state.assignments[0])
+    model.save(tmp_path / "m")
     with pytest.raises(ArtmError, match=r"damaged|fit again"):
         ARTM.load(tmp_path / "m").resume(X, 1)
 

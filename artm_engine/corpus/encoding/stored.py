@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from artm_engine.corpus.building.boilerplate import Boilerplate
 from artm_engine.corpus.columns.base import ColumnModality
@@ -14,6 +14,7 @@ from artm_engine.corpus.phrases.phrasebook import Phrasebook
 from artm_engine.corpus.vocabulary import ColumnNumbers, Vocabulary
 from artm_engine.errors import StorageError
 from artm_engine.schema import validate
+from artm_engine.storage import read_json
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.settings import TextSettings
 
@@ -42,7 +43,7 @@ def write_encoder(encoder: Encoder, folder: str | Path) -> None:
 def read_encoder(folder: str | Path) -> Encoder:
     path = Path(folder) / FILE
     try:
-        state = from_json(path.read_bytes(), cache_strings=False)
+        state = read_json(path)
         modalities = {name: slice(*ids) for name, ids in state["modalities"].items()}
         tokens = state["tokens"] or ColumnNumbers(state["size"], state.get("column_tokens") or ())
         return Encoder(
