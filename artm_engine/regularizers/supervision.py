@@ -66,7 +66,11 @@ class LabelTopics(Supervising):
 
 
 class NegativeLabels(Supervising):
-    """R = Σ_d Σ_c ln(1 − Σ_t φ_ct θ_td), over the labels c that d is known not to have."""
+    """R = Σ_d Σ_c ln(1 − Σ_t φ_ct θ_td), over the labels c that d is known not to have.
+
+    Its addends are centred, which moves no optimum. Otherwise they wipe out a topic's only label, or a
+    document's only topic, again and again.
+    """
 
     needs: ClassVar[str] = "negative_label"
 
@@ -83,14 +87,14 @@ class NegativeLabels(Supervising):
             return ThetaTerms()
         phi = view.state.phi[self._labels(view.corpus), : view.state.width]
         pushes = self._pushes(self._denied(view)[view.rows], phi, view.theta)
-        return np.asarray(-view.theta * (pushes @ phi))
+        return _centred(view.theta, -(pushes @ phi), axis=1)
 
     def phi(self, view: PhiView) -> PhiTerms | NDArray[np.float32]:
         if view.modality != self._modality(view.corpus) or "fit" not in view.memo:
             return PhiTerms()
         # A new view gathers Θ as it is now.
         theta = replace(view.memo["fit"]).theta
-        return np.asarray(-view.phi * (self._pushes(self._denied(view), view.phi, theta).T @ theta))
+        return _centred(view.phi, -(self._pushes(self._denied(view), view.phi, theta).T @ theta), axis=0)
 
     def _denied(self, view: ThetaView | PhiView) -> Any:
         if "denied" not in view.memo:
@@ -104,6 +108,11 @@ class NegativeLabels(Supervising):
         pushes = denied.tocoo(copy=True)
         pushes.data /= np.maximum(1 - np.einsum("it,it->i", theta[pushes.row], phi[pushes.col]), LEAST_DOUBT)
         return pushes
+
+
+def _centred(p: NDArray[np.float32], gradient: NDArray[np.float32], axis: int) -> NDArray[np.float32]:
+    """p·∂R/∂p, for an R that normalises p along `axis` first. It sums to zero there."""
+    return np.asarray(p * (gradient - (p * gradient).sum(axis=axis, keepdims=True)))
 
 
 class LabelShares(Supervising):

@@ -250,6 +250,19 @@ def test_negative_labels_lower_the_denied_probabilities():
     assert denied_mass(negative_label="denied") < 0.8 * denied_mass()
 
 
+def test_many_denials_wipe_out_no_topics_label():
+    wrong = [NAMES[(d + 1 + d // 4 % 3) % 4] for d in range(240)]
+    frame = TRAINING.with_columns(group=pl.when(pl.int_range(240) < 4).then("group"), denied=pl.Series(wrong))
+    model = fit(read(frame), label="group", negative_label="denied")
+    assert model.phi_[-4:].max(axis=0) == pytest.approx(1, abs=0.01)
+    assert max(row["perplexity/group"] for row in model.fitted_.progress.history[5:]) < 1.1
+
+
+def test_a_target_with_no_tilting_is_trained_to_the_end():
+    usual, untilted = (fit(target="year", prediction_steps=steps).fitted_.settings.tol for steps in (None, 0))
+    assert usual > untilted == fit().fitted_.settings.tol
+
+
 def test_label_shares_are_approached():
     shares = dict.fromkeys(NAMES, 1) | {"sea": 7}
     model = fit(label="group", n_topics=12, regularizers=[LabelShares(shares=shares, tau=3)])

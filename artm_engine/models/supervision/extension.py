@@ -80,7 +80,8 @@ class Supervision(Extension):
         usual: dict[str, Any] = PREDICTING | (LABELED_LDA if settings.labeled_lda else {})
         if asked["algorithm"] == "gibbs":
             usual = {"prediction_steps": 0}
-        if asked["algorithm"] == "collapsed":
+        # The perplexity does not show a target, and with no tilting only the passes bend the topics to it.
+        if asked["algorithm"] == "collapsed" and not (settings.target and settings.prediction_steps == 0):
             usual.setdefault("tol", TOLERANCE)
         if settings.label:
             n_labels, n_topics = len(corpus.vocabulary.ids[self._modality(corpus)]), asked["n_topics"]

@@ -1,6 +1,7 @@
 import numpy as np
 
 from artm_engine.regularizers import LabelShares, LabelTopics, NegativeLabels, Regress
+from tests.reference import norm
 from tests.regularizers.objectives import Case, small_corpus
 
 LABELS = [["a"], ["b"], ["a", "c"], None] * 3
@@ -25,7 +26,7 @@ def label_topics(phi, theta, held):
 
 
 def negative_labels(phi, theta, held):
-    return (marks(DENIED) * np.log(1 - theta @ phi[CLASSES].T)).sum()
+    return (marks(DENIED) * np.log(1 - norm(theta, 1) @ norm(phi[CLASSES], 0).T)).sum()
 
 
 def label_shares(wanted):
