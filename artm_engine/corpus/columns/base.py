@@ -32,6 +32,8 @@ class ColumnModality(Registered):
     kinds: ClassVar[dict[str, type[ColumnModality]]] = {}
     hook_names = ("count",)
     example = "{kind: values, column: tags}"
+    folds_names: ClassVar[bool] = False
+    """Whether a token is only a key to several spellings, so that its label is the name."""
 
     column: str
     """The column, in any letter case, which also names the modality."""

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from artm_engine.corpus.answers import counts_of, modality_named
-from artm_engine.corpus.columns.classes import Classes
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.text.cells import find, read_values
 
@@ -69,9 +68,9 @@ def names_in(
 
 
 def tokens_of(corpus: Corpus, modality: str) -> pl.Series:
-    """The tokens of authors and labels are in lower case, so for those it gives the documents' spelling."""
+    """The modality's names, as the documents spell them."""
     vocabulary = corpus.vocabulary
-    folded = any(isinstance(each, Classes) and each.column == modality for each in corpus.encoder.columns)
+    folded = any(each.folds_names for each in corpus.encoder.columns if each.column == modality)
     names = vocabulary.labels if folded else vocabulary.tokens
     return pl.Series("value", list(names[vocabulary.modalities[modality]]), pl.String)
 
