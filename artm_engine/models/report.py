@@ -80,9 +80,9 @@ def _diagnosis(fitted: Fitted, measured: Measured) -> dict[str, Any]:
     state = fitted.delivered
     phi = shown_phi(fitted)[:, : state.width]
     n_tokens = state.n_w[fitted.encoder.is_word].sum()
-    in_windows = bool(fitted.encoder.from_text and n_tokens > WINDOW * len(fitted.memory.documents))
+    short = bool(n_tokens <= WINDOW * len(fitted.memory.documents))
     cohesion = measured.each_topic["cohesion"]
-    return diagnose(phi, state.shares, state.n_topics, cohesion, fitted.roster.ids, in_windows=in_windows)
+    return diagnose(phi, state.shares, state.n_topics, cohesion, fitted.roster.ids, short_texts=short)
 
 
 def _health_notes(fitted: Fitted) -> list[str]:

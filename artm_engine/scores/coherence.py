@@ -12,6 +12,10 @@ from artm_engine.scores.kernels import Ints, count_pairs
 WINDOW = 10
 # What Röder, Both and Hinneburg (2015) add to a pair's probability, as gensim and tomotopy do.
 EPSILON = 1e-12
+# Documents are alike in length within a factor of √2, or as many such steps as it takes to find this many.
+N_LENGTHS, LEAST_ALIKE = 64, 30
+# A fit to noise picks words that meet by up to about this many standard errors more than by chance.
+LEAST_EXCESS = 0.5
 
 
 class Cooccurrence(NamedTuple):
@@ -20,11 +24,13 @@ class Cooccurrence(NamedTuple):
     together: NDArray[np.int64]
     n_units: int
     listed: NDArray[np.bool_]
+    by_length: NDArray[np.float64] | None = None
+    """If the units are whole documents, p_uv for words that are independent among those alike in length."""
 
     def only(self, kept: NDArray[np.bool_]) -> "Cooccurrence":
         """The counts as if the other words had not been listed."""
         together = self.together * (kept[:, :, None] & kept[:, None, :])
-        return Cooccurrence(together, self.n_units, self.listed & kept)
+        return self._replace(together=together, listed=self.listed & kept)
 
 
 def count_together(words: Ints, corpus: Corpus, window: int | None = WINDOW) -> Cooccurrence:
@@ -37,14 +43,26 @@ def count_together(words: Ints, corpus: Corpus, window: int | None = WINDOW) -> 
     first_place = np.searchsorted(words[lists, ranks][order], np.arange(len(corpus.vocabulary) + 1))
     places = (lists << 32 | ranks)[order]
     covered, together = np.zeros(words.shape, np.int64), np.zeros((*words.shape, words.shape[1]), np.int64)
-    n_units = 0
+    holding, documents = np.zeros((*words.shape, N_LENGTHS), np.int64), np.zeros(N_LENGTHS, np.int64)
+    n_units, sums = 0, (covered, together, holding, documents)
     for batch in corpus.batches:
         text = batch.order if window and batch.order else batch
         size = window if window and batch.order else 0
         indptr, tokens = read_only(text.indptr, text.words)
-        n_units = count_pairs(indptr, tokens, size, first_place, places, covered, together, n_units)
+        n_units = count_pairs(indptr, tokens, size, first_place, places, *sums, n_units)
     both_orders = together + together.transpose(0, 2, 1) * ~np.eye(words.shape[1], dtype=np.bool_)
-    return Cooccurrence(both_orders, n_units, words >= 0)
+    by_length = _chance_by_length(holding, documents) if 0 < n_units == documents.sum() else None
+    return Cooccurrence(both_orders, n_units, words >= 0, by_length)
+
+
+def _chance_by_length(holding: NDArray[np.int64], documents: NDArray[np.int64]) -> NDArray[np.float64]:
+    """From the documents of each length, and those of them that hold each listed word."""
+    before, starts = documents.cumsum() - documents, [0]
+    for k in range(N_LENGTHS):
+        if min(before[k] - before[starts[-1]], documents.sum() - before[k]) >= LEAST_ALIKE:
+            starts.append(k)
+    held, sizes = (np.add.reduceat(each, starts, axis=-1, dtype=np.float64) for each in (holding, documents))
+    return np.asarray(held / sizes @ held.transpose(0, 2, 1) / sizes.sum())
 
 
 def npmi(counts: Cooccurrence, epsilon: float = 0.0) -> NDArray[np.float64]:
@@ -80,11 +98,20 @@ def cohesion(counts: Cooccurrence) -> NDArray[np.float64]:
 
     In short texts many pairs of a good topic are never seen, which sinks NPMI. Pooling a word's pairs
     before the logarithm asks only that it meets the rest of the list more often than by chance.
+
+    Any words meet in long documents, so in whole documents chance allows for their lengths. A word that
+    most of them hold says little there, and a few meetings may be the fit's luck.
     """
-    n_words, others = counts.listed.sum(axis=1), 1 - np.eye(counts.listed.shape[1])
-    n_others = np.maximum(1, n_words - 1)[:, None]
-    joint, chance = ((p * others).sum(axis=2) / n_others for p in _probabilities(counts))
-    best_first = -np.sort(-_normalised(joint, chance, 0), axis=1)
+    joint, chance = _probabilities(counts)
+    listed, whole = counts.listed, counts.by_length is not None
+    if counts.by_length is not None:
+        telling = listed & (np.diagonal(joint, axis1=1, axis2=2) <= 0.5)
+        chance, listed = counts.by_length, np.where(telling.sum(axis=1, keepdims=True) > 1, telling, listed)
+    n_words, others = listed.sum(axis=1), listed[:, None, :] & ~np.eye(listed.shape[1], dtype=np.bool_)
+    joint, chance = ((p * others).sum(axis=2) / np.maximum(1, n_words - 1)[:, None] for p in (joint, chance))
+    values = np.where(listed, _normalised(joint, chance, 0), -1)
+    lucky = (joint - chance) ** 2 * counts.n_units < LEAST_EXCESS**2 * (joint + chance)
+    best_first = -np.sort(-np.where(whole & lucky, values.clip(max=0), values), axis=1)
     lists = np.arange(len(n_words))
     return np.asarray((best_first[lists, (n_words - 1) // 2] + best_first[lists, n_words // 2]) / 2)
 

@@ -12,10 +12,10 @@ from artm_engine.scores.topics import top_words
 from artm_engine.scores.view import CELLS_AT_ONCE, TOP_WORDS
 
 # Each limit is a plain point on a scale that does not depend on the corpus or the number of topics.
-LEAST_COHESION = 0.05
-"""A twentieth of the way from words that meet by chance to words that always meet."""
-LEAST_IN_WINDOWS = 0.02
-"""Windows are all of one size, so shuffled words get 0 in them; and a broad topic's words seldom touch."""
+LEAST_COHESION = 0.02
+"""A fiftieth of the way from words that meet by chance to words that always meet, as a broad topic's are."""
+LEAST_IN_SHORT_TEXTS = 0.05
+"""Texts that are shorter than a window differ in size, so their shuffled words can get more than 0."""
 LEAST_SHARE = 0.01
 """Of an even share of the subject topics' tokens."""
 MOST_COMMONNESS = 2 / 3
@@ -32,18 +32,17 @@ def diagnose(
     cohesion: NDArray[np.float64],
     ids: Sequence[int] | None = None,
     *,
-    in_windows: bool = False,
+    short_texts: bool = False,
 ) -> dict[str, Any]:
     """Columns with a row per topic: `status`, its `reason`, and the figures behind it. Φ has no padding.
 
-    `ids` are what the columns are called, by default their numbers. `in_windows` says that `cohesion` was
-    counted in sliding windows of longer texts, and not in whole documents.
+    `ids` are what the columns are called, by default their numbers.
     """
     top = top_words(np.ascontiguousarray(phi), len(shares), TOP_WORDS)
     dead, subject = top[:, 0] < 0, np.arange(len(shares)) < n_subjects
     twin, similarity = _nearest_larger(phi, shares, np.flatnonzero(subject & ~dead))
     commonness = _commonness(phi, shares)
-    least_cohesion = LEAST_IN_WINDOWS if in_windows else LEAST_COHESION
+    least_cohesion = LEAST_IN_SHORT_TEXTS if short_texts else LEAST_COHESION
     rules = [
         ("dead", "it has no words", dead),
         ("background", "", ~subject),

@@ -39,6 +39,8 @@ def count_pairs(
     places: NDArray[np.int64],
     covered: NDArray[np.int64],
     together: NDArray[np.int64],
+    holding: NDArray[np.int64],
+    documents: NDArray[np.int64],
     n_units: int,
 ) -> int:
     """Count the units of text that hold both of two words in one list, and return the new number of units.
@@ -46,17 +48,21 @@ def count_pairs(
     A unit is a sliding window, or a whole document if it is shorter or `window` is 0. Word w stands at
     `places[first_place[w] : first_place[w + 1]]`, each t·2³² + i. `covered[t, i]` is the end of the last
     run of units that held word i of list t. A pair is counted in the row of whichever word comes second.
+    With no window, `documents[k]` have about 2^(k/2) words, and `holding[t, i, k]` of them hold that word.
     """
     n_top = covered.shape[1]
     for d in range(len(indptr) - 1):
         start, length = indptr[d], indptr[d + 1] - indptr[d]
         size = min(window, length) if window else length
+        alike = min(int(2 * np.log2(max(1, length))), len(documents) - 1)
+        documents[alike] += length > 0 and not window
         for position in range(length):
             w = tokens[start + position]
             for k in range(first_place[w], first_place[w + 1]):
                 t, i = places[k] >> 32, places[k] & 0xFFFFFFFF
                 low = max(n_units + max(0, position - size + 1), covered[t, i])
                 covered[t, i] = n_units + min(position, length - size) + 1
+                holding[t, i, alike] += 1
                 for j in range(n_top):
                     together[t, i, j] += max(0, covered[t, j] - low)
         if length:

@@ -37,8 +37,13 @@ def by_definition(texts, listed, window):
     def context(u):
         return [normalised(p(u, v) + EPSILON, p(u) * p(v)) if p(u) * p(v) else 0 for v in listed]
 
+    rarer = [u for u in listed if p(u) <= 0.5]
+    telling = listed if window or len(rarer) < 2 else rarer
+
     def pooled(u):
-        return normalised(*np.mean([(p(u, v), p(u) * p(v)) for v in listed if v != u], axis=0))
+        joint, chance = np.mean([(p(u, v), p(u) * p(v)) for v in telling if v != u], axis=0)
+        lucky = not window and joint - chance < 0.5 * np.sqrt((joint + chance) / len(units))
+        return min(normalised(joint, chance), 0 if lucky else 1)
 
     pairs, vectors = list(combinations(listed, 2)), np.array([*map(context, listed)])
     total = vectors.sum(axis=0)
@@ -46,7 +51,7 @@ def by_definition(texts, listed, window):
         "pmi": np.mean([np.log((p(u, v) + EPSILON) / (p(u) * p(v) or 1)) for u, v in pairs]),
         "umass": np.mean([np.log((p(u, v) + EPSILON) / (p(u) or 1)) for u, v in pairs]),
         "cv": np.mean([v @ total / (np.linalg.norm(v) * np.linalg.norm(total) or 1) for v in vectors]),
-        "cohesion": np.median([*map(pooled, listed)]),
+        "cohesion": np.median([*map(pooled, telling)]),
     }
 
 

@@ -62,6 +62,24 @@ def test_topics_of_noise_are_junk_and_the_notes_say_so(tmp_path):
     assert model.notes_[0].startswith("The health table flags topics as junk: ")
 
 
+@pytest.mark.parametrize(
+    ("n_documents", "n_words", "length"), [(3000, 120, 30), (1000, 1000, 50), (2000, 3000, 8)]
+)
+def test_noise_in_bags_of_uneven_length_is_junk(n_documents, n_words, length):
+    rng, p_w = np.random.default_rng(0), 1 / np.arange(n_words / 10, 1.1 * n_words)[:n_words]
+    lengths = np.ceil(rng.lognormal(np.log(length), 1, n_documents)).astype(int)
+    model = ARTM(5, max_passes=20).fit(rng.multinomial(lengths, p_w / p_w.sum()))
+    assert "ok" not in model.health()["status"]
+
+
+def test_themes_in_bags_of_uneven_length_cohere_though_common_words_lead_them():
+    rng, phi = np.random.default_rng(0), np.hstack([0.4 * THEMES, np.full((6, 6), 0.1)])
+    lengths = np.ceil(rng.lognormal(4, 1, 600)).astype(int)
+    model = ARTM(6, distinctness=0).fit(rng.multinomial(lengths, np.tile(phi, (100, 1))))
+    assert (model.phi_.argmax(axis=0) >= 120).all()
+    assert model.health()["cohesion"].min() > 0.5
+
+
 def test_the_broad_topics_of_one_field_are_not_junk_but_those_of_its_shuffled_words_are(corpora):
     abstracts = Corpus.read(corpora / "cora" / "cora.jsonl.xz")
     health = ARTM(7).fit(abstracts).health()
