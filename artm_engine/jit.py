@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_BUILDERS = Path(__file__).parent / "em" / "vector_ir.py"
 
 
 class _FolderCache(FunctionCache):  # type: ignore[misc]
@@ -27,7 +28,8 @@ class _FolderCache(FunctionCache):  # type: ignore[misc]
 @cache
 def _digest(folder: Path) -> str:
     folders = (each for each in (folder, *folder.parents) if Path(__file__).parent in each.parents)
-    sources = (path.read_bytes() for each in (*folders,) or (folder,) for path in sorted(each.glob("*.py")))
+    paths = (path for each in (*folders,) or (folder,) for path in sorted(each.glob("*.py")))
+    sources = (path.read_bytes() for path in (_BUILDERS, *paths))
     marks = b"@kernel", b"@inlined", b"@intrinsic"
     return hashlib.sha256(b"".join(text for text in sources if any(m in text for m in marks))).hexdigest()
 
@@ -37,6 +39,7 @@ def kernel(function: F) -> F:
 
     A kernel cannot allocate arrays, and in return counts no references, which threads would fight over.
     It may call kernels and intrinsics only from its folder and those above, or the cache could go stale.
+    Any intrinsic may use the builders of `em.vector_ir`.
     """
     dispatcher = numba.njit(**_OPTIONS)(function)
     try:  # noqa: SIM105

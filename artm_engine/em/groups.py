@@ -25,6 +25,7 @@ from artm_engine.em.vector_ir import (
     add_products,
     apply,
     emit,
+    fetch,
     fold_halves,
     multiply_add,
     read,
@@ -93,13 +94,18 @@ def _dots(b: Any, products: Any, width: Any) -> Any:
 
 
 @intrinsic
-def group_dots(_: Any, rows: Any, x: Any, width: Any) -> Any:
-    """The dot product of each row of the group with the row `x`."""
+def group_dots(_: Any, rows: Any, x: Any, width: Any, coming: Any) -> Any:
+    """The dot product of each row of the group with the row `x`, while the `coming` rows are fetched."""
 
-    def build(b: Any, rows: list[Any], x: Any, width: Any) -> Any:
-        return _dots(b, lambda t: [(read(b, y, t), read(b, x, t)) for y in rows], width)
+    def build(b: Any, rows: list[Any], x: Any, width: Any, coming: list[Any]) -> Any:
+        def products(t: Any) -> list[tuple[Any, Any]]:
+            for y in coming:
+                fetch(b, y, t, 1)
+            return [(read(b, y, t), read(b, x, t)) for y in rows]
 
-    return emit(_VALUES, [_ROWS, ROW, types.int64], build)
+        return _dots(b, products, width)
+
+    return emit(_VALUES, [_ROWS, ROW, types.int64, _ROWS], build)
 
 
 @intrinsic

@@ -26,6 +26,7 @@ from artm_engine.em.vector_ir import (
     add_pairs,
     add_products,
     emit,
+    fetch,
     fold_halves,
     multiply_add,
     read,
@@ -48,9 +49,14 @@ def _size(span: int) -> int:
 
 
 @contextmanager
-def _each_span(b: Any, span: int, n_topics: Any) -> Iterator[Any]:
-    with cgutils.for_range_slice(b, I64(0), n_topics, I64(span)) as (t, _):
+def _each_span(b: Any, span: int, n_topics: Any, start: Any = None) -> Iterator[Any]:
+    with cgutils.for_range_slice(b, start or I64(0), n_topics, I64(span)) as (t, _):
         yield t
+
+
+def _whole_vectors(b: Any, span: int, n_topics: Any) -> Any:
+    """How many topics are in vectors that the spans fill."""
+    return b.and_(b.add(n_topics, I64(span - 1)), I64(-LANES))
 
 
 def _places(b: Any, span: int, t: Any) -> list[Any]:
@@ -63,6 +69,33 @@ def _joined(b: Any, parts: list[Any]) -> Any:
         pairs = zip(parts[::2], parts[1::2], strict=True)
         parts = [shuffle(b, x, y, range(2 * x.type.count)) for x, y in pairs]
     return parts[0]
+
+
+def _even_spans(span: int) -> list[int]:
+    """The lanes of every other span of two vectors."""
+    return [start + i for start in range(0, 2 * LANES, 2 * span) for i in range(span)]
+
+
+def _transposed(b: Any, rows: list[Any], span: int) -> list[Any]:
+    """Vector i has span i of each row."""
+    for _ in range(len(rows).bit_length() - 1):
+        pairs = list(zip(rows[::2], rows[1::2], strict=True))
+        rows = [shuffle(b, x, y, [i + odd for i in _even_spans(span)]) for odd in (0, span) for x, y in pairs]
+    return rows
+
+
+def _factors(b: Any, span: int, weights: Any) -> list[Any]:
+    """The weights of a group's rows, laid out as its vectors are."""
+    depth = _depth(span)
+    return [shuffle(b, weights, weights, [i // span * depth + k for i in range(LANES)]) for k in range(depth)]
+
+
+def _folded(b: Any, quads: list[Any]) -> Any:
+    """One vector of topics from the sums of its quads, or of its first few."""
+    quads = quads + [TOPICS.llvm(None)] * (LANES // QUAD - len(quads))
+    while len(quads) > 1:
+        quads = add_pairs(b, quads, _even_spans(QUAD), QUAD)
+    return quads[0]
 
 
 @intrinsic(prefer_literal=True)
@@ -83,15 +116,24 @@ def panel_values(_: Any, span: Any, values: Any, j: Any, end: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def panel_copy(_: Any, span: Any, group: Any, matrix: Any, index: Any, j: Any, n_topics: Any) -> Any:
-    """Fill a group with the rows that `index` names from j on."""
+    """Fill a group with the rows that `index` names from j on, and start to fetch as many after them."""
     n = span.literal_value
 
     def build(b: Any, _: Any, group: Any, matrix: Any, index: Any, j: Any, n_topics: Any) -> None:
-        rows = [row_of(b, matrix, i) for i in row_numbers(b, index, j, _size(n))]
-        with _each_span(b, n, n_topics) as t:
-            for k, at in enumerate(_places(b, n, t)):
-                parts = [read(b, y, t, ir.VectorType(F32, n)) for y in rows[k :: _depth(n)]]
-                write(b, group, at, _joined(b, parts))
+        numbers, whole = row_numbers(b, index, j, 2 * _size(n)), _whole_vectors(b, n, n_topics)
+        for k in range(_depth(n)):
+            rows = [row_of(b, matrix, i) for i in numbers[k :: _depth(n)]]
+            rows, coming = rows[: LANES // n], rows[LANES // n :]
+            with _each_span(b, LANES, whole) as t:
+                for y in coming:
+                    fetch(b, y, t, 1)
+                for i, vector in enumerate(_transposed(b, [read(b, y, t) for y in rows], n)):
+                    write(b, group, _places(b, n, b.add(t, I64(i * n)))[k], vector)
+            with _each_span(b, n, n_topics, whole) as t:
+                for y in coming:
+                    fetch(b, y, t, 1)
+                parts = [read(b, y, t, ir.VectorType(F32, n)) for y in rows]
+                write(b, group, _places(b, n, t)[k], _joined(b, parts))
 
     return emit(types.void, [span, ROW, matrix, index, types.int64, types.int64], build)
 
@@ -107,9 +149,7 @@ def panel_step(_: Any, span: Any, ahead: Any, behind: Any, n_topics: Any) -> Any
 
     def build(b: Any, _: Any, ahead: Any, behind: Any, n_topics: Any) -> Any:
         dots = [cgutils.alloca_once_value(b, TOPICS.llvm(None)) for _ in range(depth)]
-        if has_behind:
-            lanes = ([lane // n * depth + k for lane in range(LANES)] for k in range(depth))
-            factors = [shuffle(b, behind[1], behind[1], each) for each in lanes]
+        factors = _factors(b, n, behind[1]) if has_behind else []
         with _each_span(b, n, n_topics) as t:
             places = _places(b, n, t)
             if has_ahead:
@@ -134,9 +174,35 @@ def take_quads(_: Any, sums: Any, t: Any) -> Any:
         vectors = [read(b, sums, at) for at in places]
         for at in places:
             write(b, sums, at, TOPICS.llvm(None))
-        evens = [start + i for start in range(0, 2 * LANES, 2 * QUAD) for i in range(QUAD)]
-        while len(vectors) > 1:
-            vectors = add_pairs(b, vectors, evens, QUAD)
-        return vectors[0]
+        return _folded(b, vectors)
 
     return emit(TOPICS, [ROW, types.int64], build)
+
+
+@intrinsic
+def sum_quads(_: Any, out: Any, groups: Any, weights: Any, n_groups: Any, n_topics: Any) -> Any:
+    """Set the row `out` to the sum of the rows of some groups in quads, each times its weight."""
+
+    def build(b: Any, out: Any, groups: Any, weights: Any, n_groups: Any, n_topics: Any) -> None:
+        filled, whole = b.and_(b.add(n_topics, I64(QUAD - 1)), I64(-QUAD)), _whole_vectors(b, QUAD, n_topics)
+
+        def one_vector(t: Any, n_quads: int) -> None:
+            sums = [cgutils.alloca_once(b, TOPICS.llvm, zfill=True) for _ in range(n_quads)]
+            with cgutils.for_range(b, n_groups) as loop:
+                first = b.mul(loop.index, I64(LANES))
+                factors, group = (
+                    _factors(b, QUAD, read(b, weights, first)),
+                    b.gep(groups, [b.mul(first, filled)]),
+                )
+                for i, so_far in enumerate(sums):
+                    rows = [read(b, group, at) for at in _places(b, QUAD, b.add(t, I64(i * QUAD)))]
+                    add_products(b, b.bitcast(so_far, F32.as_pointer()), I64(0), factors, rows)
+            write(b, out, t, _folded(b, [b.load(each) for each in sums]))
+
+        with _each_span(b, LANES, whole) as t:
+            one_vector(t, LANES // QUAD)
+        for n_quads in range(1, LANES // QUAD):
+            with b.if_then(b.icmp_signed("==", b.sub(filled, whole), I64(n_quads * QUAD))):
+                one_vector(whole, n_quads)
+
+    return emit(types.void, [ROW, ROW, ROW, types.int64, types.int64], build)

@@ -104,8 +104,8 @@ def _sum_rows(half: Half, first: int, last: int, buffer: Floats, width: int, col
             while indptr[i + 1] <= j:
                 i += 1
             end = indptr[i + 1]
-            rows = group_rows(y, index, j, width)
-            n, p = group_values(counts, j, end), group_dots(rows, row(x, i), width)
+            rows, coming = group_rows(y, index, j, width), group_rows(y, index, j + 2 * GROUP, width)
+            n, p = group_values(counts, j, end), group_dots(rows, row(x, i), width, coming)
             if collapsed:
                 shares = group_gather(y_shares, index, j)
             j = min(j + GROUP, end)

@@ -23,6 +23,7 @@ from artm_engine.em.vector_ir import (
     TOPICS,
     Vector,
     emit,
+    fetch,
     fold_halves,
     larger,
     multiply_add,
@@ -215,9 +216,6 @@ def prefetch(_: Any, pointer: Any, t: Any, level: Any) -> Any:
     """Start to bring topics t to t + LANES of a row into the cache of this level, which is a constant."""
 
     def build(b: Any, pointer: Any, t: Any, _: Any) -> None:
-        address = b.bitcast(b.gep(pointer, [t]), ir.IntType(8).as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [address.type, I32, I32, I32])
-        function = b.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        b.call(function, [address, I32(0), I32(4 - level.literal_value), I32(1)])
+        fetch(b, pointer, t, level.literal_value)
 
     return emit(types.void, [ROW, types.int64, level], build)

@@ -15,6 +15,8 @@ LANES = 16 if "+avx512f" in _FEATURES else 8
 
 F32, I32, I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 FUSE = ("contract",)
+# Among the scattered rows, the processor does not notice that the non-zeros are read in order.
+READ_AHEAD = 256
 
 
 class Vector(types.Type):  # type: ignore[misc]
@@ -129,30 +131,41 @@ def add_products(b: Any, pointer: Any, at: Any, factors: list[Any], vectors: lis
     write(b, pointer, at, b.fadd(b.fadd(*chains), read(b, pointer, at)))
 
 
+def _start(b: Any, values: Any, j: Any, n: int) -> Any:
+    """A pointer to `values[j : j + n]`, or to a copy with zeros if that passes the array's end."""
+    start, spare = b.gep(values.data, [j]), cgutils.alloca_once(b, values.data.type.pointee, n)
+    fetch(b, start, I64(READ_AHEAD), 1)
+    near_end = b.icmp_signed(">", b.add(j, I64(n)), values.nitems)
+    with b.if_then(near_end, likely=False):
+        kind = ir.VectorType(values.data.type.pointee, n)
+        name = f"llvm.masked.load.v{n}{kind.element.intrinsic_name}.p0"
+        source, mask = b.bitcast(start, kind.as_pointer()), _first_lanes(b, b.sub(values.nitems, j), n)
+        write(b, spare, I64(0), _call(b, name, kind, source, I32(4), mask, kind(None)))
+    return b.select(near_end, spare, start)
+
+
+def _first_lanes(b: Any, count: Any, lanes: int) -> Any:
+    limit = splat(b, b.trunc(count, I32), lanes)
+    return b.icmp_signed("<", limit.type(list(range(lanes))), limit)
+
+
 def row_numbers(b: Any, index: Any, j: Any, n: int) -> list[Any]:
     """`index[j : j + n]`, with zeros past the array's end."""
-    start, spare = b.gep(index.data, [j]), cgutils.alloca_once(b, I32, n)
-    near_end = b.icmp_signed(">", b.add(j, I64(n)), index.nitems)
-    with b.if_then(near_end, likely=False):
-        write(b, spare, I64(0), read_up_to(b, index, j, index.nitems, n))
-    source = b.select(near_end, spare, start)
+    source = _start(b, index, j, n)
     return [b.zext(read(b, source, I64(g), I32), I64) for g in range(n)]
 
 
 def read_up_to(b: Any, values: Any, j: Any, end: Any, lanes: int) -> Any:
     """`values[j : j + lanes]`, with zeros from `end` on."""
-    left, kind = splat(b, b.trunc(b.sub(end, j), I32), lanes), ir.VectorType(values.data.type.pointee, lanes)
-    mask = b.icmp_signed("<", left.type(list(range(lanes))), left)
-    source = b.bitcast(b.gep(values.data, [j]), kind.as_pointer())
-    return _call(
-        b,
-        f"llvm.masked.load.v{lanes}{kind.element.intrinsic_name}.p0",
-        kind,
-        source,
-        I32(4),
-        mask,
-        kind(None),
-    )
+    kind = ir.VectorType(values.data.type.pointee, lanes)
+    whole = read(b, _start(b, values, j, lanes), I64(0), kind)
+    return b.select(_first_lanes(b, b.sub(end, j), lanes), whole, kind(None))
+
+
+def fetch(b: Any, pointer: Any, at: Any, level: int) -> None:
+    """Start to bring a line into the cache of this level."""
+    address = b.bitcast(b.gep(pointer, [at]), ir.IntType(8).as_pointer())
+    _call(b, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(4 - level), I32(1))
 
 
 def _call(b: Any, name: str, result: Any, *arguments: Any) -> Any:
