@@ -58,5 +58,5 @@ def read_only(*arrays: NDArray[Any]) -> list[NDArray[Any]]:
     """Views for a kernel that also gets mapped files: numba would compile it again for writable arrays."""
     views = [np.ascontiguousarray(array).view(np.ndarray) for array in arrays]
     for view in views:
-        view.flags.writeable = False
+        view.setflags(write=False)
     return views

@@ -130,10 +130,11 @@ def weigh(
     batch: Batch, rows: NDArray[np.int64], weights: Floats | None, length: float | None, scratch: Scratch
 ) -> Block:
     counts = batch.counts if weights is None else batch.counts * weights[batch.words]
-    sizes = np.diff(batch.indptr)
-    lengths = np.zeros(len(sizes), np.float32)
-    lengths[sizes > 0] = np.add.reduceat(counts, batch.indptr[:-1][sizes > 0])
-    if not lengths.max(initial=0) <= LARGEST_LENGTH:
+    starts = batch.indptr[:-1]
+    sizes = batch.indptr[1:] - starts
+    lengths, filled = np.zeros(len(sizes), np.float32), sizes.nonzero()
+    lengths[filled] = np.add.reduceat(counts, starts[filled])
+    if not np.maximum.reduce(lengths, initial=0) <= LARGEST_LENGTH:
         raise InputError(f"a document's weighted counts add up to more than the limit of {LARGEST_LENGTH:g}")
     if length is not None:
         counts = counts / np.repeat(np.where(lengths > 0, lengths, 1), sizes) * np.float32(length)
