@@ -1,6 +1,5 @@
 """A fit, finished or not: what `ARTM` holds, and what is saved as a model or a checkpoint."""
 
-import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -25,6 +24,7 @@ from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.edits.bans import zero_banned
+from artm_engine.models.inference_key import InferenceKey
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.resolved import Resolved
 from artm_engine.regularizers import Regularizer
@@ -34,7 +34,7 @@ from artm_engine.scores.summary import by_modality
 
 Scores = dict[str, float]
 
-_last_inference: ContextVar[dict[object, Inference] | None] = ContextVar("last_inference", default=None)
+_last_inference: ContextVar[dict[InferenceKey, Inference] | None] = ContextVar("last_inference", default=None)
 
 
 @contextmanager
@@ -136,12 +136,12 @@ class Fitted:
     def infer(self, corpus: Corpus, workers: Workers) -> Inference:
         if (kept := _last_inference.get()) is None:
             return self._infer(corpus, workers)
-        state = self.delivered
-        key = corpus.key, hashlib.sha256(state.phi.data).digest(), state.alpha, state.passes
-        if key not in kept:
+        key = InferenceKey.of(self, corpus, workers)
+        inference = next((own for earlier, own in list(kept.items()) if earlier.matches(key)), None)
+        if inference is None:
             kept.clear()
-            kept[key] = self._infer(corpus, workers)
-        return kept[key]
+            inference = kept[key] = self._infer(corpus, workers)
+        return inference
 
     def infer_bags(self, corpus: Corpus, workers: Workers) -> Inference:
         """For counts that have lost the order of their words: a model that needs it goes by Φ alone."""
