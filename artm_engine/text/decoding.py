@@ -61,11 +61,11 @@ def _decoded(
             begun = decoder.getstate()[0] if decoder else b""
             text = decoder.decode(block, final=not block) if decoder else block.decode("ascii")
             size += len(block)
-            same = None
-            if encoding in (None, "utf-8") and _BAD not in text and BOM not in text:
+            same, has_bad, has_mark = None, _BAD in text, BOM in text
+            if encoding in (None, "utf-8") and not (has_bad or has_mark):
                 unfinished = len(decoder.getstate()[0]) if decoder else 0
                 same = memoryview(begun + block)[: len(begun) + len(block) - unfinished]
-            if _BAD in text:
+            if has_bad:
                 bad += text.count(_BAD)
                 text = text.replace(_BAD, "\ufffd")
                 if bad > max(FEW_BAD_BYTES, BAD_SHARE * size):
@@ -74,7 +74,7 @@ def _decoded(
                         "cannot be decoded; set encoding or repair it"
                     )
             # Files that were joined end to end have a byte-order mark each.
-            yield text.replace(BOM, ""), same
+            yield text.replace(BOM, "") if has_mark else text, same
             if not block:
                 break
     if bad:

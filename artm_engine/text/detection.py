@@ -1,10 +1,11 @@
 """Telling the language of each script in a collection, by its function words."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -37,11 +38,15 @@ class Evidence:
     """How often each of a script's commonest words is used, in lower case."""
 
     script: str
-    uses: Counter[str]
+    uses: dict[str, int]
+
+    @cached_property
+    def total(self) -> int:
+        return sum(self.uses.values())
 
     def language(self) -> str | None:
         """The language whose function words are most used, if enough of them are."""
-        return self._best(self.uses, MIN_SHARE, MIN_DISTINCT)
+        return self._best((), MIN_SHARE, MIN_DISTINCT)
 
     def choice(self, found: Scan) -> str | None:
         """The language to apply: the one that shows, or else the script's usual one if that is plausible."""
@@ -57,23 +62,23 @@ class Evidence:
     def besides(self, languages: Sequence[str]) -> str | None:
         """A language whose function words are common once those of `languages` are set aside."""
         known = frozenset[str]().union(*map(function_words, languages))
-        rest = Counter({word: n for word, n in self.uses.items() if word not in known})
-        other = self._best(rest, MIN_SECOND_SHARE, MIN_SECOND_DISTINCT)
+        other = self._best(known, MIN_SECOND_SHARE, MIN_SECOND_DISTINCT)
         return None if other is None or (not languages and self._is_foreign_to(other)) else other
 
     def _is_foreign_to(self, language: str) -> bool:
         if language not in _FOREIGN:
             return False
-        foreign = sum(n for word, n in self.uses.items() if _FOREIGN[language].search(word))
-        return foreign > max(MAX_FOREIGN_SHARE * self.uses.total(), MIN_FOREIGN)
+        foreign = filter(_FOREIGN[language].search, filterfalse(str.isascii, self.uses))
+        return sum(map(self.uses.__getitem__, foreign)) > max(MAX_FOREIGN_SHARE * self.total, MIN_FOREIGN)
 
-    def _best(self, uses: Counter[str], min_share: float, min_distinct: int) -> str | None:
-        owners, total = _owners(self.script), self.uses.total()
+    def _best(self, set_aside: Collection[str], min_share: float, min_distinct: int) -> str | None:
+        owners, uses, total = _owners(self.script), self.uses, self.total
         found = defaultdict[str, list[int]](list)
-        # Single letters are also initials and variables.
-        for word in (word for word in uses if word in owners and (len(word) > 1 or not word.isascii())):
-            for language in owners[word]:
-                found[language].append(uses[word])
+        for word in filter(owners.__contains__, uses):
+            # Single letters are also initials and variables.
+            if word not in set_aside and (len(word) > 1 or not word.isascii()):
+                for language in owners[word]:
+                    found[language].append(uses[word])
         # One word that is frequent for its own reasons, such as "die" or "la", should not decide.
         scores = {
             language: sum(n**0.5 for n in found[language])
@@ -101,18 +106,17 @@ def _is_widespread(language: str, script: str, found: Scan) -> bool:
 
 def gather(forms: Sequence[str], uses: NDArray[Any]) -> dict[str, Evidence]:
     """The evidence for each script with rules, among the most used of the written forms."""
-    commonest, totals = most_used(uses, COMMONEST), dict[str, int]()
+    commonest, found = most_used(uses, COMMONEST), {script: dict[str, int]() for script in BY_SCRIPT}
+    latin = found[LATIN]
     for word, n in zip(
-        map(fold, map(forms.__getitem__, commonest.tolist())), uses[commonest].tolist(), strict=True
+        map(str.lower, map(forms.__getitem__, commonest.tolist())), uses[commonest].tolist(), strict=True
     ):
-        totals[word] = totals.get(word, 0) + n
-    found = defaultdict[str, dict[str, int]](dict)
-    for word, n in totals.items():
-        if word[:1].isalpha():
-            found[LATIN if word.isascii() else script_of(word)][word] = n
-    return {
-        script: Evidence(script, Counter(words)) for script, words in found.items() if script in BY_SCRIPT
-    }
+        if word.isascii():
+            if "a" <= word < "{":
+                latin[word] = latin.get(word, 0) + n
+        elif (word := fold(word))[:1].isalpha() and (own := found.get(script_of(word))) is not None:
+            own[word] = own.get(word, 0) + n
+    return {script: Evidence(script, words) for script, words in found.items() if words}
 
 
 def most_used(uses: NDArray[Any], limit: int) -> NDArray[np.int64]:

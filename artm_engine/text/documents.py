@@ -61,7 +61,7 @@ class Chunk:
     was taken for the text, if it had to be found by its content. `numbered` marks the ids that a reader
     made from places in the input, and that so say nothing about who a document is. `versions` has
     each text's parts with their languages' tags, where the input has any. `starts` has the places of
-    `split_into`'s pieces in their documents.
+    `split_into`'s pieces in their documents. A chunk that `is_full` is likely to be followed by more.
     """
 
     size: int = 0
@@ -74,6 +74,7 @@ class Chunk:
     numbered: list[bool] | bool = False
     versions: list[tuple[tuple[str, str], ...]] | None = None
     starts: list[int] | None = None
+    is_full: bool = False
 
 
 def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:

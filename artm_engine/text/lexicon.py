@@ -4,18 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from itertools import compress
-from operator import itemgetter, not_
-from typing import TypedDict, cast
+from operator import itemgetter
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.text import detection, languages
 from artm_engine.text.languages import AUTO, BY_SCRIPT, HAN, NONE, script_of
-from artm_engine.text.normaliser import REASONS, Verdict, columns, normaliser
+from artm_engine.text.normaliser import REASONS, Verdict, Verdicts, columns, normaliser
 from artm_engine.text.scanning.codes import CodeTable, codes_of
+from artm_engine.text.scanning.forms import Forms
 from artm_engine.text.scanning.scanner import Scan
+from artm_engine.text.scanning.shapes import Strings, as_array
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
 from artm_engine.text.tokenizers import split
@@ -54,7 +55,7 @@ class Lexicon:
         self.forms: list[str] = []
         self._form_table, self._token_table = CodeTable(), CodeTable()
         # For each form. A dropped one has no spelling, and its reason's place in REASONS, inverted, as token.
-        self._spellings: list[str] = []
+        self._spellings = [as_array([])]
         self.token_of = np.zeros(0, np.int32)
         self._uses = np.zeros(0, np.int64)
 
@@ -66,12 +67,12 @@ class Lexicon:
     def place(self, found: Scan) -> NDArray[np.int32]:
         """The place in `forms` and `token_of` of each of the scan's forms. New ones are added."""
         places, firsts = self._form_table.number(found.distinct.codes)
-        forms = found.forms if len(firsts) == len(places) else found.distinct.take(firsts).strings
+        forms = found.distinct if len(firsts) == len(places) else found.distinct.take(firsts)
         if self._detects:
             self._detect(forms, found.uses[firsts], found)
-        verdicts, spellings = self._judge(forms)
-        self.forms += forms
-        self._spellings += spellings
+        verdicts = self._judge(forms)
+        self.forms += forms.strings
+        self._spellings.append(verdicts.spellings)
         self.token_of = np.concatenate([self.token_of, self._numbered(verdicts)])
         self._uses = np.concatenate([self._uses, np.zeros(len(forms), np.int64)])
         self._uses[places] += found.uses
@@ -95,21 +96,22 @@ class Lexicon:
         winners = np.full(len(self.tokens), -1)
         winners[self.token_of[leading]] = leading
         open_forms = kept[winners[owners] < 0]
-        winners[winners < 0] = self._most_used(open_forms)
-        forms, spellings = self.forms, self._spellings
-        labels = list(map(spellings.__getitem__, winners.tolist()))
-        marked = [i for i in leading.tolist() if forms[i] != spellings[i] and not forms[i][1:].islower()]
+        forms, spellings = as_array(self.forms), np.concatenate(self._spellings)
+        winners[winners < 0] = self._most_used(open_forms, spellings)
+        labels: list[str] = spellings[winners].tolist()
+        changed = leading[forms[leading] != spellings[leading]]
+        marked = changed[[not form[1:].islower() for form in forms[changed].tolist()]]
         # Capitals say nothing in a collection that is typed in them.
         if self._uses[marked].sum() < max(MIN_SHOUTED, uses.sum() / 2):
-            for i, token in zip(marked, self.token_of[marked].tolist(), strict=True):
-                if forms[i].lower() == labels[token]:
-                    labels[token] = forms[i]
+            for form, token in zip(forms[marked].tolist(), self.token_of[marked].tolist(), strict=True):
+                if form.lower() == labels[token]:
+                    labels[token] = form
         return labels
 
-    def _most_used(self, forms: NDArray[np.int64]) -> NDArray[np.int64]:
+    def _most_used(self, forms: NDArray[np.int64], spellings: Strings) -> NDArray[np.int64]:
         """For each of these forms' tokens in order, the first form of its most used spelling."""
         owners = self.token_of[forms]
-        hashes = map(hash, map(self._spellings.__getitem__, forms.tolist()))
+        hashes = map(hash, spellings[forms].tolist())
         keys = np.fromiter(hashes, np.int64, len(forms)) + owners
         _, first, spelling = np.unique(keys, return_index=True, return_inverse=True)
         ranked = first[np.lexsort((first, -np.bincount(spelling, self._uses[forms]), owners[first]))]
@@ -132,12 +134,12 @@ class Lexicon:
             return []
         forms, chosen = self.forms, languages.by_script(self.language)
         evidence = detection.gather(forms, self._uses).values()
-        total = sum(each.uses.total() for each in evidence)
+        total = sum(each.total for each in evidence)
         in_use = [name for name in self.language.split("+") if name != NONE]
         sure, notes = [], []
-        for each in sorted(evidence, key=lambda each: -each.uses.total()):
+        for each in sorted(evidence, key=lambda each: -each.total):
             names = chosen.get(each.script, [])
-            if each.uses.total() < NOTABLE_SHARE * total:
+            if each.total < NOTABLE_SHARE * total:
                 continue
             if self._detects and names:
                 guessed = each.language() != names[0] and len(BY_SCRIPT[each.script]) > 1
@@ -161,26 +163,24 @@ class Lexicon:
             notes.append("Some of the text has no spaces, as Japanese and Thai do: it needs a tokenizer.")
         return notes
 
-    def _numbered(self, verdicts: list[str | int]) -> NDArray[np.int32]:
+    def _numbered(self, verdicts: Verdicts) -> NDArray[np.int32]:
         """Each token's place in `tokens`, where new ones are added. A reason stays as it is."""
-        is_token = [type(verdict) is str for verdict in verdicts]
-        tokens = cast(list[str], list(compress(verdicts, is_token)))
-        places, firsts = self._token_table.number(codes_of(tokens))
-        self.tokens += map(tokens.__getitem__, firsts.tolist())
-        numbers, marks = np.empty(len(verdicts), np.int32), np.frombuffer(bytes(is_token), np.bool_)
-        numbers[marks], numbers[~marks] = places, list(compress(verdicts, map(not_, is_token)))
+        numbers, is_token = verdicts.reasons, verdicts.reasons == 0
+        tokens = verdicts.tokens[is_token]
+        numbers[is_token], firsts = self._token_table.number(codes_of(tokens.tolist()))
+        self.tokens += tokens[firsts].tolist()
         return numbers
 
-    def _detect(self, forms: list[str], uses: NDArray[np.int32], found: Scan) -> None:
-        known = set(self._detected)
-        letters = {letter: fold(letter) for letter in set(map(itemgetter(0), forms))}
-        scripts = {letter: script_of(plain) for letter, plain in letters.items() if plain.isalpha()}
+    def _detect(self, forms: Forms, uses: NDArray[np.int32], found: Scan) -> None:
+        known, initials = set(self._detected), forms.initials.view(np.uint32)
+        letters = {point: fold(chr(point)) for point in np.bincount(initials).nonzero()[0].tolist()}
+        scripts = {point: script_of(plain) for point, plain in letters.items() if plain.isalpha()}
         for script in (name for name in BY_SCRIPT if name not in self._detected and name in scripts.values()):
-            initials = {letter for letter in scripts if scripts[letter] == script}
-            members = list(map(initials.__contains__, map(itemgetter(0), forms)))
-            evidence = detection.gather(list(compress(forms, members)), uses[members]).get(script)
+            members = np.flatnonzero(np.isin(initials, [each for each in scripts if scripts[each] == script]))
+            members = members[detection.most_used(uses[members], detection.COMMONEST)]
+            evidence = detection.gather(forms.take(members).strings, uses[members]).get(script)
             # Greek letters in a formula are not Greek text.
-            if evidence and (script == HAN or max(map(len, evidence.uses)) > 1):
-                self._detected[script] = evidence.uses.total(), evidence.choice(found)
+            if evidence and (script == HAN or any(len(word) > 1 for word in evidence.uses)):
+                self._detected[script] = evidence.total, evidence.choice(found)
         if self._detected.keys() - known:
             self._judge = normaliser(self._settings.model_copy(update={"language": self.language})).judge_all

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 from datetime import date, datetime
+from itertools import chain
 from pathlib import Path
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from artm_engine.errors import StorageError
@@ -70,7 +72,7 @@ class _Column:
 
     def add(self, first_row: int, values: list[Any]) -> int:
         """Gives the bytes that they take."""
-        if values.count(None) == len(values):
+        if all(value is None for value in values):
             return 0
         self.pieces[first_row] = piece = _series(values)
         return int(piece.estimated_size())
@@ -122,16 +124,15 @@ def _series(values: list[Any]) -> pl.Series:
     """A typed column where the values agree on a type, and else their text, so that none is lost."""
     import polars as pl
 
-    present = [value for value in values if value is not None]
-    if present and all(isinstance(value, list) for value in present):
-        if (
-            inner := _scalar_type([item for value in present for item in value if item is not None])
-        ) is not None:
+    types = set(map(type, values)) - {NoneType}
+    if types and all(issubclass(kind, list) for kind in types):
+        items = list(chain.from_iterable(filter(None, values)))
+        if (inner := _scalar_type(items, set(map(type, items)) - {NoneType})) is not None:
             import pyarrow as pa
 
             # polars would make a series of each list, which takes seventy times as long.
             return pl.Series(pa.array(values, pa.large_list(pl.Series(dtype=inner).to_arrow().type)))
-    elif (dtype := _scalar_type(present)) is not None:
+    elif (dtype := _scalar_type(values, types)) is not None:
         return pl.Series(values, dtype=dtype, strict=False)
     return _texts(values)
 
@@ -142,10 +143,10 @@ def _texts(values: list[Any]) -> pl.Series:
     return pl.Series([None if value is None else as_text(value) for value in values], dtype=pl.String)
 
 
-def _scalar_type(values: list[Any]) -> type[pl.DataType] | None:
+def _scalar_type(values: list[Any], types: set[type]) -> type[pl.DataType] | None:
+    """`types` are those of the values that are not None."""
     import polars as pl
 
-    types = set(map(type, values))
     if types <= {str}:
         return pl.String
     if types == {bool}:
@@ -153,9 +154,10 @@ def _scalar_type(values: list[Any]) -> type[pl.DataType] | None:
     if types == {date}:
         return pl.Date
     if all(issubclass(kind, datetime) for kind in types):
-        return None if any(value.tzinfo for value in values) else pl.Datetime
+        return None if any(value.tzinfo for value in filter(None, values)) else pl.Datetime
     if types == {int}:
-        return pl.Int64 if max(map(abs, values)) < 2**63 else None
+        return pl.Int64 if max(map(abs, filter(None, values)), default=0) < 2**63 else None
     if all(kind is int or issubclass(kind, float) for kind in types):
-        return pl.Float64 if all(abs(value) <= 2**53 for value in values if type(value) is int) else None
+        whole = (value for value in values if type(value) is int) if int in types else ()
+        return pl.Float64 if all(abs(value) <= 2**53 for value in whole) else None
     return None

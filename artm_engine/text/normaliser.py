@@ -1,18 +1,25 @@
 """From a word as written to its token, a Snowball stem or a Russian lemma, or to why it is dropped."""
 
+from __future__ import annotations
+
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from functools import lru_cache, partial
-from itertools import compress
-from operator import and_
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.text import languages, russian
+from artm_engine.text.scanning.shapes import Strings, as_array, plain_forms
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold as fold
-from artm_engine.text.spelling import is_unusual
 from artm_engine.text.stop_words import function_words
+
+if TYPE_CHECKING:
+    from artm_engine.text.scanning.forms import Forms
 
 # A token, and how this form of it would be shown.
 Word = tuple[str, str]
@@ -44,8 +51,15 @@ _CLITICS = {
     "irish": re.compile("^[bdm]'"),
     "turkish": re.compile("'.*"),
 }
-_is_compound = re.compile("[a-z][a-z0-9_-]+").fullmatch
 _stemmers = threading.local()
+
+
+class Verdicts(NamedTuple):
+    """For each form. A dropped one has its reason's place in REASONS, inverted, and empty strings."""
+
+    reasons: NDArray[np.int32]
+    tokens: Strings
+    spellings: Strings
 
 
 class Normaliser:
@@ -67,6 +81,7 @@ class Normaliser:
         )
         keep, stop = (self._words(listed) for listed in (settings.keep_words, settings.stop_words))
         self._kept_forms = set(map(self._fold, keep))
+        self._listed = self._function_words | self._kept_forms
         self.kept_tokens = {self._reduce(form)[0] for form in self._kept_forms}
         self._dropped_tokens = {self._reduce(self._fold(word))[0] for word in stop}
 
@@ -78,31 +93,26 @@ class Normaliser:
         verdict = self.judge(form)
         return None if isinstance(verdict, str) else verdict
 
-    def judge_all(self, forms: list[str]) -> tuple[list[str | int], list[str]]:
-        """`columns` of the forms' verdicts. Those that need no rule but reduction are reduced in bulk."""
-        if self._as_given or self._turkish:
+    def judge_all(self, forms: Forms) -> Verdicts:
+        """`columns` of the forms' verdicts. Those that need no rule but stemming are stemmed in bulk."""
+        if self._as_given or self._turkish or not len(forms):
             return columns(self.judge, forms)
-        spellings, listed = list(map(str.lower, forms)), self._function_words | self._kept_forms
-        usual = [
-            (form.isalnum() or bool(_is_compound(form)))
-            and form >= "a"
-            and 1 < len(form) <= MAX_WORD_CHARACTERS
-            and form not in listed
-            for form in spellings
-        ]
-        is_latin = list(map(and_, usual, map(str.isascii, spellings)))
-        stems = list(compress(spellings, is_latin))
+        written = as_array(forms)
+        is_plain, has_capital = plain_forms(forms, MAX_WORD_CHARACTERS)
+        spellings = written.copy()
+        spellings[has_capital] = as_array(map(str.lower, written[has_capital].tolist()))
+        stems = spellings[is_plain].tolist()
+        has_rule = _among(self._listed, stems)
         stems = _stemmer(self._stemmed).stemWords(stems) if self._stemmed else stems
-        following = iter(stems).__next__
-        tokens: list[str | int] = [following() if latin else "" for latin in is_latin]
-        cyrillic, dropped = self._reducers.get(languages.CYRILLIC, _unchanged), self._dropped_tokens
-        for i in [i for i, token in enumerate(tokens) if not token or token in dropped]:
-            if usual[i] and not is_unusual(spellings[i]) and not forms[i].isupper():
-                tokens[i], spellings[i] = token, label = cyrillic(spellings[i])
-                if len(label) > 1 and label not in listed and token not in dropped:
-                    continue
-            tokens[i], spellings[i] = _row(self.judge(forms[i]))
-        return tokens, spellings
+        if self._dropped_tokens or not all(stems):
+            has_rule = has_rule | _among({"", *self._dropped_tokens}, stems)
+        found = Verdicts(np.zeros(len(forms), np.int32), np.empty_like(written), spellings)
+        found.tokens[is_plain] = as_array(stems)
+        others = ~is_plain
+        others[is_plain] = has_rule
+        for column, values in zip(found, columns(self.judge, written[others].tolist()), strict=True):
+            column[others] = values  # type: ignore[index]
+        return found
 
     def judge(self, written: str) -> Verdict:
         """The word, or the reason to drop it."""
@@ -155,14 +165,16 @@ def normaliser(settings: TextSettings) -> Normaliser:
     return Normaliser(settings)
 
 
-def columns(judge: Callable[[str], Verdict], forms: list[str]) -> tuple[list[str | int], list[str]]:
-    """The forms' tokens and spellings. A dropped form has its reason's place, inverted, and no spelling."""
-    rows = [_row(judge(form)) for form in forms]
-    return [token for token, _ in rows], [spelling for _, spelling in rows]
+def columns(judge: Callable[[str], Verdict], forms: Iterable[str]) -> Verdicts:
+    """One form at a time."""
+    verdicts = list(map(judge, forms))
+    reasons = [~REASONS.index(each) if type(each) is str else 0 for each in verdicts]
+    words = as_array(chain.from_iterable([("", "") if type(each) is str else each for each in verdicts]))
+    return Verdicts(np.array(reasons, np.int32), words[::2], words[1::2])
 
 
-def _row(verdict: Verdict) -> tuple[str | int, str]:
-    return (~REASONS.index(verdict), "") if isinstance(verdict, str) else verdict
+def _among(words: Container[str], asked: list[str]) -> NDArray[np.bool_]:
+    return np.frombuffer(bytes(map(words.__contains__, asked)), np.bool_)
 
 
 def _reducer(language: str) -> Callable[[str], Word]:

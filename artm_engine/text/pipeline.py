@@ -36,9 +36,13 @@ def ahead(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
     return _in_order(jobs, on_threads)
 
 
-def anywhere(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
-    """`ahead`, for jobs that change nothing and can be sent to another process."""
-    return _in_order(jobs, _runner.get() or on_threads)
+def anywhere(jobs: Iterable[Callable[[], T]], *, several: bool = False) -> Iterator[T]:
+    """`ahead`, for jobs that change nothing and can be sent to another process.
+
+    If `several` are expected, the first does not wait for a second to be made.
+    """
+    runner = _runner.get() or on_threads
+    return runner(jobs) if several else _in_order(jobs, runner)
 
 
 def _in_order(jobs: Iterable[Callable[[], T]], runner: Runner) -> Iterator[T]:

@@ -6,7 +6,7 @@ from itertools import islice
 
 import pymorphy3
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from artm_engine import Corpus
@@ -16,6 +16,10 @@ from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.normaliser import Normaliser, columns
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.russian import lemma
+from artm_engine.text.scanning.forms import Forms
+from artm_engine.text.scanning.markup import blank_markup
+from artm_engine.text.scanning.markup_signs import with_signs
+from artm_engine.text.scanning.points import Points
 from artm_engine.text.scanning.scanner import scan
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
@@ -159,7 +163,7 @@ def test_noise_between_words_changes_nothing(parts):
     assert forms(text) == [word for word, _, _ in parts]
 
 
-PIECES = ["<", ">", "</", "p", "script", "&", "#", ";", "amp", "39", "](", ")", "[", "=", '"', " ", "."]
+PIECES = [*"&<>/bſ!\\[]()=`\n", "amp;", "lt;", "#65;", "--", "u0041", "x41", "url", "```"]
 PIECES += ["com", "www", "@", "://", "-", "U", "中", "国人", "。", "é", "\ud800", "\0", "<!--", "```"]
 
 
@@ -191,7 +195,18 @@ def test_forms_are_judged_in_bulk_as_they_are_one_by_one(written, language):
     normaliser = Normaliser(
         TextSettings(language=language, stop_words=["cat", "кот"], keep_words=["as", "1"])
     )
-    assert normaliser.judge_all(written) == columns(normaliser.judge, written)
+    bulk, single = normaliser.judge_all(Forms.of(written)), columns(normaliser.judge, written)
+    assert list(map(list, bulk)) == list(map(list, single))
+
+
+PIECES = [*"&<>/bſ!\\[]()=`\n", "amp;", "lt;", "#65;", "--", "u0041", "x41", "url", "```"]
+
+
+@given(st.lists(st.lists(st.sampled_from([*PIECES, " "]), max_size=8).map("".join), max_size=40))
+@example(["&lt;", "a<b>", "</i>", "<!---->", "\\x41", "\\u0041", "[B]", "[/b]", "](a)", "][]", "```c\n"])
+def test_no_text_with_markup_is_passed_over(texts):
+    changed = {place for place, text in enumerate(texts) if blank_markup(text)[0] != text}
+    assert changed <= set(with_signs(Points(texts)))
 
 
 def test_lemmas_of_real_headlines_are_those_of_a_full_parse(corpora):

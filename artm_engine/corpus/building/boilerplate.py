@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,9 @@ class Boilerplate:
     def finder(self, terms: Terms) -> Callable[[TokenOrder], NDArray[np.bool_]]:
         """A function that marks the covered ones among tokens that are numbered as in `terms`."""
         numbers, hashes, cells = self._index
-        codes = np.fromiter(map(numbers.get, terms.tokens, repeat(-1)), np.int32)
+        codes = np.full(len(terms.tokens), -1, np.int32)
+        for term in compress(count(), map(numbers.__contains__, terms.tokens)):
+            codes[term] = numbers[terms.tokens[term]]
 
         def covered(order: TokenOrder) -> NDArray[np.bool_]:
             places, found = _runs(order.indptr, look_up(codes, order.words), cells, 1)

@@ -56,7 +56,7 @@ def scan_chunks(
         if in_turn or settings.tokenizer is not None or not chunk.texts:
             yield chunk, work(chunk)
             continue
-        for found in anywhere(jobs(chunk)):
+        for found in anywhere(jobs(chunk), several=chunk.is_full):
             while not (chunk := waiting.popleft()).size:
                 yield chunk, work(chunk)
             yield chunk, found

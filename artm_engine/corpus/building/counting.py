@@ -1,10 +1,10 @@
 """One pass over an input, which numbers its terms in the order that they come."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import filterfalse
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ from artm_engine.text.metadata import DocumentTable
 from artm_engine.text.phrase_settings import ENTITY_MODALITY
 from artm_engine.text.pipeline import ahead
 from artm_engine.text.scanning.scanner import Scan
+from artm_engine.text.scanning.shapes import as_array
 from artm_engine.text.settings import MAIN_MODALITY, TextSettings
 
 
@@ -92,9 +93,11 @@ class Counting:
             terms = replace(terms, forms=self.lexicon.forms, form_terms=form_terms)
         if not self.from_text:
             return terms
-        shown = tokens.copy()
-        for term, label in zip(self._term_of.tolist(), self.lexicon.labels(), strict=True):
-            shown[term] = label
+        shown = self.lexicon.labels()
+        if len(shown) < len(tokens) or MAIN_MODALITY in self._terms:
+            every = as_array(tokens)
+            every[self._term_of] = as_array(shown)
+            shown = every.tolist()
         if self._entities:
             for token, term in self._terms.get(ENTITY_MODALITY, {}).items():
                 shown[term] = self._entities.label(token)
@@ -131,12 +134,12 @@ class Counting:
         return np.where(tokens < 0, tokens, np.append(self._term_of, np.int32(0))[tokens.clip(-1)])
 
     def _ready_made(self, bags: Bags) -> Batch:
-        places = defaultdict[str, list[int]](list)
-        for place, (name, _) in enumerate(bags.terms):
-            places[name].append(place)
         ids = np.empty(len(bags.terms), np.int32)
-        for name, members in places.items():
-            ids[members] = self.number(name, [bags.terms[place][1] for place in members])
+        names, tokens = (list(map(itemgetter(part), bags.terms)) for part in range(2))
+        met = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        owners, spelt = np.fromiter(map(met.__getitem__, names), np.int32, len(names)), as_array(tokens)
+        for name, place in met.items():
+            ids[owners == place] = self.number(name, spelt[owners == place].tolist())
         order = None
         if bags.in_order is not None:
             order = TokenOrder(bags.indptr, bags.entries).renumber(np.where(bags.in_order, ids, np.int32(-1)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +15,7 @@ from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.languages.limits import limit_languages
 from artm_engine.corpus.phrases.enrichment import enrich
 from artm_engine.corpus.phrases.phrasebook import Phrasebook, learn
+from artm_engine.corpus.phrases.running_text import RunningText
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.errors import InputError
@@ -78,16 +78,13 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     if settings.entities and not from_text:
         raise InputError("entities are found in raw text, and this input is ready-made tokens")
     boilerplate = _boilerplate(tokens, notes) if from_text and settings.drop_boilerplate else Boilerplate()
-    found = Frequencies.of(boilerplate.remove(tokens, keep_order=False))
-    if not found.n_documents:
-        reason = "they are empty, or hold only stop words and numbers" if from_text else "every count is zero"
-        raise InputError(f"the documents have no words: {reason}")
 
-    min_df = settings.min_df or usual_min_df(found.n_documents)
-    phrasebook = partial(learn, settings=settings, min_df=min_df, notes=notes)
+    def phrasebook(text: RunningText) -> Phrasebook:
+        n_documents = _frequencies(boilerplate.remove(tokens, keep_order=False), from_text).n_documents
+        return learn(text, settings, settings.min_df or usual_min_df(n_documents), notes)
+
     enriched = enrich(tokens, settings, boilerplate, phrasebook, normalised=from_text)
-    if enriched.tokens.terms is not tokens.terms:
-        found = Frequencies.of(enriched.tokens)._replace(n_documents=found.n_documents)
+    found = _frequencies(enriched.tokens, from_text)
     kept, min_df, max_df = apply_limits(enriched, found, settings, from_text, notes)
     tokens, languages = enriched.tokens, dict[str, Language]()
     if tokens.terms.languages:
@@ -103,6 +100,14 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
     return Selection(
         vocabulary, settings, new_ids, tokens, boilerplate, enriched.book, from_text, notes, languages
     )
+
+
+def _frequencies(tokens: Tokens, from_text: bool) -> Frequencies:
+    found = Frequencies.of(tokens)
+    if not found.n_documents:
+        reason = "they are empty, or hold only stop words and numbers" if from_text else "every count is zero"
+        raise InputError(f"the documents have no words: {reason}")
+    return found
 
 
 def _boilerplate(tokens: Tokens, notes: list[str]) -> Boilerplate:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from artm_engine.text.languages import BY_SCRIPT, LATIN, script_of
 from artm_engine.text.normaliser import Normaliser
+from artm_engine.text.scanning.forms import Forms
 from artm_engine.text.scanning.scanner import Scan
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold
@@ -46,7 +47,7 @@ class Identifier:
         ):
             places = np.flatnonzero(contested & (row > 0))
             asked = [forms[i] for i in places.tolist()]
-            pairs = zip(map(fold, asked), rules.judge_all(asked)[0], strict=True)
+            pairs = zip(map(fold, asked), rules.judge_all(Forms.of(asked)).tokens, strict=True)
             row[places] += KNOWN * np.array([a in common or a in words or b in words for a, b in pairs], bool)
         found[:, scripts != LATIN] *= NOT_LATIN
         return found

@@ -1,7 +1,7 @@
 """From documents to chunks, splitting long ones if that is asked for."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -24,45 +24,48 @@ from artm_engine.text.readers.versions import Version
 class Documents(NamedTuple):
     """Consecutive documents, with an item for each in every list. The names are those of `Chunk`.
 
-    `sizes` are rough weights in characters, `terms` are those of the extra modalities, and `rows` metadata.
+    `sizes` are rough weights in characters, `terms` are those of the extra modalities, and `metadata`
+    has a list for each column.
     """
 
     ids: list[str | None]
     texts: list[str]
     sizes: list[int]
     terms: list[list[tuple[str, str]]]
-    rows: list[dict[str, Any]]
     versions: list[tuple[Version, ...]]
     text_columns: list[str | None]
     numbered: list[bool]
     starts: list[int]
+    metadata: dict[str, list[Any]]
 
     @classmethod
     def of(cls, ids: list[str | None], texts: list[str], text_column: str | None = None) -> Self:
         """With nothing but text."""
         n = len(texts)
-        return cls(
-            ids,
-            texts,
-            list(map(len, texts)),
-            [[]] * n,
-            [{}] * n,
-            [()] * n,
-            [text_column] * n,
-            [False] * n,
-            [0] * n,
-        )
+        sizes = list(map(len, texts))
+        return cls(ids, texts, sizes, [[]] * n, [()] * n, [text_column] * n, [False] * n, [0] * n, {})
 
     def tagged(self, column: str, value: str) -> Self:
-        return self._replace(rows=[_tagged(row, column, value) for row in self.rows])
+        """With one more column. One that had the same name gets an underscore."""
+        metadata, spare = self.metadata, column
+        while spare in metadata:
+            spare += "_"
+        moved = {} if spare == column else {spare: metadata[column]}
+        return self._replace(metadata=metadata | moved | {column: [value] * len(self.ids)})
 
-    def chunk(self) -> Chunk:
-        rows = self.rows
-        metadata = {name: list(map(dict.get, rows, repeat(name))) for name in dict.fromkeys(chain(*rows))}
+    def extend(self, block: Self, rows: slice) -> None:
+        """Add some of a block's documents. A column that the block lacks is left short."""
+        for name, values in block.metadata.items():
+            _padded(self.metadata.setdefault(name, []), len(self.ids)).extend(values[rows])
+        for column, more in zip(self[:-1], block[:-1], strict=True):
+            column += more[rows]  # type: ignore[arg-type]
+
+    def chunk(self, *, is_full: bool) -> Chunk:
+        metadata = {name: _padded(values, len(self.ids)) for name, values in self.metadata.items()}
         bags = as_bags(self.terms) if any(self.terms) else None
         versions = self.versions if any(self.versions) else None
         return Chunk(
-            len(rows),
+            len(self.ids),
             self.ids,
             self.texts,
             bags,
@@ -72,6 +75,7 @@ class Documents(NamedTuple):
             self.numbered,
             versions,
             self.starts,
+            is_full,
         )
 
 
@@ -85,13 +89,12 @@ def as_chunks(blocks: Iterable[Documents], settings: ReadSettings, notes: list[s
         while (start := stop) < len(block.ids):
             n, is_full = how_many_fit(block.sizes[start:], len(held.ids), total)
             stop, total = start + n, total + sum(block.sizes[start : start + n])
-            for column, more in zip(held, block, strict=True):
-                column += more[start:stop]  # type: ignore[index]
+            held.extend(block, slice(start, stop))
             if is_full:
-                yield held.chunk()
+                yield held.chunk(is_full=True)
                 held, total = Documents.of([], []), 0
     if held.ids:
-        yield held.chunk()
+        yield held.chunk(is_full=False)
 
 
 def as_bags(documents: list[list[tuple[str, str]]], *, in_order: bool = False) -> Bags:
@@ -107,8 +110,8 @@ def _split(
     blocks: Iterable[Documents], size: Literal["paragraphs"] | int, notes: list[str]
 ) -> Iterator[Documents]:
     n_documents = n_pieces = 0
-    for given, whole, _, terms, row, versions, column, numbered, _ in chain.from_iterable(
-        zip(*block, strict=True) for block in blocks
+    for (given, whole, _, terms, versions, column, numbered, _), row in chain.from_iterable(
+        map(_each, blocks)
     ):
         name, tags = given or str(n_documents), [tag for tag, text in versions if text]
         if len(tags) > 1:
@@ -118,20 +121,24 @@ def _split(
             starts.append(whole.index(text, end))
             end = starts[-1] + len(text)
         n = len(texts)
-        yield Documents.of([f"{name}#{number + 1}" for number in range(n)], texts, column)._replace(
+        block = Documents.of([f"{name}#{number + 1}" for number in range(n)], texts, column)._replace(
             terms=[terms] * n,
-            rows=[_tagged(row, CHUNK_OF, name)] * n,
             versions=[tuple((tag, text) for tag in tags) for text in texts],
             numbered=[numbered or not given] * n,
             starts=starts,
+            metadata={key: [value] * n for key, value in row.items()},
         )
+        yield block.tagged(CHUNK_OF, name)
         n_documents, n_pieces = n_documents + 1, n_pieces + n
     notes.append(f"Split {counted(n_documents, 'document')} into {counted(n_pieces, 'piece')}.")
 
 
-def _tagged(row: dict[str, Any], column: str, value: str) -> dict[str, Any]:
-    """With one more column. One that had the same name gets an underscore."""
-    spare = column
-    while spare in row:
-        spare += "_"
-    return row | ({column: value} if spare == column else {spare: row[column], column: value})
+def _each(block: Documents) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
+    """Each document's items, and its metadata."""
+    for place, items in enumerate(zip(*block[:-1], strict=True)):
+        yield items, {name: values[place] for name, values in block.metadata.items()}
+
+
+def _padded(values: list[Any], size: int) -> list[Any]:
+    values += [None] * (size - len(values))
+    return values

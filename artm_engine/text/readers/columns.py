@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from artm_engine.errors import InputError
@@ -87,7 +88,7 @@ class Columns:
 
     def find_text(self, sample: list[dict[str, Any]], notes: list[str]) -> None:
         """Unless a column is named as the text, take the one that obviously is, or list the candidates."""
-        names = list(dict.fromkeys(name for values in sample for name in values))
+        names = list(dict.fromkeys(chain(*sample)))
         roles = self.roles(names)
         if roles.text is not None:
             return

@@ -81,6 +81,15 @@ def _all(values: Any, kind: type) -> bool:
     return isinstance(values, list) and bool(values) and all(isinstance(value, kind) for value in values)
 
 
+def _are_deep(level: list[Any]) -> bool:
+    """Whether any of these objects may be past the limit. A level of all at once costs little."""
+    for _ in range(MAX_DEPTH):
+        items = chain.from_iterable([each.values() if type(each) is dict else each for each in level])
+        if not (level := [item for item in items if type(item) in _NESTED]):
+            return False
+    return True
+
+
 class _Stream:
     """A window on the file's text, which the standard decoder takes values from."""
 
@@ -118,7 +127,7 @@ class _Stream:
     def _whole_lines(self) -> list[Value]:
         """The usual case, quickly: the objects in the window that each fill the next line."""
         text, decode = self._text, self._decoder.scan_once  # type: ignore[attr-defined]
-        start, found = self._at, []
+        start, line, found = self._at, self._line, []
         while self._line_end == "\n" and (line_end := text.find("\n", start)) > start and text[start] == "{":
             try:
                 value, end = decode(text, start)
@@ -126,12 +135,15 @@ class _Stream:
                 break
             if end != line_end and (end != line_end - 1 or text[end] != "\r"):
                 break
-            if self._has_surrogates or not _NESTED.isdisjoint(map(type, value.values())):
-                self._at = start
+            if self._has_surrogates:
+                self._at, self._line = start, line
                 value = self._checked(value, end)
-            found.append((self._line, end - start, value))
-            start, self._line = line_end + 1, self._line + 1
-        self._at = start
+            found.append((line, end - start, value))
+            start, line = line_end + 1, line + 1
+        if _are_deep([value for _, _, value in found]):
+            for self._line, _, value in found:
+                self._storable(value, 0)
+        self._at, self._line = start, line
         return found
 
     def items(self) -> Iterator[Value]:

@@ -1,8 +1,8 @@
 """From the records of any table to documents."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
-from itertools import filterfalse, groupby, islice, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -31,20 +31,27 @@ def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) 
         lines, sizes, rows = zip(*block, strict=True)
         if not number:
             columns.find_text(list(rows), notes)
-        layouts = list(map(tuple, rows))
+        # Neighbours mostly have the same columns.
+        layouts = [(names, len(list(members))) for names, members in groupby(map(tuple, rows))]
         if len(roles_of) > SAMPLE_RECORDS:
             roles_of.clear()
-        for names in filterfalse(roles_of.__contains__, layouts):
-            roles_of[names] = columns.roles(names)
-            seen |= dict.fromkeys(names)
-            if len(seen) > MAX_COLUMNS:
-                problem = f"over the limit of {MAX_COLUMNS:,} different columns"
-                raise columns.malformed(lines[layouts.index(names)], problem)
+        start = 0
+        for names, size in layouts:
+            if names not in roles_of:
+                roles_of[names] = columns.roles(names)
+                seen |= dict.fromkeys(names)
+                if len(seen) > MAX_COLUMNS:
+                    raise columns.malformed(
+                        lines[start], f"over the limit of {MAX_COLUMNS:,} different columns"
+                    )
+            start += size
         stop = 0
-        for roles, members in groupby(map(roles_of.__getitem__, layouts)):
-            run = slice(stop, stop := stop + len(list(members)))
-            textless += len(rows[run]) * (roles.text is None and not roles.parallel)
-            yield _documents(lines[run], sizes[run], rows[run], roles, columns)
+        for roles, members in groupby(layouts, lambda layout: roles_of[layout[0]]):
+            alike, counts = zip(*members, strict=True)
+            run = slice(stop, stop := stop + sum(counts))
+            textless += sum(counts) * (roles.text is None and not roles.parallel)
+            present = dict.fromkeys(chain(*alike))
+            yield _documents(lines[run], sizes[run], rows[run], present, roles, columns)
     if not roles_of:
         return
     columns.require_text(list(seen))
@@ -59,7 +66,12 @@ def _blocks(records: Iterator[Record]) -> Iterator[list[Record]]:
 
 
 def _documents(
-    lines: Sequence[int], sizes: Sequence[int], rows: Sequence[dict[str, Any]], roles: Roles, columns: Columns
+    lines: Sequence[int],
+    sizes: Sequence[int],
+    rows: Sequence[dict[str, Any]],
+    names: Iterable[str],
+    roles: Roles,
+    columns: Columns,
 ) -> Documents:
     """Records with the same roles are taken apart column by column, which needs no Python for each."""
 
@@ -85,11 +97,10 @@ def _documents(
     terms = found.terms
     if roles.modalities:
         terms = list(map(_terms, rows, repeat(roles), repeat(columns), lines))
-    for used in {roles.id, *(roles.text or ()), *roles.parallel.values()} - {None}:
-        for values in rows:
-            del values[used]  # type: ignore[arg-type]
+    used = {roles.id, *(roles.text or ()), *roles.parallel.values()}
+    metadata = {name: list(map(dict.get, rows, repeat(name))) for name in names if name not in used}
     return found._replace(
-        sizes=list(map(max, sizes, found.sizes)), terms=terms, rows=list(rows), versions=versions
+        sizes=list(map(max, sizes, found.sizes)), terms=terms, metadata=metadata, versions=versions
     )
 
 

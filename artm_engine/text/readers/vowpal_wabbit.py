@@ -13,10 +13,10 @@ from artm_engine.text.files import File, malformed
 from artm_engine.text.formats import Part
 from artm_engine.text.pipeline import ahead
 from artm_engine.text.readers.counts import MAX_COUNT, modality_name, ordered_bags, parse_count
-from artm_engine.text.readers.vowpal_wabbit_kernel import DEFAULT, HEADING, cut_fields
+from artm_engine.text.readers.vowpal_wabbit_kernel import DEFAULT, HEADING, LF, cut_fields, renumber
 
-# Every chunk costs a look-up of each of its distinct tokens, so these are larger than those of raw text.
-CHUNK_BYTES = 1 << 23
+# Every chunk costs a look-up of each of its distinct tokens, and a lone one has only one thread.
+CHUNK_BYTES = 1 << 22
 USUAL_FORMS = 1 << 17
 
 _FIELD = re.compile(rb"[^\0- ]*")
@@ -60,12 +60,13 @@ def _stretches(file: File, blocks: Iterator[bytes | memoryview]) -> Iterator[tup
 
 
 def _line_ends(data: bytearray) -> int:
-    return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
+    feeds = int(np.count_nonzero(np.frombuffer(data, np.uint8) == LF))
+    return feeds + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
 
 
 def _chunk(data: bytearray) -> Chunk:
     forms, lines, entries, weights = _cut(data)
-    ids = [data[start:end].decode() or None for start, end in lines[:, :2].tolist()]
+    ids = [name or None for name in _strings(data, lines[:, 0], lines[:, 1])]
     for entry in np.flatnonzero(weights < 0).tolist():
         start = int(-weights[entry])
         weights[entry] = _count(_FIELD.match(data, start)[0].decode(), start)  # type: ignore[index]
@@ -86,11 +87,21 @@ def _chunk(data: bytearray) -> Chunk:
     starts, ends, sections = forms[is_token].T
     if (starts == ends).any():
         raise _FieldError(starts[starts == ends][0], "there is a count with no token")
-    spans = zip(starts.tolist(), ends.tolist(), sections.tolist(), strict=True)
-    terms = [(modalities[section], data[start:end].decode()) for start, end, section in spans]
-    places = (is_token.cumsum(dtype=np.int32) - 1).take(entries)
+    terms = list(
+        zip(map(modalities.__getitem__, sections.tolist()), _strings(data, starts, ends), strict=True)
+    )
     indptr = np.concatenate([[0], lines[:, 2]], dtype=np.int64)
-    return Chunk(len(ids), ids, bags=ordered_bags(indptr, places, weights.astype(np.float32), terms))
+    renumber(entries, is_token.cumsum(dtype=np.int32) - 1)
+    return Chunk(len(ids), ids, bags=ordered_bags(indptr, entries, weights.astype(np.float32), terms))
+
+
+def _strings(data: bytearray, starts: NDArray[np.int32], ends: NDArray[np.int32]) -> list[str]:
+    """Some spans with no line end in them, decoded at once."""
+    sizes = ends - starts + 1
+    stops = sizes.cumsum()
+    spelt = np.frombuffer(data, np.uint8)[(ends + 1 - stops).repeat(sizes) + np.arange(sizes.sum())]
+    spelt[stops - 1] = LF
+    return str(spelt.data, "utf-8").split("\n")[:-1]
 
 
 def _cut(

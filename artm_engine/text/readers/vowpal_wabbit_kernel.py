@@ -75,6 +75,12 @@ def cut_fields(
 
 
 @kernel
+def renumber(entries: NDArray[np.int32], numbers: NDArray[np.int32]) -> None:
+    for i in range(len(entries)):
+        entries[i] = numbers[np.uint32(entries[i])]
+
+
+@kernel
 def _is_form(
     data: NDArray[np.uint8], forms: NDArray[np.int32], form: int, start: int, end: int, owner: int
 ) -> bool:

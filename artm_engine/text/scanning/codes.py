@@ -13,6 +13,7 @@ Codes = NDArray[np.uint64]
 EMPTY = np.uint64(0x9E3779B97F4A7C15)
 # A table of this size holds the distinct words of most chunks, and fits the processor's cache.
 USUAL_BITS = 18
+FEW_CODES = 4000
 BLOCK = 256
 
 
@@ -24,13 +25,17 @@ class CodeTable:
         # A code, and its number plus one.
         self._slots = np.zeros((0, 2), np.uint64)
 
-    def number(self, codes: Codes) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """The codes' numbers, and the place where each new one comes first."""
+    def number(self, codes: Codes, repeats: int = 1) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The codes' numbers, and the place where each new one comes first.
+
+        `repeats` is how often a code is expected to come, which sets the table's first size.
+        """
         numbers, firsts = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
         done, known = 0, self.size
         while done < len(codes):
             if 2 * self.size >= len(self._slots):
-                self._grow(min(len(codes).bit_length() + 1, USUAL_BITS))
+                expected = max(len(codes) // repeats, min(len(codes), FEW_CODES))
+                self._grow(min(expected.bit_length() + 1, USUAL_BITS))
             done, self.size = _number(codes, done, self._slots, known, self.size, numbers, firsts)
         return numbers, firsts[: self.size - known]
 

@@ -8,8 +8,6 @@ from artm_engine.text.spelling import APOSTROPHES
 
 # It counts as part of a word, and is left out of the word's spelling.
 FILLER = "\u2060"
-# A text with none of these has no markup.
-SIGNS = "&<]`\\"
 
 _BLOCK = (
     "article|aside|blockquote|body|br|caption|dd|details|div|dl|dt|figcaption|figure|footer|form|h[1-6]|head|"
@@ -50,7 +48,10 @@ _FENCE = re.compile(r"```[\w+#-]++(?=[ \t]*+\r?\n)")
 
 
 def blank_markup(text: str) -> tuple[str, int]:
-    """The text with spaces for its markup and characters for its entities, and how many pieces there were."""
+    """The text with spaces for its markup and characters for its entities, and how many pieces there were.
+
+    `markup_signs` has to know how each kind starts.
+    """
     pieces = 0
     if "&" in text:
         text, pieces = _ENTITY.subn(_character, text)
@@ -64,11 +65,10 @@ def blank_markup(text: str) -> tuple[str, int]:
         if closed:
             text = re.sub(r"<([\w:-]++)>", lambda tag: _spaces(tag) if tag[1] in closed else tag[0], text)
         pieces += n
-    for sign, patterns in (("]", (_BBCODE, _LINK_TARGET)), ("`", (_FENCE,))):
+    for sign, pattern in ("]", _BBCODE), ("]", _LINK_TARGET), ("```", _FENCE):
         if sign in text:
-            for pattern in patterns:
-                text, n = pattern.subn(_spaces, text)
-                pieces += n
+            text, n = pattern.subn(_spaces, text)
+            pieces += n
     return text, pieces
 
 

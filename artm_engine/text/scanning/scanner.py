@@ -1,17 +1,25 @@
 """Finding the words in raw text, with their places and sentences."""
 
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.jit import kernel
 from artm_engine.text.scanning.characters import HAN, character_kinds
-from artm_engine.text.scanning.codes import CodeTable, span_codes
+from artm_engine.text.scanning.codes import Codes, CodeTable, span_codes
 from artm_engine.text.scanning.forms import Forms
-from artm_engine.text.scanning.markup import SIGNS, blank_markup
+from artm_engine.text.scanning.markup import blank_markup
+from artm_engine.text.scanning.markup_signs import with_signs
 from artm_engine.text.scanning.points import Points
 from artm_engine.text.scanning.word_bounds import find_words
+
+Column = NDArray[np.int32]
+
+# In all but a short text, a form is used this many times on average, or more.
+USES_A_FORM = 8
 
 
 @dataclass(frozen=True)
@@ -36,10 +44,33 @@ class Scan:
         return self.distinct.strings
 
 
+class Spans(NamedTuple):
+    """Word i is `values[starts[i]:ends[i]]`, of the texts' code points with their markup blanked."""
+
+    values: NDArray[np.uint32]
+    indptr: NDArray[np.int64]
+    sentences: Column
+    starts: Column
+    ends: Column
+    codes: Codes
+    skipped: dict[str, int]
+
+
 def scan(texts: list[str] | Points) -> Scan:
     """Split texts into words, leaving out markup, URLs and e-mail addresses."""
-    points, markup = _without_markup(texts if isinstance(texts, Points) else Points(texts))
-    values, kinds = points.values, character_kinds()
+    points = texts if isinstance(texts, Points) else Points(texts)
+    values, indptr, sentences, starts, ends, codes, skipped = locate_words(points)
+    form_ids, firsts = CodeTable().number(codes, USES_A_FORM)
+    forms = Forms.copied(codes[firsts], values, starts[firsts], ends[firsts])
+    uses = np.zeros(len(forms), np.int32)
+    _finish(points.bounds, indptr, starts, ends, form_ids, uses)
+    return Scan(indptr, forms, form_ids, uses, sentences, starts, ends, skipped)
+
+
+def locate_words(points: Points) -> Spans:
+    """`scan`, short of telling which words are written alike."""
+    values, markup = _without_markup(points)
+    kinds = character_kinds()
     indptr = np.zeros(len(points.bounds), np.int64)
     # Fresh memory is slow, so at first there is room only for words of a usual length.
     for room in (len(values) // 4 + 16, len(values)):
@@ -48,50 +79,39 @@ def scan(texts: list[str] | Points) -> Scan:
         size = find_words(values, kinds, points.bounds, indptr, sentences, starts, ends, codes, tally)
         if size >= 0:
             break
-    sentences, starts, ends, codes = sentences[:size], starts[:size], ends[:size], codes[:size]
     addresses, has_han = tally.tolist()
-    if has_han:
-        is_han = kinds[values[starts]] == HAN
-        source, starts, ends = _segment(points.joined, is_han, starts, ends)
-        indptr, sentences, codes, cut = (
-            source.searchsorted(indptr),
-            sentences[source],
-            codes[source],
-            is_han[source],
-        )
-        codes[cut] = span_codes(values, starts[cut].astype(np.int64), ends[cut].astype(np.int64))
-
-    form_ids, firsts = CodeTable().number(codes)
-    forms = Forms.copied(codes[firsts], values, starts[firsts], ends[firsts])
-    uses = np.zeros(len(forms), np.int32)
-    _finish(points.bounds, indptr, starts, ends, form_ids, uses)
     skipped = {"URLs and e-mail addresses": addresses, "markup": markup}
-    return Scan(indptr, forms, form_ids, uses, sentences, starts, ends, skipped)
+    found = Spans(values, indptr, sentences[:size], starts[:size], ends[:size], codes[:size], skipped)
+    return _segmented(found) if has_han else found
 
 
-def _without_markup(points: Points) -> tuple[Points, int]:
-    """With the number of pieces that were blanked."""
-    if not any(map(points.joined.__contains__, SIGNS)):
-        return points, 0
-    texts, pieces = zip(*map(blank_markup, points.texts), strict=True)
-    return Points(texts) if any(pieces) else points, sum(pieces)
+def _without_markup(points: Points) -> tuple[NDArray[np.uint32], int]:
+    """The code points, and the number of pieces that were blanked."""
+    blanked, total = {}, 0
+    for place in with_signs(points):
+        text, pieces = blank_markup(points.texts[place])
+        if pieces:
+            blanked[place], total = text, total + pieces
+    return points.replaced(blanked) if blanked else points.values, total
 
 
-def _segment(
-    text: str, is_han: NDArray[np.bool_], starts: NDArray[np.int32], ends: NDArray[np.int32]
-) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
-    """Cut the stretches of Chinese into words. Gives each word's stretch, start and end."""
+def _segmented(found: Spans) -> Spans:
+    """With the stretches of Chinese cut into words."""
     import rjieba
 
-    spans = zip(starts[is_han].tolist(), ends[is_han].tolist(), strict=True)
-    cuts = [list(map(len, rjieba.cut(text[start:end]))) for start, end in spans]
-    pieces = np.ones(len(starts), np.int64)
-    pieces[is_han] = list(map(len, cuts))
-    source = np.arange(len(starts)).repeat(pieces)
-    lengths = (ends - starts)[source]
-    lengths[is_han[source]] = [length for cut in cuts for length in cut]
-    new_ends = lengths.cumsum(dtype=np.int32) + (ends - (ends - starts).cumsum(dtype=np.int32))[source]
-    return source, new_ends - lengths, new_ends
+    values, indptr, sentences, starts, ends, codes, skipped = found
+    han = np.flatnonzero(character_kinds().take(values.take(starts)) == HAN)
+    cuts = list(map(rjieba.cut, Forms.copied(codes[han], values, starts[han], ends[han])))
+    sizes = np.fromiter(map(len, cuts), np.int64)
+    lengths = np.fromiter(map(len, chain.from_iterable(cuts)), np.int64)
+    stops = lengths.cumsum() + (ends[han] - (ends[han] - starts[han]).cumsum()).repeat(sizes)
+    added = han.repeat(sizes - 1)
+    places = (han - np.arange(len(han))).repeat(sizes) + np.arange(len(lengths))
+    sentences = np.insert(sentences, added, sentences[added])
+    starts, ends, codes = np.insert(starts, added, 0), np.insert(ends, added, 0), np.insert(codes, added, 0)
+    starts[places], ends[places] = stops - lengths, stops
+    codes[places] = span_codes(values, stops - lengths, stops)
+    return Spans(values, indptr + added.searchsorted(indptr), sentences, starts, ends, codes, skipped)
 
 
 @kernel
