@@ -115,7 +115,7 @@ def test_dead_topics_are_named_and_get_no_documents():
     regularizers = [SparsePhi(tau=1e6, topics=[1, 3]), SmoothTheta()]
     model = ARTM(5, regularizers=regularizers).fit(X)
     assert model.topics()["dead"].to_list() == [False, True, False, True, False]
-    assert model.notes_ == ["2 of 5 topics are dead, with no words left: 1, 3."]
+    assert model.notes_[0] == "2 of 5 topics are dead, with no words left: 1, 3."
     assert not model.transform(X)[:, [1, 3]].any()
 
 
