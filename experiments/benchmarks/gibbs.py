@@ -2,14 +2,17 @@
 
 Each time is a whole fit's. Ours includes a perplexity and an averaged Φ for every sweep, and the final
 scores; tomotopy's includes learning α. Both sample the training part of a corpus.
+`--exact SEEDS` instead compares the held-out perplexity of our chain with that of an exact one.
 """
 
 import argparse
 import time
 from itertools import product
-from statistics import geometric_mean
+from statistics import geometric_mean, mean, stdev
+from unittest.mock import patch
 
 from artm_engine import ARTM
+from artm_engine.em.gibbs import grid
 from experiments.benchmarks import corpora, libraries
 from experiments.benchmarks.scorer import Scorer
 from experiments.benchmarks.tables import print_header, print_row
@@ -50,11 +53,27 @@ def compare_inference(name: str, topics: int) -> list[str]:
     return [f"{name}, {topics}", str(sweeps), *times, f"{peer / ours:.1f}"]
 
 
+def compare_exact(name: str, topics: int, sweeps: int, n_seeds: int) -> list[str]:
+    matrix, row = corpora.load(name).matrix(), [f"{name}, {topics}", str(sweeps)]
+    for limit in (float("inf"), grid.EXACT_TOKENS):
+        models = [ARTM(topics, algorithm="gibbs", max_passes=sweeps, random_state=s) for s in range(n_seeds)]
+        with patch.object(grid, "EXACT_TOKENS", limit):
+            scores = [model.fit(matrix, holdout=0.1).scores_["heldout_perplexity"] for model in models]
+        row.append(f"{mean(scores):.0f} ± {stdev(scores):.0f}")
+    return row
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sweeps", type=int, help="the same number for every case")
     parser.add_argument("--scores", action="store_true", help="also score both models")
+    parser.add_argument("--exact", type=int, metavar="SEEDS", help="compare with the exact chain instead")
     arguments = parser.parse_args()
+    if arguments.exact:
+        print_header(*HEADER[:2], "Exact chain", "With groups and tiles")
+        for name, topics in product(SWEEPS, TOPICS):
+            print_row(*compare_exact(name, topics, arguments.sweeps or SWEEPS[name], arguments.exact))
+        return
     header = HEADER + [f"{score}, tomotopy / ours" for score in SCORES if arguments.scores]
     print_header(*header)
     ratios = []

@@ -1,108 +1,151 @@
 """A sweep of collapsed Gibbs sampling."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from artm_engine.em.e_kernels import Cuts
 from artm_engine.em.gibbs.draws import ONE, STEP, Topics, clear, rank, uniform
-from artm_engine.em.gibbs.tokens import Tokens
-from artm_engine.em.simd import Floats, above, load, load_except, prefetch, row, running_total, store, zero
+from artm_engine.em.gibbs.grid import GROUP, Band
+from artm_engine.em.simd import Floats, above, load, moved, prefetch, row, running_total, store, zero, zeros
 from artm_engine.em.vector_ir import LANES
-from artm_engine.jit import kernel
+from artm_engine.em.workers import claimed
+from artm_engine.jit import inlined, kernel
 
-# The rows of n_wt are fetched this many tokens before they are needed.
-AHEAD = np.uint64(5)
-# Probabilities are multiplied until they are this small, which saves a logarithm for each token.
-SMALL_PRODUCT = 1e-200
+# Weights are multiplied until they are this far from 1, which saves a logarithm for each token.
+FAR = 1e50
 
 
 class Sample(NamedTuple):
-    """The current assignments' counts, and the prior on Φ. `n_t` and `inverse` have a row a modality."""
+    """The current assignments' counts, and the priors. `n_t`, `beta` and `prior_mass` are by modality."""
 
     n_wt: Floats
     n_t: NDArray[np.float64]
-    inverse: Floats
-    """1/(n_t + Wβ), and zero in the padding."""
-    modality: NDArray[np.uint16]
-    """Each word's."""
+    n_td: Floats
+    """Of the band that is being sampled."""
+    alpha: np.float32
     beta: Floats
     prior_mass: NDArray[np.float64]
     """Wβ."""
+    by_rank: Topics
+
+
+def make_buffer(n_topics: int) -> Floats:
+    """A thread's rows: 1/(n_t + Wβ), then a group's running sums, then its thresholds."""
+    return zeros(1 + 2 * GROUP, n_topics)
 
 
 @kernel
-def count_sample(tokens: Tokens, topics: Topics, sample: Sample) -> None:
-    """Add a block's assignments to n_wt and n_t."""
-    for i, w in enumerate(tokens.words):
-        sample.n_wt[w, topics[i]] += ONE
-        sample.n_t[sample.modality[w], topics[i]] += 1
+def count_band(band: Band, topics: Topics, sample: Sample, log_masses: NDArray[np.float64]) -> None:
+    """Add a band's assignments to n_wt and n_t, and its tokens' ln(n_d − 1 + Tα) to their modality's sum."""
+    prior_mass = sample.n_t.shape[1] * np.float64(sample.alpha)
+    for part, word_part, m in np.ndindex(band.bounds.shape[:3]):
+        product = 1.0
+        for i in range(band.bounds[part, word_part, m, 0], band.bounds[part, word_part, m, 2]):
+            t, d = topics[band.places[i]], np.int64(band.documents[i])
+            sample.n_wt[band.words[i], t] += ONE
+            sample.n_t[m, t] += 1
+            product *= band.starts[d + 1] - band.starts[d] - 1 + prior_mass
+            log_masses[m], product = _settled(log_masses[m], product)
+        log_masses[m] += np.log(product)
 
 
 @kernel
-def sweep(
-    tokens: Tokens,
+def sample_diagonal(
+    counter: Cuts,
+    _: Any,
+    stage: int,
+    band: Band,
     topics: Topics,
     sample: Sample,
-    alpha: np.float32,
-    by_rank: Topics,
-    stream: NDArray[np.uint64],
+    seed: np.uint64,
+    n_t: NDArray[np.float64],
+    log_weights: NDArray[np.float64],
     buffer: Floats,
-    likelihood: NDArray[np.float64],
 ) -> None:
-    """Redraw each token's topic from (n_td + α)(n_wt + β)/(n_t + Wβ), with the token left out of the counts.
+    """Sample a stage's tiles, which share no document and no word.
 
-    Adds ln p(w | the other tokens' topics) to each modality's `likelihood`.
+    Each part of the documents works on its own copy of the totals, in `n_t`, and adds the logarithms of its
+    tokens' summed weights to its row of `log_weights`.
     """
-    n_topics, width = sample.n_t.shape[1], buffer.shape[1]
-    n_td, sums = row(buffer, 0), row(buffer, 1)
-    words, starts, lengths, _ = tokens
-    counter, last, product, current = stream[0], np.uint64(len(words) - 1), 1.0, 0
-    for d in range(len(lengths)):
-        first, end = np.uint64(starts[d]), np.uint64(starts[d] + lengths[d])
-        clear(n_td, width)
-        for i in range(first, end):
-            n_td[topics[i]] += ONE
-        per_token = 1 / (max(lengths[d] - 1, 0) + n_topics * np.float64(alpha))
-        for i in range(first, end):
-            m, coming = sample.modality[words[i]], row(sample.n_wt, words[min(i + AHEAD, last)])
-            n_wt, inverse = row(sample.n_wt, words[i]), row(sample.inverse, m)
-            beta, prior_mass = sample.beta[m], sample.prior_mass[m]
-            old = topics[i]
-            inverse_without = ONE / np.float32(sample.n_t[m, old] - 1 + prior_mass)
-            staying = (n_wt[old] - ONE + beta) * inverse_without * (n_td[old] - ONE + alpha)
-            lanes = zero()
+    n_parts = len(band.bounds)
+    for part in claimed(counter, n_parts):
+        if stage == 0:
+            _count_documents(band, part, topics, sample.n_td)
+        for m in range(len(sample.n_t)):
+            for t in range(sample.n_t.shape[1]):
+                n_t[part, m, t] = sample.n_t[m, t]
+                buffer[0, t] = ONE / np.float32(sample.n_t[m, t] + sample.prior_mass[m])
+            first, singles, end = band.bounds[part, (part + stage) % n_parts, m]
+            tile = band, topics, sample, m, n_t[part, m], row(buffer, 0)
+            log_weights[part, m] += _redraw(tile, first, singles, GROUP, seed)
+            log_weights[part, m] += _redraw(tile, singles, end, 1, seed)
+
+
+@inlined
+def _count_documents(band: Band, part: int, topics: Topics, n_td: Floats) -> None:
+    for d in range(len(band.parts)):
+        if band.parts[d] == part:
+            clear(row(n_td, d), n_td.shape[1])
+            for i in range(np.uint64(band.starts[d]), np.uint64(band.starts[d + 1])):
+                n_td[np.uint64(d), topics[i]] += ONE
+
+
+@inlined
+def _redraw(tile: Any, start: int, end: int, size: int, seed: np.uint64) -> float:
+    """Take `size` tokens at a time out of the counts, and draw each from (n_td + α)(n_wt + β)/(n_t + Wβ)."""
+    band, topics, sample, m, _, inverse = tile
+    alpha, beta, width = sample.alpha, sample.beta[m], sample.n_wt.shape[1]
+    sums, thresholds = moved(inverse, width), moved(inverse, (1 + GROUP) * width)
+    logarithm, product = 0.0, 1.0
+    for first in range(start, end, size):
+        _count(tile, first, size, -ONE)
+        coming = min(first + GROUP, len(band.words) - size)
+        for g in range(size):
+            i, j, lanes = np.uint64(first + g), np.uint64(coming + g), zero()
+            n_wt, n_td = row(sample.n_wt, band.words[i]), row(sample.n_td, band.documents[i])
+            next_word, next_document = row(sample.n_wt, band.words[j]), row(sample.n_td, band.documents[j])
             for t in range(0, width, LANES):
-                prefetch(coming, t, 1)
-                lanes += (load(n_wt, t) + beta) * load_except(inverse, t, old) * (load(n_td, t) + alpha)
-                store(sums, t, lanes)
-            up_to, moving = running_total(lanes)
-            counter += STEP
-            threshold = uniform(counter) * (staying + moving)
-            # Most tokens keep their topic. Then nothing is written, and the next need not wait for them.
-            if threshold < moving:
-                new = by_rank[rank(sums, width, threshold + lanes - up_to)]
-                n_td[old] -= ONE
-                n_wt[old] -= ONE
-                sample.n_t[m, old] -= 1
-                inverse[old] = inverse_without
-                topics[i] = new
-                n_td[new] += ONE
-                n_wt[new] += ONE
-                sample.n_t[m, new] += 1
-                inverse[new] = ONE / np.float32(sample.n_t[m, new] + prior_mass)
-            if m != current or product < SMALL_PRODUCT:
-                likelihood[current] += np.log(product)
-                product, current = 1.0, m
-            product *= (staying + moving) * per_token
-    likelihood[current] += np.log(product)
-    stream[0] = counter
+                prefetch(next_word, t, 1)
+                prefetch(next_document, t, 1)
+                lanes += (load(n_wt, t) + beta) * load(inverse, t) * (load(n_td, t) + alpha)
+                store(sums, g * width + t, lanes)
+            up_to, whole = running_total(lanes)
+            store(thresholds, g * LANES, uniform(seed + STEP * i) * whole + lanes - up_to)
+            product *= whole
+        for g in range(size):
+            drawn = rank(moved(sums, g * width), width, load(thresholds, g * LANES))
+            topics[band.places[np.uint64(first + g)]] = sample.by_rank[drawn]
+        _count(tile, first, size, ONE)
+        logarithm, product = _settled(logarithm, product)
+    return logarithm + np.log(product)  # type: ignore[no-any-return]
+
+
+@inlined
+def _count(tile: Any, first: int, size: int, change: np.float32) -> None:
+    band, topics, sample, m, n_t, inverse = tile
+    prior_mass = sample.prior_mass[m]
+    for g in range(size):
+        i = np.uint64(first + g)
+        t = topics[band.places[i]]
+        sample.n_td[band.documents[i], t] += change
+        sample.n_wt[band.words[i], t] += change
+        n_t[t] += change
+        inverse[t] = ONE / np.float32(n_t[t] + prior_mass)
+
+
+@inlined
+def _settled(logarithm: float, product: float) -> tuple[float, float]:
+    """The same ln(product) + logarithm, with a product that is in no danger of leaving the range."""
+    return (logarithm, product) if 1 / FAR < product < FAR else (logarithm + np.log(product), 1.0)
 
 
 @kernel
-def blend(average: Floats, latest: Floats, weight: np.float32) -> None:
+def blend(counter: Cuts, cuts: Cuts, average: Floats, latest: Floats, weight: np.float32) -> None:
     """Move the average towards the latest counts. What has faded away is dropped: denormals are slow."""
-    for w in range(len(average)):
-        to, fresh = row(average, w), row(latest, w)
-        for t in range(0, average.shape[1], LANES):
-            store(to, t, above(load(to, t) * (ONE - weight) + load(fresh, t) * weight, 1e-12))
+    for chunk in claimed(counter, len(cuts) - 1):
+        for w in range(cuts[chunk], cuts[chunk + 1]):
+            to, fresh = row(average, w), row(latest, w)
+            for t in range(0, average.shape[1], LANES):
+                store(to, t, above(load(to, t) * (ONE - weight) + load(fresh, t) * weight, 1e-12))
