@@ -1,12 +1,13 @@
 import copy
 import json
+from itertools import product
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
 from artm_engine import ARTM, ArtmError, Corpus
-from artm_engine.explore.search import candidates, kernels
+from artm_engine.explore.search import candidates, kernels, selection
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.profiles import Profiler
 from artm_engine.explore.search.query import MAX_QUERY_CHARACTERS
@@ -169,9 +170,8 @@ def test_the_lists_find_what_scoring_every_document_finds(monkeypatch):
     mixtures = rng.dirichlet(np.full(8, 0.2), 3000) @ rng.dirichlet(np.full(400, 0.1), 8)
     counts = csr_array(rng.multinomial(40, mixtures))
     index = Index.build(ARTM(n_topics=8, recipe="fast", n_jobs=1).fit(counts), counts)
-    monkeypatch.setattr(candidates, "WORD_POSTINGS", 10_000)
-    monkeypatch.setattr(candidates, "BLOCKS", 1024)
-    for way in ("both", "topics", "words"):
+    for postings, way in product((3_000_000, 10_000), ("both", "topics", "words")):
+        monkeypatch.setattr(candidates, "WORD_POSTINGS", postings)
         queries = [{"like": row, "limit": 20, "ranking": way} for row in range(10)]
         shared = [
             set(found(index, **query)) & set(found(index, exhaustive=True, **query)) for query in queries
@@ -184,10 +184,28 @@ def test_the_kernels_agree_with_numpy(seed):
     rng = np.random.default_rng(seed)
     dense = rng.integers(256, size=(5, 3 * kernels.STRETCH), dtype=np.uint8) * (rng.random((5, 1)) < 0.7)
     lists, weights = csr_array(dense), rng.normal(size=5)
-    scores, bounds = np.zeros(dense.shape[1], np.float32), lists.indptr.astype(np.int64)
-    documents, impacts = read_only(lists.indices.astype(np.uint32), lists.data)
-    kernels.add_postings(documents, impacts, bounds[:-1].copy(), bounds[1:], weights, scores)
+    postings = Postings(
+        *read_only(lists.indptr.astype(np.int64), lists.indices.astype(np.uint32), lists.data)
+    )
+    scores, weights[seed] = np.zeros(dense.shape[1], np.float32), 0
+    postings.add(np.array([0, 1, 2, 3, 4, -1, -1]), np.append(weights, [1, 0]), scores)
     np.testing.assert_allclose(scores, weights @ dense / 255, atol=1e-5)
+
+
+@pytest.mark.parametrize("size", [1, 7, 64, 1000, 20_000])
+def test_the_best_are_those_that_a_sort_puts_first(size):
+    rng = np.random.default_rng(size)
+    scores, keys = rng.integers(-20, 200, size) / 8, np.empty(size + 1, np.int64)
+    for limit, n_first in (1, 0), (7, 0), (100, 1), (5, size // 2):
+        rows, own = np.arange(size), scores.copy()
+        n = selection.put_in_order(rows, own, n_first, limit, keys)
+        order = np.lexsort((-scores.clip(0), np.arange(size) >= n_first))
+        expected = order[(scores[order] > 0) | (order < n_first)][:limit]
+        assert rows[:n].tolist() == expected.tolist()
+        assert own[:n] == pytest.approx(scores[expected].clip(0), abs=1e-8)
+        floor = selection.nearly_kth(scores.astype(np.float32).view(np.int32), limit, keys)
+        assert not floor or (scores >= floor).sum() >= limit
+        assert size < 1000 or (scores > floor).sum() < 1.5 * limit
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -203,7 +221,7 @@ def test_lists_have_in_common_what_sets_have(seed):
     assert not len(postings.common(np.array([1, -1])))
 
 
-def test_stored_profiles_are_roots_of_the_subjects_shares():
+def test_profiles_are_roots_of_the_subjects_shares():
     theta = np.random.default_rng(0).dirichlet(np.full(37, 0.1), 50).astype(np.float16)
     theta[:10] = theta[:10] / 2 + 1 / 74
     subjects, lengths, empty = np.arange(37) % 9 > 0, np.arange(50, dtype=np.float32), np.arange(50) == 7
@@ -211,18 +229,27 @@ def test_stored_profiles_are_roots_of_the_subjects_shares():
     shares -= np.minimum(shares[:, subjects].min(axis=1), 0.02 / (lengths + 0.02 * 37))[:, None]
     shares *= subjects
     expected = np.sqrt(shares / shares.sum(axis=1, keepdims=True)) * ~empty[:, None]
-    found = Profiler(subjects, 0.02).stored(*read_only(theta, lengths, empty), np.arange(50))
-    np.testing.assert_allclose(found, expected, atol=1e-4)
+    np.testing.assert_allclose(Profiler(subjects, 0.02)(theta, lengths, empty), expected, atol=1e-4)
 
 
-def test_neighbours_are_those_with_the_largest_dot_products(index):
-    vectors, dense = index.shelf.vectors(np.arange(40)), np.zeros((40, len(index.shelf.glossary)))
-    dense[vectors.owners, vectors.terms] = vectors.weights
-    products = dense @ dense.T - np.eye(40)
+def test_stored_profiles_are_those_of_the_stored_theta(index):
+    shelf, rows = index.shelf, np.arange(120)[::-7].copy()
+    expected = shelf.profiler(*(shelf.stacked(name)[rows] for name in ("theta", "lengths", "empty")))
+    np.testing.assert_allclose(shelf.profiles(rows), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("size", [1, 3, 100])
+def test_scores_move_towards_those_of_the_nearest_neighbours(index, size):
+    vectors, n_terms = index.shelf.vectors(np.arange(size)), len(index.shelf.glossary)
+    dense = csr_array((vectors.weights, vectors.terms, [0, *vectors.ends]), (size, n_terms)).toarray()
+    products, scores = dense @ dense.T - np.eye(size), np.random.default_rng(0).random(size)
     np.testing.assert_allclose(products.diagonal(), 0, atol=1e-5)
-    nearest, likeness = vectors.nearest(40, 5, dense.shape[1])
-    np.testing.assert_allclose(likeness, -np.sort(-products)[:, :5], atol=1e-5)
-    np.testing.assert_allclose(likeness, np.take_along_axis(products, nearest, axis=1), atol=1e-5)
+    nearest = np.argsort(-products, kind="stable")[:, :5]
+    pulls = 0.7 * np.take_along_axis(products, nearest, axis=1)
+    changes = (pulls * (scores[nearest] - scores[:, None])).sum(axis=1) / (1 + pulls.sum(axis=1))
+    expected = scores + np.where(changes < 0, changes / 2, changes)
+    vectors.smooth(scores, n_terms)
+    np.testing.assert_allclose(scores, expected, atol=1e-5)
 
 
 def test_an_index_with_no_word_at_all_finds_nothing():

@@ -5,123 +5,128 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.explore.search.glossary import NO_WORDS, Weighted, among
-from artm_engine.explore.search.kernels import LEVELS, Floats, Places
-from artm_engine.explore.search.lot import ROWS_AT_ONCE
+from artm_engine.explore.search.glossary import Weighted
+from artm_engine.explore.search.kernels import LEVELS, LINE, Floats, Places
+from artm_engine.explore.search.segment_writing import LISTED_SHARE
+from artm_engine.explore.search.selection import (
+    Bits,
+    keep_largest,
+    key_of,
+    nearly_kth,
+    place_of,
+    put_in_order,
+)
 from artm_engine.explore.search.shelf import NO_ROWS, Shelf
-from artm_engine.jit import kernel
+from artm_engine.jit import inlined, kernel
 
 CANDIDATES = 400
 # The most postings to read for one set of words, and for one of topics. They grow past a million documents.
 WORD_POSTINGS, TOPIC_POSTINGS = 3_000_000, 1_000_000
-# The rough scores are looked through in about this many blocks.
-BLOCKS = 4096
+# How far a list with the weight 1 can shift two documents against each other. Topics leave out small shares.
+WORD_SLACK, TOPIC_SLACK = 2 / LEVELS, LISTED_SHARE**0.5 + 2 / LEVELS
 BARRED, LEAST = np.float32(-1e30), np.float32(1e-30)
+NO_WEIGHTS = np.zeros(0, np.float32)
 
 
 class Candidates:
-    """A query that grows, and every document's rough score for it. No list is read twice.
+    """A query that grows, and every document's rough score for it.
 
     `exhaustive` makes every allowed document a candidate, to check the inverted lists against.
     """
 
     def __init__(self, shelf: Shelf, allowed: NDArray[np.bool_], exhaustive: bool) -> None:
-        self.words, self.topics = NO_WORDS, np.zeros(len(shelf.profiler.subjects), np.float32)
         self._shelf, size, n_allowed = shelf, len(allowed), np.count_nonzero(allowed)
-        self._all = allowed.nonzero()[0] if exhaustive or n_allowed <= CANDIDATES else None
-        self._rough = np.zeros(size, np.float32)
+        self._words = self._topics = NO_WEIGHTS
+        self._takes_all = bool(exhaustive or n_allowed <= CANDIDATES)
+        self._rough, self._keys = np.zeros(size, np.float32), np.empty(size + 1, np.int64)
         if n_allowed < size:
             np.multiply(~allowed, BARRED, out=self._rough)
-        self._unit = 1.0
-        """The rough score of an exact score of 1."""
-        self._error = 0.0
-        """The most by which a rough score can be off."""
+        # A segment's impacts go by its own mean length.
+        self._slack = 0.0 if shelf.is_plain else np.inf
+        """A document is worse than any whose rough score is higher by this much."""
 
     def add_words(self, words: Weighted) -> None:
-        self.words = self.words.plus(words)
-        self._read(words, self._shelf.glossary.frequencies, WORD_POSTINGS, topics=False)
+        if len(words.terms):
+            frequencies = self._shelf.glossary.frequencies
+            if not len(self._words):
+                self._words = np.zeros(len(frequencies), np.float32)
+            self._words[words.terms] += words.weights
+            self._read(words, frequencies, WORD_POSTINGS, topics=False)
 
-    def add_topics(self, weights: NDArray[Any]) -> None:
-        self.topics = (self.topics + weights).astype(np.float32)
-        columns = weights.nonzero()[0]
-        lists = Weighted(columns, weights[columns].astype(np.float64))
+    def set_topics(self, weights: NDArray[Any]) -> None:
+        change = (weights - self._topics if len(self._topics) else weights).astype(np.float64)
+        self._topics = weights.astype(np.float32)
         # With no words to propose documents, the topics get their postings too.
-        budget = TOPIC_POSTINGS + WORD_POSTINGS * (not len(self.words.terms))
+        budget = TOPIC_POSTINGS + WORD_POSTINGS * (not len(self._words))
+        lists = Weighted(np.arange(len(change)), change)
         self._read(lists, self._shelf.topic_frequencies, budget, topics=True)
-
-    def divide(self, divisor: float) -> None:
-        """Scale the query as it stands."""
-        self.words = Weighted(self.words.terms, self.words.weights / divisor)
-        self.topics /= divisor
-        self._unit *= divisor
 
     def best(
         self, limit: int, complete: Places = NO_ROWS, pool: int = CANDIDATES
     ) -> tuple[Places, NDArray[np.float64]]:
         """The best rows by their exact scores, the `complete` ones first, from about `pool` candidates."""
-        rows, pool = complete, max(pool, 2 * limit)
-        if len(rows) > pool and self._all is None:
-            rows = Weighted(rows, self._rough[rows]).heaviest(pool).terms
-        if len(rows) < limit:
-            others = self._proposed(limit, pool) if self._all is None else self._all
-            rows = np.concatenate([rows, others[~among(others, rows)]]) if len(rows) else others
-        scores, n_complete = self._shelf.bm25(rows, self.words), min(len(complete), len(rows))
-        for start in range(0, len(rows) * bool(np.count_nonzero(self.topics)), ROWS_AT_ONCE):
-            piece = slice(start, start + ROWS_AT_ONCE)
-            scores[piece] += np.vecdot(self._shelf.profiles(rows[piece]), self.topics)
-        if n_complete:
-            scores[:n_complete] = np.maximum(scores[:n_complete], 1e-9)
-            order = np.lexsort((-scores, np.arange(len(rows)) >= n_complete))[:limit]
-        else:
-            order = (-scores).argsort(kind="stable")[:limit]
-        order = order[scores[order] > 0]
-        return rows[order], scores[order]
+        pool = len(self._rough) if self._takes_all else max(pool, 2 * limit)
+        rows = np.empty(2 * pool + 1, np.int64)
+        size = _propose(self._rough, complete, limit, pool, self._slack, self._takes_all, self._keys, rows)
+        scores = self._shelf.scores(rows := rows[:size], self._words, self._topics)
+        size = put_in_order(rows, scores, len(complete), limit, self._keys)
+        return rows[:size], scores[:size]
 
     def _read(self, lists: Weighted, lengths: Places, budget: float, *, topics: bool) -> None:
         """The weightiest lists, as long as those before them have not used the budget up."""
-        if self._all is not None:
+        if self._takes_all:
             return
-        lengths, budget = lengths[lists.terms], budget * max(1, len(self._shelf) / 1e6)
-        if is_cut := lengths.sum() > budget:
-            order = np.argsort(-np.abs(lists.weights), kind="stable")
-            lists = lists.take(np.sort(order[lengths[order].cumsum() - lengths[order] < budget]))
-        weights = lists.weights * self._unit
-        self._shelf.add_postings(Weighted(lists.terms, weights), self._rough, topics=topics)
-        # A topic's list leaves out small shares, and a segment's impacts go by its own mean length.
-        is_close = not (is_cut or topics) and self._shelf.is_plain
-        self._error += float(weights.sum()) / LEVELS if is_close else np.inf
-
-    def _proposed(self, limit: int, pool: int) -> Places:
-        """Those with the highest rough scores, less any that cannot be among the best `limit`."""
-        rough = self._rough
-        block = -(-len(rough) // BLOCKS)
-        tops = np.empty(-(-len(rough) // block), np.float32)
-        _tops(rough.view(np.int32), block, tops.view(np.int32))
-        # The k-th largest of the blocks' tops is a little under the k-th largest score.
-        ordered = np.sort(tops)
-        floor = max(ordered[-pool], ordered[-limit] - 2 * self._error, LEAST) if pool < len(tops) else LEAST
-        blocks = (tops >= floor).nonzero()[0]
-        rows = np.empty(len(blocks) * block, np.int64)
-        rows = rows[: _reaching(rough, block, blocks, floor, rows)]
-        return rows if len(rows) < 1.25 * pool else Weighted(rows, rough[rows]).heaviest(pool).terms
+        size = len(self._rough)
+        budget *= max(1, size / 1e6)
+        if size * len(lists.terms) > budget:
+            order = np.argsort(-np.abs(lists.weights), kind="stable")[: np.count_nonzero(lists.weights)]
+            lengths = lengths[lists.terms[order]]
+            if lengths.sum() > budget:
+                lists, self._slack = lists.take(np.sort(order[lengths.cumsum() - lengths < budget])), np.inf
+        weight = self._shelf.add_postings(lists, self._rough, topics=topics)
+        self._slack += weight * (TOPIC_SLACK if topics else WORD_SLACK)
 
 
 @kernel
-def _tops(bits: NDArray[np.int32], block: int, tops: NDArray[np.int32]) -> None:
-    """Each block's largest score, or zero. As integers, scores are compared a vector at a time."""
-    for j in range(len(tops)):
-        top = np.int32(0)
-        for i in range(np.uint64(j * block), np.uint64(min(len(bits), (j + 1) * block))):
-            top = max(top, bits[i])
-        tops[j] = top
+def _propose(
+    rough: Floats,
+    complete: Places,
+    limit: int,
+    pool: int,
+    slack: float,
+    every: bool,
+    keys: Places,
+    rows: Places,
+) -> int:
+    """The complete rows; and if they are too few, the highest rough scores that may be among the best."""
+    for j in range(len(complete)):
+        keys[j] = key_of(max(rough[complete[j]], LEAST), complete[j])
+    n_rows = keep_largest(keys[: len(complete)], pool)
+    for j in range(n_rows):
+        rows[j] = place_of(keys[j])
+    if n_rows >= limit:
+        return n_rows
+    bits, floor, size = rough.view(np.int32), np.float32(0) if every else LEAST, 0
+    if not every and slack < np.inf:
+        floor = max(floor, np.float32(nearly_kth(bits, limit, keys) - slack))
+    if not every and (slack == np.inf or _reaching(bits, floor) > pool):
+        floor = max(floor, nearly_kth(bits, pool, keys))
+    for start in range(0, len(rough), LINE):
+        if every or start + LINE > len(rough) or _reaching(bits[start:][:LINE], floor):
+            for i in range(np.uint64(start), np.uint64(min(start + LINE, len(rough)))):
+                keys[np.uint64(size)] = key_of(rough[i], i)
+                size += rough[i] >= floor
+    for key in keys[: size if size < 1.25 * pool else keep_largest(keys[:size], pool)]:
+        rows[n_rows], is_new = place_of(key), True
+        for j in range(len(complete)):
+            is_new &= complete[j] != place_of(key)
+        n_rows += is_new
+    return n_rows
 
 
-@kernel
-def _reaching(scores: Floats, block: int, blocks: Places, floor: np.float32, rows: Places) -> int:
-    size = 0
-    for j in blocks:
-        for i in range(np.uint64(j * block), np.uint64(min(len(scores), (j + 1) * block))):
-            if scores[i] >= floor:
-                rows[size] = i
-                size += 1
-    return size
+@inlined
+def _reaching(bits: Bits, floor: Any) -> int:
+    least, count = np.float32(floor).view(np.int32), np.int32(0)
+    for i in range(len(bits)):
+        count = np.int32(count + (bits[i] >= least))
+    return count

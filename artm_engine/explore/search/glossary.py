@@ -21,37 +21,31 @@ def among(values: NDArray[Any], ordered: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 class Weighted(NamedTuple):
-    """Distinct terms, in order."""
+    """Distinct terms. `summed`, `joined` and `plus` put them in order."""
 
     terms: Places
     weights: NDArray[Any]
 
     @classmethod
     def summed(cls, terms: Places, weights: NDArray[Any]) -> "Weighted":
-        """From terms in any order, which may repeat."""
+        """From terms in any order, which may repeat. Negative ones are left out."""
         order = terms.argsort()
         terms, weights = terms[order], weights[order].astype(np.float64, copy=False)
         size = _sum_repeats(terms, weights)
         return cls(terms[:size], weights[:size])
 
+    @classmethod
+    def joined(cls, parts: Sequence["Weighted"]) -> "Weighted":
+        return cls.summed(*map(np.concatenate, zip(NO_WORDS, *parts, strict=True)))
+
     def plus(self, other: "Weighted") -> "Weighted":
-        if not len(self.terms):
-            return other
-        terms, weights = (self.terms, other.terms), (self.weights, other.weights)
-        return Weighted.summed(np.concatenate(terms), np.concatenate(weights))
+        return Weighted.joined([self, other])
 
     def take(self, places: NDArray[np.bool_ | np.int64]) -> "Weighted":
         return Weighted(self.terms[places], self.weights[places])
 
     def without(self, terms: Places) -> "Weighted":
         return self.take(~among(self.terms, terms)) if len(terms) else self
-
-    def heaviest(self, number: int) -> "Weighted":
-        """Of equals, the first stay."""
-        if len(self.terms) <= number:
-            return self
-        places = (self.weights >= np.partition(self.weights, -number)[-number]).nonzero()[0]
-        return self.take(np.sort(places[(-self.weights[places]).argsort(kind="stable")[:number]]))
 
 
 NO_WORDS = Weighted(np.zeros(0, np.int64), np.zeros(0))
@@ -66,17 +60,14 @@ class Glossary:
         keys.sort(kind="stable")
         self.keys: Keys = np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
         self.frequencies = np.zeros(len(self.keys), np.int64)
-        self.shared: dict[Segment, NDArray[np.int32]] = {}
+        self.shared: dict[Segment, NDArray[np.uint32]] = {}
         """The term for each of a segment's own."""
-        self.own: dict[Segment, NDArray[np.int32]] = {}
+        self.own: dict[Segment, Places] = {}
         """The reverse, with −1 for a term that the segment lacks."""
         for segment, each in zip(segments, frequencies, strict=True):
             own = np.arange(len(each))
             shared = own if len(own) == len(self) else self.keys.searchsorted(segment.keys)
-            self.shared[segment], self.own[segment] = (
-                shared.astype(np.int32),
-                np.full(len(self), -1, np.int32),
-            )
+            self.shared[segment], self.own[segment] = shared.astype(np.uint32), np.full(len(self), -1)
             self.own[segment][shared] = own
             self.frequencies[shared] += each
         held = self.frequencies
@@ -85,10 +76,10 @@ class Glossary:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def find(self, keys: Keys) -> tuple[NDArray[np.bool_], Places]:
-        """Which of the keys some document holds, and those keys' terms."""
-        held, terms = np.empty(len(keys), bool), np.empty(len(keys), np.int64)
-        return held, terms[: _find(keys, self.keys, self.frequencies, held, terms)]
+    def find(self, keys: Keys) -> Places:
+        """Each key's term, or −1 if no document holds it."""
+        _find(keys, self.keys, self.frequencies, terms := np.empty(len(keys), np.int64))
+        return terms
 
     def compounds(self, word: str) -> Places:
         """The words that have this one in them."""
@@ -96,7 +87,7 @@ class Glossary:
         terms = np.unique(np.concatenate(found)).astype(np.int64)
         return terms[self.frequencies[terms] > 0]
 
-    def labels(self, terms: NDArray[np.int32]) -> list[str]:
+    def labels(self, terms: NDArray[np.uint32]) -> list[str]:
         labels = np.full(len(terms), "", object)
         for segment, own in reversed(self.own.items()):
             places = own[terms]
@@ -110,25 +101,23 @@ def _sum_repeats(terms: Places, weights: NDArray[np.float64]) -> int:
     for i in range(len(terms)):
         if size and terms[i] == terms[size - 1]:
             weights[size - 1] += weights[i]
-        else:
+        elif terms[i] >= 0:
             terms[size], weights[size] = terms[i], weights[i]
             size += 1
     return size
 
 
 @kernel
-def _find(wanted: Keys, keys: Keys, frequencies: Places, held: NDArray[np.bool_], terms: Places) -> int:
+def _find(wanted: Keys, keys: Keys, frequencies: Places, terms: Places) -> None:
     """All the binary searches take each step together, so that their waits for memory overlap."""
     for i in range(len(wanted)):
         terms[i] = 0
-    span, size = len(keys), 0
+    span = len(keys)
     while span > 1:
         half = span // 2
         for i in range(len(wanted)):
             terms[i] += half * (keys[np.uint64(terms[i] + half)] <= wanted[i])
         span -= half
     for i in range(len(wanted)):
-        held[i] = span > 0 and keys[terms[i]] == wanted[i] and frequencies[terms[i]] > 0
-        terms[size] = terms[i]
-        size += held[i]
-    return size
+        if not (span and keys[terms[i]] == wanted[i] and frequencies[terms[i]]):
+            terms[i] = -1

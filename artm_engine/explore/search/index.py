@@ -27,13 +27,13 @@ from artm_engine.explore.search.searcher import Searcher
 from artm_engine.explore.search.segment_writing import Part
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.store import INDEX, Store, fingerprint
-from artm_engine.explore.search.transcript import Transcript
+from artm_engine.explore.search.strings import Strings
 from artm_engine.explore.search.words import Analyser
 from artm_engine.models import saving
 from artm_engine.models.report import topic_table
 from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import validate
-from artm_engine.text.documents import CHUNK_OF
+from artm_engine.text.documents import CHUNK_OF, Chunk
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
@@ -245,12 +245,19 @@ class Index:
     def _part(
         self, X: Any, options: dict[str, Any], added: float, keep_texts: bool
     ) -> tuple[Part, list[str]]:
-        transcript = Transcript()
-        reading = read(self.model, X, witness=transcript.take if keep_texts else None, **options)
+        spill, kept = Spill(), list[Strings]()
+
+        def keep(chunk: Chunk) -> Chunk:
+            """Keeping a file's texts as they are counted saves reading it again."""
+            own = Strings.of(chunk.texts or [""] * chunk.size)
+            kept.append(Strings(spill.keep(np.frombuffer(own.data, np.uint8)).data, own.bounds))
+            return chunk
+
+        reading = read(self.model, X, witness=keep if keep_texts else None, **options)
         corpus, inference = reading.corpus, reading.inference
         if not len(corpus):
             raise InputError("there are no documents")
-        source = transcript if transcript.has_texts else reading
+        has_texts = keep_texts and (any(own.data for own in kept) or reading.has_texts)
         part = Part(
             corpus.documents,
             corpus.identities[:, ID] == 0,
@@ -260,6 +267,6 @@ class Index:
             inference.empty,
             main_lengths(corpus),
             self._analyser.count(corpus, reading.chunks),
-            source.texts if keep_texts and source.has_texts else None,
+            (lambda: kept or map(Strings.of, reading.texts())) if has_texts else None,
         )
         return part, corpus.notes

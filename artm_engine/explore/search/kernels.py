@@ -1,11 +1,11 @@
-"""The loops over postings and over documents' terms."""
+"""The loops over postings."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.explore.search.intrinsics import fetch, plus
+from artm_engine.explore.search.intrinsics import fetch
 from artm_engine.jit import inlined, kernel
 
 Floats = NDArray[np.float32]
@@ -17,13 +17,32 @@ K1, B = np.float32(1.5), np.float32(0.75)
 LEVELS = 255
 # The scores of this many documents stay in the processor's cache while all the lists are added to them.
 STRETCH = 1 << 16
-# The four-byte items in a line of the cache, and how many documents ahead their terms are fetched.
-LINE, AHEAD = 16, 2
+# The four-byte items in a line of the cache.
+LINE = 16
 
 
 @inlined
 def saturated(count: Any, relative_length: Any) -> Any:
     return count / (count + K1 * (np.float32(1) - B + B * relative_length))
+
+
+@kernel
+def tally(
+    indptr: Places,
+    terms: NDArray[np.int32],
+    counts: Floats,
+    is_word: NDArray[np.bool_],
+    sizes: Floats,
+    frequencies: Places,
+) -> None:
+    """Count each document's words, and each word's documents."""
+    for d in range(len(sizes)):
+        size = 0.0
+        for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
+            term = np.uint32(terms[i])
+            size += counts[i] * is_word[term]
+            frequencies[term] += is_word[term]
+        sizes[d] = size
 
 
 @kernel
@@ -39,31 +58,36 @@ def invert(
 ) -> None:
     """Put each document on its words' lists, which start at `cursors`."""
     for d in range(len(indptr) - 1):
-        for i in range(indptr[d], indptr[d + 1]):
-            term = terms[i]
+        for i in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):
+            term = np.uint32(terms[i])
             if is_word[term]:
-                documents[cursors[term]] = d
-                impacts[cursors[term]] = max(1, round(LEVELS * saturated(counts[i], relative_lengths[d])))
-                cursors[term] += 1
+                place = np.uint64(cursors[term])
+                documents[place], cursors[term] = d, cursors[term] + 1
+                impacts[place] = max(1, np.rint(LEVELS * saturated(counts[i], relative_lengths[d])))
 
 
 @kernel
 def add_postings(
+    indptr: Places,
     documents: NDArray[np.uint32],
     impacts: NDArray[np.uint8],
-    starts: Places,
-    ends: Places,
+    lists: Places,
     weights: NDArray[np.float64],
     scores: Floats,
-) -> None:
-    """Add each list, times its weight, to the scores. `starts` is used up."""
+    cursors: Places,
+) -> float:
+    """Add each list, times its weight, to the scores, and give the weights' size. The list −1 is empty."""
+    total = 0.0
+    for j in range(len(lists)):
+        cursors[j] = indptr[lists[j] + (weights[j] == 0) * (lists[j] >= 0)]
+        total += abs(weights[j])
     for bound in range(STRETCH, len(scores) + STRETCH, STRETCH):
-        for j in range(len(weights)):
-            coming = starts[min(j + 1, len(weights) - 1)]
+        for j in range(len(lists)):
+            coming = cursors[min(j + 1, len(lists) - 1)]
             for line in range(4):
                 fetch(documents, coming + line * LINE)
             fetch(impacts, coming)
-            i, end, weight = starts[j], ends[j], np.float32(weights[j] / LEVELS)
+            i, end, weight = cursors[j], indptr[lists[j] + 1], np.float32(weights[j] / LEVELS)
             while i + LINE <= end and documents[np.uint64(i + LINE - 1)] < bound:
                 fetch(documents, i + 16 * LINE)
                 fetch(impacts, i + 16 * LINE)
@@ -73,15 +97,19 @@ def add_postings(
             while i < end and documents[np.uint64(i)] < bound:
                 scores[documents[np.uint64(i)]] += weight * np.float32(impacts[np.uint64(i)])
                 i += 1
-            starts[j] = i
+            cursors[j] = i
+    return total
 
 
 @kernel
-def intersect(documents: NDArray[np.uint32], starts: Places, ends: Places, common: Places) -> int:
-    """Move those of `common` that are on every list to its front, and give their number."""
-    size = len(common)
-    for j in range(len(starts)):
-        i, end, kept = starts[j], ends[j], 0
+def intersect(indptr: Places, documents: NDArray[np.uint32], lists: Places, common: Places) -> int:
+    """Find the documents that are on every list, and give their number. The shortest list comes first."""
+    shortest = documents[indptr[lists[0]] : indptr[lists[0] + 1]]
+    size = len(shortest)
+    for k in range(size):
+        common[k] = shortest[k]
+    for j in lists[1:]:
+        i, end, kept = indptr[j], indptr[j + 1], 0
         for k in range(size):
             wanted, step = common[k], 1
             while i + step < end and documents[np.uint64(i + step)] <= wanted:
@@ -93,33 +121,3 @@ def intersect(documents: NDArray[np.uint32], starts: Places, ends: Places, commo
             kept += i < end and documents[np.uint64(i)] == wanted
         size = kept
     return size
-
-
-@inlined
-def fetch_ahead(indptr: Places, terms: NDArray[np.int32], counts: Floats, places: Places, j: int) -> None:
-    """In a large index, waiting for a document's terms takes longer than using them."""
-    last = len(places) - 1
-    fetch(indptr, places[min(j + 2 * AHEAD, last)])
-    coming = places[min(j + AHEAD, last)]
-    for i in range(indptr[coming], indptr[coming + 1], LINE):
-        fetch(terms, i)
-        fetch(counts, i)
-
-
-@kernel
-def sum_terms(
-    indptr: Places,
-    terms: NDArray[np.int32],
-    counts: Floats,
-    places: Places,
-    relative_lengths: Floats,
-    weights: Floats,
-    sums: NDArray[np.float64],
-) -> None:
-    """BM25 of the documents at `places`, given a weight for every term."""
-    for j in range(len(places)):
-        fetch_ahead(indptr, terms, counts, places, j)
-        total = np.float32(0)
-        for i in range(np.uint64(indptr[places[j]]), np.uint64(indptr[places[j] + 1])):
-            total = plus(total, weights[np.uint32(terms[i])] * saturated(counts[i], relative_lengths[j]))
-        sums[j] = total

@@ -12,6 +12,7 @@ from artm_engine.corpus.kernels import look_up
 from artm_engine.explore.search.kernels import Places
 from artm_engine.explore.search.segment import Segment
 from artm_engine.explore.search.segment_writing import BY_DOCUMENT, Part
+from artm_engine.explore.search.strings import Strings
 from artm_engine.explore.search.words import Counts
 
 ROWS_AT_ONCE = 20_000
@@ -73,6 +74,6 @@ class Lot:
             segment.keys[used], segment.is_word[used], segment.names.take(used), Derived(pieces, batch)
         )
         arrays = {name: self.kept(getattr(segment, name)) for name in ("theta", *BY_DOCUMENT)}
-        written = (lambda: map(texts.take, pieces)) if texts else None
+        written = (lambda: map(Strings.of, map(texts.take, pieces))) if texts else None
         arrays["numbered"] = self.numbered
         return Part(self.documents, counts=counts, texts=written, **arrays)

@@ -56,7 +56,7 @@ def explain(
     """`ranked` may go on past `limit`; those documents only suggest adjacent topics."""
     rows, shares = ranked.rows[:limit], shelf.profiles(ranked.rows) ** 2
     aim = np.maximum(ranked.profile if ranked.profile.any() else wish.profile, 0) ** 2
-    own, lent = wish.words, ranked.words.take(ranked.words.weights > 0).without(wish.words.terms)
+    own, lent = wish.words, Weighted.joined(ranked.lent).without(wish.words.terms)
     vectors, glossary = shelf.vectors(rows), shelf.glossary
     held, related = (_held(vectors, len(rows), words, glossary) for words in (own, lent))
     # Lent words are marked only where none of the query's own is there.
@@ -93,8 +93,8 @@ def _held(vectors: Vectors, size: int, words: Weighted, glossary: Glossary) -> l
     weights[words.terms] = words.weights
     worth = weights[vectors.terms] * vectors.weights
     held = (worth > 0).nonzero()[0]
-    held = held[np.lexsort((vectors.terms[held], -worth[held], vectors.owners[held]))]
-    owners, terms = vectors.owners[held], vectors.terms[held]
+    owners, terms = vectors.ends.searchsorted(held, "right"), vectors.terms[held]
+    terms = terms[np.lexsort((terms, -worth[held], owners))]
     shown = np.arange(len(owners)) - owners.searchsorted(owners) < WORDS_SHOWN
     labels, bounds = glossary.labels(terms[shown]), owners[shown].searchsorted(np.arange(size + 1))
     return [labels[start:end] for start, end in pairwise(bounds.tolist())]

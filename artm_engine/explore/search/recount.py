@@ -19,6 +19,7 @@ from artm_engine.explore.search.lot import Lot
 from artm_engine.explore.search.segment import Segment
 from artm_engine.explore.search.segment_writing import Part
 from artm_engine.explore.search.shelf import Shelf
+from artm_engine.explore.search.strings import Strings
 from artm_engine.explore.search.words import SEPARATOR, Analyser
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.text.documents import Bags, Chunk
@@ -62,7 +63,7 @@ def part(model: ARTM, analyser: Analyser, lot: Lot, rows: slice | Places, spill:
         inference.empty,
         main_lengths(corpus),
         replace(counts, batches=batches),
-        (lambda: [texts.take(places)]) if texts else None,
+        (lambda: [Strings.of(texts.take(places))]) if texts else None,
     )
 
 

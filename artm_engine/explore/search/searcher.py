@@ -1,7 +1,9 @@
 """Answering a query: reading it, ranking, and explaining."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -10,13 +12,13 @@ from numpy.typing import NDArray
 from artm_engine.em.inference import Inference
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
-from artm_engine.explore.collection import main_lengths, row_totals
+from artm_engine.explore.collection import main_lengths
 from artm_engine.explore.search import ids
 from artm_engine.explore.search.branches import Branches
 from artm_engine.explore.search.filters import Filters
 from artm_engine.explore.search.glossary import NO_WORDS, Weighted, among
 from artm_engine.explore.search.kernels import LEVELS, Floats, Places
-from artm_engine.explore.search.profiles import unit
+from artm_engine.explore.search.profiles import unit, within
 from artm_engine.explore.search.query import MAX_QUERY_CHARACTERS, Query
 from artm_engine.explore.search.query_words import query_words
 from artm_engine.explore.search.ranking import Ranked, Ranker, Wish
@@ -32,6 +34,7 @@ from artm_engine.text.documents import LimitError, listing
 
 # The share of a document's subjects that puts it under a topic.
 UNDER_TOPIC = 0.1
+UNKNOWN_SHOWN = 20
 NO_WORD = "There is no word to search for: function words, numbers and addresses are left out."
 NO_MATCH = "No document matches."
 
@@ -45,7 +48,8 @@ class Searcher:
         self._branches = Branches.of(fitted, topics)
 
     def search(self, query: Query, exhaustive: bool = False) -> Answer:
-        wish, unknown = self._wish(query)
+        wish, missed = self._wish(query)
+        unknown = list(islice(missed, UNKNOWN_SHOWN))
         notes = [f"No document has {listing(unknown, 5)}."] if unknown else []
         if not (len(wish.words.terms) or wish.profile.any()):
             return Answer(
@@ -61,14 +65,14 @@ class Searcher:
     def rank(self, query: Query) -> pl.DataFrame:
         rows, scores, *_ = self._ranked(query, self._wish(query)[0], query.limit, exhaustive=False)
         names = pl.Series("id", list(map(self._id_columns[0].item, rows.tolist())), pl.String)
-        return pl.DataFrame([names, pl.Series("score", scores)])
+        return names.to_frame().insert_column(1, pl.Series("score", scores.tolist(), pl.Float64))
 
     def infer(self, texts: list[str]) -> tuple[Inference, Floats]:
         """Some texts' Θ, and their known tokens."""
         fitted, encoder = self._fitted, self._fitted.encoder
         batch = encoder.short_texts.batch(texts) if len(texts) == 1 else None
         if batch and (inference := infer_few(fitted, batch)):
-            return inference, row_totals(batch, encoder.is_word[batch.words])
+            return inference, np.add.reduce(batch.counts, keepdims=True)
         corpus = without_banned(encoder.encode(texts), fitted.roster.banned)
         with Workers(1) as workers:
             return fitted.infer(corpus, workers), main_lengths(corpus)
@@ -94,7 +98,8 @@ class Searcher:
     @cached_property
     def _banned(self) -> Places:
         words = self._fitted.roster.banned.get(self._fitted.encoder.vocabulary.main, [])
-        return np.sort(self.shelf.glossary.find(keys_of(words))[1])
+        terms = self.shelf.glossary.find(keys_of(words))
+        return np.sort(terms[terms >= 0])
 
     @cached_property
     def _id_columns(self) -> list[pl.Series]:
@@ -103,11 +108,11 @@ class Searcher:
 
     def _ranked(self, query: Query, wish: Wish, limit: int, exhaustive: bool) -> Ranked:
         ranker = Ranker(self.shelf, exhaustive)
-        ways = {"both": ranker.by_both, "topics": ranker.by_topics, "words": ranker.by_words}
-        has_words = query.query.strip() or query.like or query.relevant
-        return ways[query.ranking if has_words else "topics"](wish, limit)
+        if query.ranking == "topics" or not (query.query.strip() or query.like or query.relevant):
+            return ranker.by_topics(wish, limit)
+        return ranker.by_words(wish, limit) if query.ranking == "words" else ranker.by_both(wish, limit)
 
-    def _wish(self, query: Query) -> tuple[Wish, list[str]]:
+    def _wish(self, query: Query) -> tuple[Wish, Iterable[str]]:
         if len(query.query) > MAX_QUERY_CHARACTERS:
             raise LimitError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters")
         shelf, visible = self.shelf, self._topics.visible
@@ -115,20 +120,22 @@ class Searcher:
         if len(relevant) and len(both := relevant[among(relevant, irrelevant)]):
             raise InputError(f"{shelf.documents['id'][int(both[0])]!r:.60} is marked both relevant and not")
         allowed = self._filters.mask(query.filters)
-        allowed[like] = allowed[irrelevant] = False
+        if len(like) or len(irrelevant):
+            allowed[like] = allowed[irrelevant] = False
         topics = list(map(self._columns, dict.fromkeys(query.topics)))
         if topics:
             allowed &= self._under(topics)
 
         words, profile = NO_WORDS, np.zeros(len(visible), np.float32)
-        required, unknown = words.terms, list[str]()
+        required = words.terms
+        unknown: Iterable[str] = ()
         if query.query.strip():
             self._fitted.encoder.require_words()
             text = printable(query.query)
             words, required, unknown = query_words(text, self._analyser, shelf.glossary)
             if query.ranking != "words":
                 inference, lengths = self.infer([text])
-                [profile] = shelf.profiler(inference.theta, lengths, inference.empty)
+                profile = shelf.profiler(inference.theta, lengths, inference.empty)[0]
         elif not len(like):
             like = relevant
             if not (len(like) or topics):
@@ -141,11 +148,12 @@ class Searcher:
             # With no topic to list either, the marked documents are the query.
             allowed[like] &= bool(topics)
         if len(like):
-            terms, weights = shelf.vectors(like).summed(np.ones(len(like)))
+            n_terms = len(shelf.glossary)
+            terms, weights = shelf.vectors(like).heaviest(np.ones(len(like)), n_terms, NO_ROWS, n_terms)
             theirs = Weighted(terms, unit(weights)).without(self._banned)
             words = Weighted(words.terms, unit(words.weights)).plus(theirs)
             profile = profile + unit(shelf.profiles(like).sum(axis=0))
-        profile = unit(profile * visible).astype(np.float32)
+        profile = within(profile, visible)
         return Wish(words, profile, required, allowed, relevant, irrelevant, visible, self._banned), unknown
 
     def _columns(self, topic: int) -> NDArray[np.float64]:

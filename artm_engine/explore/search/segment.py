@@ -10,11 +10,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from artm_engine.array_file import map_arrays
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.identity import Hashes
 from artm_engine.explore.search import kernels
-from artm_engine.explore.search.array_file import Strings, map_arrays
 from artm_engine.explore.search.kernels import Floats, Places
+from artm_engine.explore.search.strings import Strings
 from artm_engine.explore.search.words import Keys
 
 
@@ -28,17 +29,13 @@ class Postings(NamedTuple):
     def span(self, j: int) -> slice:
         return slice(self.indptr[j], self.indptr[j + 1])
 
-    def add(self, lists: NDArray[np.integer[Any]], weights: NDArray[np.float64], scores: Floats) -> None:
-        """Add each list, times its weight. The list −1 is empty."""
-        starts, ends = self.indptr[lists], self.indptr[lists + 1]
-        kernels.add_postings(self.documents, self.impacts, starts, ends, weights, scores)
+    def add(self, lists: Places, weights: NDArray[np.float64], scores: Floats) -> float:
+        return kernels.add_postings(*self, lists, weights, scores, lists.copy())
 
-    def common(self, lists: NDArray[np.integer[Any]]) -> Places:
-        """The documents that are on every one of some lists."""
-        starts, ends = self.indptr[lists], self.indptr[lists + 1]
-        order = (ends - starts).argsort()
-        common, others = self.documents[starts[order[0]] : ends[order[0]]].astype(np.int64), order[1:]
-        return common[: kernels.intersect(self.documents, starts[others], ends[others], common)]
+    def common(self, lists: Places) -> Places:
+        """The documents that are on every one of some lists. It is quickest with the shortest first."""
+        common = np.empty(max(0, self.indptr[lists[0] + 1] - self.indptr[lists[0]]), np.int64)
+        return common[: kernels.intersect(self.indptr, self.documents, lists, common)]
 
 
 @dataclass(eq=False)

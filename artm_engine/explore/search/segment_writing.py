@@ -1,11 +1,11 @@
 """Writing a segment, from new documents or from other segments'."""
 
 import io
-import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +13,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from artm_engine.corpus.batch import Batch, take_rows
+from artm_engine.array_file import ArrayWriter, map_arrays
+from artm_engine.corpus.batch import take_rows
 from artm_engine.corpus.identity import Hashes
 from artm_engine.corpus.kernels import look_up, merge_repeats
 from artm_engine.corpus.spill import Spill, spilled
-from artm_engine.explore.collection import row_totals
 from artm_engine.explore.search import kernels
-from artm_engine.explore.search.array_file import ArrayWriter, map_arrays
 from artm_engine.explore.search.ids import stacked
 from artm_engine.explore.search.kernels import LEVELS, Floats
 from artm_engine.explore.search.profiles import Profiler
+from artm_engine.explore.search.strings import Strings, write_strings
 from artm_engine.explore.search.words import Counts
 
 PREFIX = "segment-"
@@ -50,12 +50,14 @@ class Part:
     empty: NDArray[np.bool_]
     lengths: Floats
     counts: Counts
-    texts: Callable[[], Iterable[list[str]]] | None
+    texts: Callable[[], Iterable[Strings]] | None
 
     def where(self, kept: NDArray[np.bool_]) -> "Part":
-        def texts() -> Iterator[list[str]]:
-            marks = iter(kept.tolist())
-            return (list(compress(group, marks)) for group in (self.texts or list)())
+        def texts() -> Iterator[Strings]:
+            first = 0
+            for group in (self.texts or list)():
+                marks = kept[first : (first := first + len(group.bounds) - 1)]
+                yield Strings.of(group.take(np.flatnonzero(marks)))
 
         batches = spilled(take_rows(self.counts.batches, np.flatnonzero(kept)))
         return Part(
@@ -69,23 +71,19 @@ class Part:
 def write_segment(parts: Sequence[Part], profiler: Profiler, folder: Path) -> dict[str, Any]:
     """Write one file and return its entry for the manifest. All the parts have texts, or none has."""
     path = folder / f"{PREFIX}{uuid.uuid4().hex[:16]}.bin"
-    with path.open("wb") as file:
+    with path.open("wb") as file, ThreadPoolExecutor(1) as beside:
+        topic_lists, table = beside.submit(_topic_lists, parts, profiler), beside.submit(_table, parts)
         out = ArrayWriter(file)
         _write_counts(out, [part.counts for part in parts])
         file.flush()
         _write_word_lists(out, map_arrays(path, out.layout))
         out.add("theta", np.float16, (part.theta[rows] for part in parts for rows in _slices(part)))
-        _write_topic_lists(out, parts, profiler)
         for name, dtype in BY_DOCUMENT.items():
             out.add(name, dtype, (getattr(part, name) for part in parts))
         if sources := [part.texts for part in parts if part.texts]:
-            out.add_strings("texts", chain.from_iterable(texts() for texts in sources))
-        table = io.BytesIO()
-        stacked([part.documents for part in parts]).write_parquet(table)
-        out.add("table", np.uint8, [np.frombuffer(table.getbuffer(), np.uint8)])
-        file.flush()
-        # The segments that this one replaces are about to be deleted.
-        os.fsync(file.fileno())
+            write_strings(out, "texts", chain.from_iterable(texts() for texts in sources))
+        _write_lists(out, "by_topic", *topic_lists.result())
+        out.add("table", np.uint8, [table.result()])
     return {"file": path.name, "arrays": out.layout}
 
 
@@ -96,43 +94,38 @@ def _write_counts(out: ArrayWriter, parts: list[Counts]) -> None:
     is_word = np.concatenate([part.is_word for part in parts])[first]
     out.add("keys", np.uint64, [keys])
     out.add("is_word", np.bool_, [is_word])
-    out.add_strings("names", [[names[term] for term in first.tolist()]])
+    write_strings(out, "names", [Strings.of([names[term] for term in first.tolist()])])
     renumberings = np.split(new_ids.astype(np.int32), np.cumsum([len(part.keys) for part in parts])[:-1])
-
-    def batches() -> Iterator[Batch]:
-        for part, ids in zip(parts, renumberings, strict=True):
-            for each in part.batches:
-                yield Batch(*merge_repeats(each.indptr, look_up(ids, each.words), each.counts, len(keys)))
-
-    entries, sizes = [np.zeros(1, np.int64)], []
+    spill, entries, counts = Spill(), [np.zeros(1, np.int64)], []
 
     def terms() -> Iterator[NDArray[np.int32]]:
-        for batch in batches():
-            entries.append(np.diff(batch.indptr))
-            sizes.append(row_totals(batch, is_word[batch.words]))
-            yield batch.words
+        for part, ids in zip(parts, renumberings, strict=True):
+            for each in part.batches:
+                renumbered = each.indptr, look_up(ids, each.words), each.counts
+                indptr, words, own = merge_repeats(*renumbered, len(keys))
+                entries.append(np.diff(indptr))
+                counts.append(spill.keep(own))
+                yield words
 
     out.add("terms", np.int32, terms())
-    out.add("counts", np.float32, (batch.counts for batch in batches()))
-    out.add("sizes", np.float32, sizes)
+    out.add("counts", np.float32, counts)
     out.add("indptr", np.int64, [np.concatenate(entries).cumsum()])
 
 
 def _write_word_lists(out: ArrayWriter, arrays: dict[str, Any]) -> None:
-    terms, is_word, sizes = arrays["terms"], arrays["is_word"], arrays["sizes"]
-    frequency = np.zeros(len(is_word), np.int64)
-    for start in range(0, len(terms), VALUES_AT_ONCE):
-        frequency += np.bincount(terms[start : start + VALUES_AT_ONCE], minlength=len(is_word))
-    indptr = np.concatenate([[0], (frequency * is_word).cumsum()])
+    rows, is_word = [arrays[name] for name in ("indptr", "terms", "counts")], arrays["is_word"]
+    sizes, frequencies = np.zeros(len(rows[0]) - 1, np.float32), np.zeros(len(is_word), np.int64)
+    kernels.tally(*rows, is_word, sizes, frequencies)
+    out.add("sizes", np.float32, [sizes])
+    indptr = np.concatenate([[0], frequencies.cumsum()])
     spill, shape = Spill(), (int(indptr[-1]),)
     documents, impacts = spill.zeros(shape, np.uint32), spill.zeros(shape, np.uint8)
     relative = sizes / np.float32(sizes.mean() or 1)
-    cursors = indptr[:-1].copy()
-    kernels.invert(arrays["indptr"], terms, arrays["counts"], relative, is_word, cursors, documents, impacts)
+    kernels.invert(*rows, relative, is_word, indptr[:-1].copy(), documents, impacts)
     _write_lists(out, "by_word", indptr, documents, impacts)
 
 
-def _write_topic_lists(out: ArrayWriter, parts: Sequence[Part], profiler: Profiler) -> None:
+def _topic_lists(parts: Sequence[Part], profiler: Profiler) -> tuple[Any, Any, Any]:
     from scipy.sparse import csr_array, vstack
 
     pieces = []
@@ -142,7 +135,12 @@ def _write_topic_lists(out: ArrayWriter, parts: Sequence[Part], profiler: Profil
             profiles *= LEVELS * (profiles >= LISTED_SHARE**0.5).astype(np.float32)
             pieces.append(csr_array(profiles.round().astype(np.uint8)))
     lists = vstack(pieces, format="csr").tocsc()
-    _write_lists(out, "by_topic", lists.indptr, lists.indices, lists.data)
+    return lists.indptr, lists.indices, lists.data
+
+
+def _table(parts: Sequence[Part]) -> NDArray[np.uint8]:
+    stacked([part.documents for part in parts]).write_parquet(table := io.BytesIO())
+    return np.frombuffer(table.getbuffer(), np.uint8)
 
 
 def _write_lists(out: ArrayWriter, name: str, indptr: Any, documents: Any, impacts: Any) -> None:

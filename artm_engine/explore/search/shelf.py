@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.explore.search import ids, kernels
+from artm_engine.explore.search import documents, ids
 from artm_engine.explore.search.glossary import Glossary, Weighted, among
 from artm_engine.explore.search.kernels import Floats, Places
 from artm_engine.explore.search.lot import Lot
@@ -33,8 +33,6 @@ class Shelf:
         self.is_plain = len(self.lots) == 1 and self.lots[0].is_whole
         """One segment has the rows, and no others."""
         self.documents = ids.stacked([lot.documents for lot in self.lots])
-        sizes = self.stacked("sizes")
-        self._relative_lengths: Floats = sizes / np.float32(sizes.mean() or 1)
 
     def __len__(self) -> int:
         return self._size
@@ -56,57 +54,52 @@ class Shelf:
 
     def split(self, rows: Places) -> Iterator[tuple[Segment, Places, Places]]:
         """For each segment with some of the rows: where those are among `rows`, and in the segment."""
-        if len(rows) and self.is_plain:
-            yield self.lots[0].segment, np.arange(len(rows)), rows
-            return
         for lot in self.lots:
             if len(which := np.flatnonzero((rows >= lot.rows.start) & (rows < lot.rows.stop))):
                 yield lot.segment, which, lot.live[rows[which] - lot.first]
 
-    def add_postings(self, lists: Weighted, scores: Floats, *, topics: bool = False) -> None:
-        """Add, to within a byte's precision, what `bm25` gives, or else the listed part of the profiles."""
+    def add_postings(self, lists: Weighted, scores: Floats, *, topics: bool) -> float:
+        """Add the listed part of what `scores` gives, to within a byte's precision. Gives Σ|weight|."""
         for lot in self.lots:
             segment = lot.segment
             own = scores[lot.rows] if lot.is_whole else np.zeros(len(segment), np.float32)
             if topics:
-                segment.by_topic.add(*lists, own)
+                total = segment.by_topic.add(*lists, own)
             else:
-                segment.by_word.add(self.glossary.own[segment][lists.terms], lists.weights, own)
+                total = segment.by_word.add(self.glossary.own[segment][lists.terms], lists.weights, own)
             if not lot.is_whole:
                 scores[lot.rows] += own[lot.live]
+        return total
 
     def holding_all(self, terms: Places) -> Places:
         """The rows that have every one of some words, in order."""
-        found = [NO_ROWS]
+        found, terms = [NO_ROWS], terms[self.glossary.frequencies[terms].argsort()]
         for lot in self.lots if len(terms) else ():
-            places = lot.segment.by_word.common(self.glossary.own[lot.segment][terms])
-            if not lot.is_whole:
-                places = lot.live.searchsorted(places[among(places, lot.live)])
-            found.append(lot.first + places)
+            if len(places := lot.segment.by_word.common(self.glossary.own[lot.segment][terms])):
+                rows = places if lot.is_whole else lot.live.searchsorted(places[among(places, lot.live)])
+                found.append(lot.first + rows)
         return np.concatenate(found)
 
-    def bm25(self, rows: Places, words: Weighted) -> NDArray[np.float64]:
-        """The sum of the weights of each document's words, times their saturated counts."""
-        scores = np.zeros(len(rows))
-        for segment, which, places in self.split(rows) if len(words.terms) else ():
-            # The last place takes the words that the segment lacks.
-            weights, sums = np.zeros(len(segment.keys) + 1, np.float32), np.empty(len(places))
-            weights[self.glossary.own[segment][words.terms]] = words.weights
-            counts, lengths = segment.counts, self._relative_lengths[rows[which]]
-            kernels.sum_terms(counts.indptr, counts.words, counts.counts, places, lengths, weights, sums)
-            scores[which] = sums
+    def scores(self, rows: Places, words: Floats, topics: Floats) -> NDArray[np.float64]:
+        """BM25 by a weight for every term, plus the profile times `topics`. Either may be empty."""
+        scores, shares = np.empty(len(rows)), topics.copy()
+        for stored in self._stored:
+            documents.score(stored, rows, words, topics, shares, scores)
         return scores
 
     def profiles(self, rows: Places) -> Floats:
         profiles = np.empty((len(rows), len(self.profiler.subjects)), np.float32)
-        for segment, which, places in self.split(rows):
-            profiles[which] = self.profiler.stored(segment.theta, segment.lengths, segment.empty, places)
+        for stored in self._stored:
+            documents.profiles(stored, rows, profiles)
         return profiles
 
     def vectors(self, rows: Places) -> Vectors:
-        """Some documents' words."""
-        lengths = self._relative_lengths[rows]
-        return Vectors.joined([Vectors.of(*each, lengths, self.glossary) for each in self.split(rows)])
+        ends = np.add.accumulate(self._entries[rows])
+        size = ends[-1] if len(rows) else 0
+        vectors = Vectors(ends, np.empty(size, np.uint32), np.empty(size, np.float32))
+        for stored in self._stored:
+            documents.vectors(stored, rows, *vectors)
+        return vectors
 
     def texts(self, rows: Places) -> list[str]:
         """Empty for a document whose text is not kept."""
@@ -115,3 +108,21 @@ class Shelf:
             if segment.texts:
                 texts[which] = segment.texts.take(places)
         return list(texts)
+
+    @cached_property
+    def _entries(self) -> Places:
+        return np.concatenate([lot.kept(np.diff(lot.segment.counts.indptr)) for lot in self.lots])
+
+    @cached_property
+    def _stored(self) -> list[documents.Stored]:
+        mean, glossary = np.float32(self.stacked("sizes").mean() or 1), self.glossary
+        idf = glossary.idf.astype(np.float32)
+
+        def stored(lot: Lot) -> documents.Stored:
+            own = lot.segment
+            rows = own.counts.indptr, own.counts.words.view(np.uint32), own.counts.counts
+            words = own.sizes / mean, glossary.shared[own], idf
+            topics = own.theta.view(np.uint16), own.lengths, own.empty
+            return documents.Stored(lot.first, lot.live, *rows, *words, *topics, *self.profiler)
+
+        return list(map(stored, self.lots))

@@ -21,7 +21,7 @@ from artm_engine.explore.search.segment import Segment
 from artm_engine.explore.search.segment_writing import PREFIX, Part, write_segment
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.models.fitted import Fitted
-from artm_engine.storage import FolderFormat
+from artm_engine.storage import FolderFormat, flush
 
 INDEX = FolderFormat("index", 1)
 # Each segment is over this many times as large as all the later ones, so that there are few.
@@ -106,6 +106,8 @@ class Store:
         draft.mkdir()
         try:
             entries = write(draft)
+            # The segments that these replace are about to be deleted.
+            flush(draft)
             names = [entry["file"] for entry in entries]
             manifest = {"format_version": INDEX.version, **manifest, "segments": entries, "files": names}
             try:

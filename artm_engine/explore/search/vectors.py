@@ -1,130 +1,130 @@
 """Documents as vectors of BM25's weights, at unit length."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.explore.search.glossary import Glossary, Weighted
-from artm_engine.explore.search.kernels import Floats, Places, fetch_ahead, saturated
-from artm_engine.explore.search.segment import Segment
+from artm_engine.explore.search.documents import Terms
+from artm_engine.explore.search.glossary import Weighted
+from artm_engine.explore.search.kernels import LINE, Floats, Places
+from artm_engine.explore.search.selection import keep_largest, key_of, place_of, score_of
 from artm_engine.jit import kernel
 
-Numbers = NDArray[np.int32]
+LEADERS, NEIGHBOURS, NEIGHBOURS_PULL = 100, 5, 0.7
+# A score falls less readily than it rises, so that the source of a quoted passage stays on top.
+FALL = 0.5
+WIDTH, AT_ONCE = -(-LEADERS // LINE) * LINE, 4
 
 
 class Vectors(NamedTuple):
-    """An entry for each word of each document. A document's entries lie together."""
+    """Document j's entries stop at `ends[j]`. A term that is not a word has no weight."""
 
-    owners: Numbers
-    terms: Numbers
+    ends: Places
+    terms: Terms
     weights: Floats
 
-    @classmethod
-    def of(
-        cls, segment: Segment, owners: Places, places: Places, relative_lengths: Floats, glossary: Glossary
-    ) -> "Vectors":
-        """The documents at `places`, which are to be known as `owners`."""
-        rows = segment.counts.indptr, segment.counts.words, segment.counts.counts
-        size = (rows[0][places + 1] - rows[0][places]).sum()
-        found = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.float32)
-        size = _gather(
-            *rows, places, owners, relative_lengths, glossary.shared[segment], glossary.idf, *found
-        )
-        return cls(found[0][:size], found[1][:size], found[2][:size])
+    def heaviest(self, parts: NDArray[np.float64], number: int, without: Places, n_terms: int) -> Weighted:
+        """The weightiest words of the documents' sum, each times its part."""
+        terms, weights = np.empty(len(self.terms) + 1, np.int64), np.empty(len(self.terms))
+        size = _heaviest(*self, parts, number, without, np.zeros(n_terms, np.float32), terms, weights)
+        return Weighted(terms[:size], weights[:size])
 
-    @classmethod
-    def joined(cls, parts: Sequence["Vectors"]) -> "Vectors":
-        if len(parts) == 1:
-            return parts[0]
-        none = np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0, np.float32)
-        return cls(*map(np.concatenate, zip(none, *parts, strict=True)))
+    def smooth(self, scores: NDArray[np.float64], n_terms: int) -> None:
+        """Documents that are alike tend to be relevant together: each score takes in its nearest others'.
 
-    def summed(self, parts: NDArray[np.float64]) -> Weighted:
-        """The sum of the documents, each times its part."""
-        return Weighted.summed(self.terms.astype(np.int64), self.weights * parts[self.owners])
-
-    def nearest(self, size: int, number: int, n_terms: int) -> tuple[Places, Floats]:
-        """For each of `size` documents, the `number` others with the largest dot products, and those."""
-        products, room = np.zeros((size, size), np.float32), 2 * len(self.terms)
-        lists = np.zeros(n_terms, np.int32), np.empty(room, np.uint32), np.empty(room, np.float32)
-        _multiply(*self, *lists, products)
-        nearest, likeness = np.zeros((size, number), np.int64), np.zeros((size, number), np.float32)
-        _keep_largest(products, nearest, likeness)
-        return nearest, likeness
+        There are at most `LEADERS` documents, and theirs are the first scores.
+        """
+        numbers, shared = np.zeros(n_terms, np.uint32), np.empty(len(self.terms) + AT_ONCE, np.uint32)
+        matrix = np.zeros((_number_shared(self.terms, numbers) + 1, WIDTH), np.float32)
+        room = shared, np.empty(WIDTH, np.float32), np.empty(WIDTH, np.int64)
+        _smooth(*self, numbers, matrix, *room, scores.copy(), scores)
 
 
 @kernel
-def _gather(
-    indptr: Places,
-    own_terms: NDArray[np.int32],
-    counts: Floats,
-    places: Places,
-    names: Places,
-    relative_lengths: Floats,
-    shared: Numbers,
-    idf: NDArray[np.float64],
-    owners: Numbers,
-    terms: Numbers,
+def _heaviest(
+    ends: Places,
+    terms: Terms,
     weights: Floats,
+    parts: NDArray[np.float64],
+    number: int,
+    without: Places,
+    sums: Floats,
+    found: Places,
+    found_weights: NDArray[np.float64],
 ) -> int:
-    size = np.uint64(0)
-    for j in range(len(places)):
-        fetch_ahead(indptr, own_terms, counts, places, j)
-        first, squares, length, name = size, np.float32(0), relative_lengths[names[j]], names[j]
-        for i in range(np.uint64(indptr[places[j]]), np.uint64(indptr[places[j] + 1])):
-            term = shared[np.uint32(own_terms[i])]
-            weight = np.float32(idf[np.uint32(term)]) * saturated(counts[i], length)
-            owners[size], terms[size], weights[size] = name, term, weight
-            squares += weight * weight
-            if weight > 0:
-                size += np.uint64(1)
-        scale = np.float32(1) / np.sqrt(squares)
-        for i in range(first, size):
-            weights[i] *= scale
-    return int(size)
-
-
-@kernel
-def _multiply(
-    owners: Numbers,
-    terms: Numbers,
-    weights: Floats,
-    heads: NDArray[np.int32],
-    listed: NDArray[np.uint32],
-    values: Floats,
-    products: Floats,
-) -> None:
-    """Each pair's dot product, on one side of the diagonal, from inverted lists that are made on the way.
-
-    `heads` counts a term's entries, and then holds its list's place, inverted. A list begins with its end.
-    """
-    one, used = np.uint64(1), 0
+    start, size = 0, 0
+    for j in range(len(ends)):
+        for i in range(np.uint64(start), np.uint64(ends[j])):
+            sums[terms[i]] += parts[j] * weights[i]
+        start = ends[j]
+    for term in without:
+        sums[term] = 0
     for term in terms:
-        heads[np.uint32(term)] += 1
-    for i in range(len(terms)):
-        term, owner, weight = np.uint32(terms[i]), np.uint32(owners[i]), weights[i]
-        length = heads[term]
-        if length > 0:
-            heads[term], listed[used] = ~used, used + 1
-            used += length + 1
-        head = np.uint64(~heads[term])
-        end = np.uint64(listed[head])
-        for k in range(head + one, end):
-            products[owner, listed[k]] += weight * values[k]
-        listed[end], values[end], listed[head] = owner, weight, end + one
+        found[size] = key_of(sums[term], term)
+        size += sums[term] > 0
+        sums[term] = 0
+    size = keep_largest(found[:size], number)
+    for i in range(size):
+        found[i], found_weights[i] = place_of(found[i]), score_of(found[i])
+    return size
 
 
 @kernel
-def _keep_largest(products: Floats, nearest: Places, likeness: Floats) -> None:
-    """Of equals, the first stay."""
-    last = nearest.shape[1] - 1
-    for d in range(len(products)):
-        for other in range(len(products)):
-            product, k = products[d, other] + products[other, d], last
-            if product > likeness[d, last]:
-                while k and likeness[d, k - 1] < product:
-                    nearest[d, k], likeness[d, k] = nearest[d, k - 1], likeness[d, k - 1]
-                    k -= 1
-                nearest[d, k], likeness[d, k] = other, product
+def _number_shared(terms: Terms, numbers: Terms) -> int:
+    """Number from 2 the terms that come more than once. The others get 1."""
+    last = 1
+    for term in terms:
+        known = numbers[term]
+        last += known == 1
+        numbers[term] = last if known == 1 else max(known, 1)
+    return last
+
+
+@kernel
+def _smooth(
+    ends: Places,
+    terms: Terms,
+    weights: Floats,
+    numbers: Terms,
+    matrix: Floats,
+    shared: Terms,
+    products: Floats,
+    keys: Places,
+    before: NDArray[np.float64],
+    scores: NDArray[np.float64],
+) -> None:
+    """`matrix` gets a row for each shared word, with a column for each document. Its row 0 stays zero."""
+    start = 0
+    for d in range(len(ends)):
+        for i in range(np.uint64(start), np.uint64(ends[d])):
+            matrix[numbers[terms[i]], d] = weights[i]
+        start = ends[d]
+    start = 0
+    for d in range(len(ends)):
+        size = np.uint64(0)
+        for i in range(np.uint64(start), np.uint64(ends[d])):
+            shared[size] = numbers[terms[i]]
+            size += np.uint64(numbers[terms[i]] > 1)
+        start = ends[d]
+        for k in range(AT_ONCE):
+            shared[size + np.uint64(k)] = 0
+        for other in range(WIDTH):
+            products[other] = 0
+        for k in range(0, size, AT_ONCE):
+            a, b = matrix[shared[k]], matrix[shared[k + 1]]
+            c, e = matrix[shared[k + 2]], matrix[shared[k + 3]]
+            own = a[d], b[d], c[d], e[d]
+            for i in range(len(products)):
+                products[i] += (own[0] * a[i] + own[1] * b[i]) + (own[2] * c[i] + own[3] * e[i])
+        products[d] = 0
+        for other in range(len(keys)):
+            keys[other] = key_of(products[other], other)
+        pulls, change, previous = 1.0, 0.0, np.iinfo(np.int64).max
+        for _ in range(min(NEIGHBOURS, len(ends))):
+            nearest = 0
+            for other in range(len(keys)):
+                nearest = max(nearest, keys[other] if keys[other] < previous else 0)
+            pull, previous = NEIGHBOURS_PULL * score_of(nearest), nearest
+            pulls, change = pulls + pull, change + pull * (before[place_of(nearest)] - before[d])
+        scores[d] += change / pulls * (FALL if change < 0 else 1)
