@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
-from pydantic import model_serializer
+from pydantic import ConfigDict, model_serializer
 
 from artm_engine.errors import SettingsError
 from artm_engine.schema import Settings, validate
@@ -16,6 +16,9 @@ class Registered(Settings):
     A member is a class below it that defines a hook. Its name in snake case is its `kind`.
     A base of several members sets `abstract`.
     """
+
+    # Reading the options' docstrings from the source of every member would cost each process 0.1 s.
+    model_config = ConfigDict(use_attribute_docstrings=False)
 
     kinds: ClassVar[dict[str, type[Any]]]
     hook_names: ClassVar[tuple[str, ...]]

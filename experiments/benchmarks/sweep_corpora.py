@@ -11,8 +11,8 @@ import numpy as np
 
 from artm_engine import Corpus
 from artm_engine.corpus.batch import concatenate
-from artm_flows import job
 from artm_flows.experiment import Experiment
+from artm_flows.preparing import prepare
 from artm_flows.sweeps.outcome import Outcome, explore
 from artm_flows.sweeps.splits import Splits
 from artm_flows.tracking.environment import overridden
@@ -24,7 +24,7 @@ def prepared(name: str, **settings: Any) -> tuple[Experiment, Path]:
     """The experiment and its batches."""
     experiment = Experiment.load(SHARED / FILES[name], **settings)
     with overridden({"ARTM_HOME": os.fspath(SCRATCH / "home")}):
-        return experiment, job.prepare(experiment)[0]
+        return experiment, prepare(experiment)[0]
 
 
 def splits(name: str, **settings: Any) -> Splits:

@@ -1,9 +1,12 @@
 """Every setting, and the options of every built-in regularizer and score."""
 
 import argparse
+import ast
+import inspect
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
+from itertools import pairwise
 from typing import Any
 
 from artm_engine.models.settings import ModelSettings
@@ -92,7 +95,7 @@ def built_in(family: type[Registered]) -> dict[str, Any]:
 
 def _family(family: type[Registered]) -> Iterator[str]:
     shared = family.model_fields
-    rows = ((f"`{name}`", _shown(each.default), each.description or "") for name, each in shared.items())
+    rows = ((f"`{name}`", _shown(each.default), _meaning(family, name)) for name, each in shared.items())
     yield table(["Option", "Default", "Meaning"], rows)
     yield "Each kind's own options follow, with its defaults where they differ from those."
     kinds = built_in(family).items()
@@ -104,8 +107,19 @@ def _own(member: type[Registered], shared: Mapping[str, Any]) -> Iterable[str]:
     for name, field in member.model_fields.items():
         if name not in shared or field.default != shared[name].default:
             default = "required" if field.is_required() else _shown(field.default)
-            meaning = "" if name in shared else field.description
+            meaning = "" if name in shared else _meaning(member, name)
             yield f"`{name}`" + (f" ({default})" if default else "") + (f": {meaning}" if meaning else "")
+
+
+def _meaning(member: type[Registered], option: str) -> str:
+    """The docstring under an option, in the last class that declares it."""
+    owner = next(each for each in member.__mro__ if option in inspect.get_annotations(each))
+    (definition,) = ast.parse(inspect.getsource(owner)).body
+    for pair in pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))) if name == option:
+                return inspect.cleandoc(text)
+    return member.model_fields[option].description or ""
 
 
 def _shown(default: Any) -> str:

@@ -14,7 +14,7 @@ from prefect.runtime import flow_run
 
 from artm_flows import job
 from artm_flows.experiment import Experiment
-from artm_flows.job import P, R
+from artm_flows.preparing import P, R, prepare
 from artm_flows.refresh import drift
 from artm_flows.report import Report
 from artm_flows.tracking.recorder import recording
@@ -36,7 +36,7 @@ def run_flow(experiment: Experiment) -> Report:
     experiment.require_fixed()
     job.check_destination(experiment)
     with orchestrated() as tags, job.on_cluster(experiment, as_task):
-        batches, reused = job.prepare(experiment, as_task)
+        batches, reused = prepare(experiment, as_task)
         with recording(experiment, batches, tags) as tracker:
             report = replace(job.finish(experiment, batches, tracker, as_task), batches_reused=reused)
         return deliver(report)

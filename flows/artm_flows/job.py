@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from threading import Event
-from typing import ParamSpec, Protocol, TypeVar
 
 from artm_engine import ARTM, Corpus, budget
 from artm_engine.em.remote.crew import current_cluster
@@ -30,23 +28,12 @@ from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.inference import load_model
 from artm_flows.outputs import Destination, save_or_rescue
+from artm_flows.preparing import Orchestrator, directly
 from artm_flows.refresh import drift
 from artm_flows.report import Report
 
-P = ParamSpec("P")
-R = TypeVar("R")
-
 # Prefect and MLflow in this process, and Prefect's server beside it.
 TRACKING_BYTES = 430 * budget.MB
-
-
-class Orchestrator(Protocol):
-    def __call__(self, step: Callable[P, R], /) -> Callable[P, R]:
-        """Wrap a step, for instance in a Prefect task."""
-
-
-def directly(step: Callable[P, R], /) -> Callable[P, R]:
-    return step
 
 
 class Tracker:
@@ -90,13 +77,6 @@ def within_budget(size: str | None, step: Orchestrator = directly) -> Iterator[N
     tracking, folder = 0 if step is directly else TRACKING_BYTES, state_folder("cache")
     with budget.limited(size, folder), budget.within(replace(budget.current(), tracking=tracking)):
         yield
-
-
-def prepare(experiment: Experiment, step: Orchestrator = directly) -> tuple[Path, bool]:
-    """The input's batches, and whether an earlier run made them."""
-    reused = Event()
-    batches = step(steps.batch)(experiment, step(steps.preprocess)(experiment), reused.set)
-    return batches, reused.is_set()
 
 
 def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orchestrator = directly) -> Report:

@@ -24,19 +24,16 @@ def run(source: str | os.PathLike[str] | Experiment, /, *, track: bool = True, *
     experiment = Experiment.load(source, **settings)
     experiment.require_fixed()
     if track:
-        if experiment.out:
-            from artm_flows import job
-
-            job.check_destination(experiment)
         report: Report = tracked("artm_flows.flow:run_flow", experiment, head_start=experiment)
         return report
     experiment.require_unregistered()
     from artm_flows import job
+    from artm_flows.preparing import prepare
 
     job.check_destination(experiment)
     log.info(f"Reading {experiment.input}")
     with job.on_cluster(experiment):
-        batches, reused = job.prepare(experiment)
+        batches, reused = prepare(experiment)
         return replace(job.finish(experiment, batches, job.Tracker()), batches_reused=reused)
 
 
@@ -55,10 +52,12 @@ def tracked(flow: str, *arguments: Any, head_start: Experiment | None = None, **
         reused = None
         if head_start:
             from artm_flows import job
+            from artm_flows.preparing import prepare
 
+            job.check_destination(head_start)
             log.info(f"Reading {head_start.input}")
             if server and not head_start.cluster.wanted and not server.answers(0.1):
-                reused = job.prepare(head_start)[1]
+                reused = prepare(head_start)[1]
         from artm_flows.tracking import store
 
         store.connect()

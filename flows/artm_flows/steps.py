@@ -2,16 +2,12 @@
 
 import logging
 from collections.abc import Callable
-from functools import wraps
 from itertools import chain
 from pathlib import Path
-from typing import ParamSpec, TypeVar, cast
 
 import polars as pl
 
 from artm_engine import ARTM, Corpus
-from artm_engine.budget import limited
-from artm_engine.corpus import build
 from artm_engine.models import extensions, tables
 from artm_engine.models.sheets import write_sheet
 from artm_flows.analyses import judging, segmenting
@@ -19,8 +15,8 @@ from artm_flows.browsing import exploring
 from artm_flows.edits.repeated import repeat_edits
 from artm_flows.edits.step import apply_edits
 from artm_flows.experiment import Experiment
-from artm_flows.home import state_folder
 from artm_flows.outputs import save_or_rescue
+from artm_flows.preparing import budgeted
 from artm_flows.refresh import drift
 from artm_flows.report import Report
 from artm_flows.training.checkpoints import checkpoint_folder
@@ -35,33 +31,6 @@ MODEL_FOLDER = "model"
 STABILITY, CONCEPT_MATCHES, TOPIC_COUNT = "stability.csv", "concept-matches.csv", "topic-count.csv"
 TABLES = (*tables.FILES, *extensions.FILES, STABILITY, CONCEPT_MATCHES, TOPIC_COUNT)
 RESULTS = (MODEL_FOLDER, *TABLES, drift.FILE, *exploring.RESULTS)
-
-P = ParamSpec("P")
-R = TypeVar("R")
-
-
-def budgeted(step: Callable[P, R]) -> Callable[P, R]:
-    """A step keeps to its experiment's budget. Its working files go in the home, as /tmp may be memory."""
-
-    @wraps(step)
-    def within(*arguments: P.args, **keywords: P.kwargs) -> R:
-        experiment = cast(Experiment, arguments[0] if arguments else keywords["experiment"])
-        with limited(experiment.model.memory_budget, state_folder("cache")):
-            return step(*arguments, **keywords)
-
-    return within
-
-
-@budgeted
-def preprocess(experiment: Experiment) -> Path:
-    return build.preprocess(
-        experiment.input, experiment.reading, experiment.preprocessing, state_folder("cache")
-    )
-
-
-@budgeted
-def batch(experiment: Experiment, tokens: Path, on_reuse: Callable[[], None]) -> Path:
-    return build.make_batches(tokens, experiment.preprocessing, state_folder("cache"), on_hit=on_reuse)
 
 
 @budgeted

@@ -302,7 +302,7 @@ def test_losing_a_worker_and_then_the_scheduler_changes_nothing(
 )
 def test_what_cannot_work_is_refused_before_reading_or_any_cluster(artm, texts, monkeypatch, flags, said):
     monkeypatch.setattr(connection, "LocalCluster", None)
-    monkeypatch.setattr("artm_flows.steps.preprocess", None)
+    monkeypatch.setattr("artm_flows.preparing.preprocess", None)
     assert said in artm("run", texts, "--no-track", *flags, status=2).err
 
 

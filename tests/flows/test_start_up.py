@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -24,3 +25,29 @@ def test_transform_with_a_plain_model_imports_nothing_slow_and_agrees_with_pytho
     assert done.stdout.split() == []
     assert model.version_ in done.stderr
     assert (pl.read_parquet(tmp_path / "theta.parquet").drop("id").to_numpy() == model.transform(texts)).all()
+
+
+def test_inspect_imports_nothing_slow_and_neither_does_a_run_before_its_server_starts(tmp_path, texts):
+    program = "import artm_flows.runner, artm_flows.cli.progress, artm_flows.cli.summary" + PROGRAM
+    environment = os.environ | {"ARTM_HOME": str(tmp_path)}
+    command = [sys.executable, "-c", program, "inspect", str(texts)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert "ocuments" in done.stdout and done.stdout.splitlines()[-1] == ""
+
+
+def test_the_collector_passes_over_imports_and_still_frees_later_garbage():
+    program = """if True:
+        import gc, weakref
+        from artm_flows.collector import spare_the_collector
+        spare_the_collector()
+        class Cycle:
+            def __init__(self):
+                self.me = self
+        import colorsys
+        for _ in range(2):
+            garbage = weakref.ref(Cycle())
+            kept = [[] for _ in range(gc.get_threshold()[0] + 1000)]
+            print(garbage() is None)
+            del kept"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["False", "True"]

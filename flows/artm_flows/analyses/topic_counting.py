@@ -8,9 +8,9 @@ from artm_engine import Corpus
 from artm_engine.models.counting.choice import bounds
 from artm_engine.models.counting.survey import TopicCount, count_topics
 from artm_engine.models.sheets import write_sheet
-from artm_flows import job
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import Destination
+from artm_flows.preparing import prepare
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def topic_count(source: str | os.PathLike[str] | Experiment, /, **settings: Any)
     bounds(experiment.model)
     if destination:
         destination.check()
-    corpus = Corpus.open(job.prepare(experiment)[0])
+    corpus = Corpus.open(prepare(experiment)[0])
     log.info(f"Counting the topics of {len(corpus):,} documents")
     found = count_topics(corpus, **{name: getattr(experiment.model, name) for name in SETTINGS})
     if destination:

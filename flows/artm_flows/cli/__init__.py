@@ -1,8 +1,6 @@
 """The `artm` command. A command's module is imported only when it is the one asked for."""
 
 import argparse
-import atexit
-import gc
 import io
 import os
 import sys
@@ -13,6 +11,7 @@ from typing import NoReturn
 from artm_engine.errors import ArtmError, SettingsError
 from artm_flows import DISTRIBUTION
 from artm_flows.cli.terminal import plain
+from artm_flows.collector import spare_the_collector
 from artm_flows.errors import one_line
 
 # Each module has `configure(parser, command)`, which sets `action` to a function of the parsed arguments.
@@ -57,7 +56,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
-        _spare_the_collector()
+        spare_the_collector()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -78,12 +77,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("interrupted", file=sys.stderr)
         return 130
     return 0
-
-
-def _spare_the_collector() -> None:
-    """Prefect and MLflow make a million objects that stay alive; searching them for garbage takes seconds."""
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
 
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:

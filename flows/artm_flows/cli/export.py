@@ -28,13 +28,13 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 def _export(source: str, target: Path, **settings: Any) -> None:
     from artm_engine import Corpus
     from artm_engine.corpus.export import export, exported_files
-    from artm_flows import job
     from artm_flows.outputs import Destination
+    from artm_flows.preparing import prepare
 
     experiment, files = Experiment.load(source, **settings), exported_files(target)
     destination = Destination.of_file(*files)
     destination.check()
-    corpus = Corpus.open(job.prepare(experiment)[0])
+    corpus = Corpus.open(prepare(experiment)[0])
     with destination.write() as draft:
         export(corpus, draft / target.name)
     names = " and ".join(map(str, files))

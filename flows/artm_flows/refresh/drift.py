@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from artm_engine import ARTM
 from artm_engine.text.documents import counted
 from artm_flows.report import Report
+
+if TYPE_CHECKING:
+    from artm_engine import ARTM
 
 FILE = "drift.md"
 TOPICS_LISTED = 10
 
 
-def with_drift(report: Report, model: ARTM, **verdict: Any) -> Report:
+def with_drift(report: Report, model: "ARTM", **verdict: Any) -> Report:
     """Add the drift to a report, and write it among the results."""
     changes, topics = model.changes_, {topic["id"]: topic for topic in report.shown_topics}
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import RandomForestRegressor
 
 from artm_flows.sweeps.criteria import Criteria
 from artm_flows.sweeps.ranges import OPTIONAL
@@ -28,6 +27,8 @@ def importances(trials: Sequence[Trial], space: Space, criteria: Criteria) -> di
     ]
     if len(scored) < LEAST_TRIALS or not names:
         return {}
+    from sklearn.ensemble import RandomForestRegressor
+
     features = np.column_stack([_column(scored, space, name) for name in names])
     gains = np.array([criteria.gains(trial.last) for trial in scored])
     forest = RandomForestRegressor(50, min_samples_leaf=2, random_state=0)

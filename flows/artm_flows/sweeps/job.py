@@ -7,6 +7,7 @@ from pathlib import Path
 from artm_flows import job
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import Destination
+from artm_flows.preparing import Orchestrator, directly, prepare
 from artm_flows.sweeps import results
 from artm_flows.sweeps.outcome import Outcome, explore
 from artm_flows.sweeps.report import SweepReport
@@ -34,9 +35,7 @@ def check_destination(experiment: Experiment) -> None:
         Destination.in_folder(experiment.out, results.FILES).check()
 
 
-def carry_out(
-    experiment: Experiment, tracker: SweepTracker, step: job.Orchestrator = job.directly
-) -> SweepReport:
+def carry_out(experiment: Experiment, tracker: SweepTracker, step: Orchestrator = directly) -> SweepReport:
     """The recommended model is an ordinary run's, which is why its experiment file reproduces it."""
     check_destination(experiment)
     # Trials run whole on a worker, so the last fit may be one that only this machine can do.
@@ -44,7 +43,7 @@ def carry_out(
         job.on_cluster(experiment, step, insists=False),
         job.within_budget(experiment.model.memory_budget, step),
     ):
-        batches, reused = job.prepare(experiment, step)
+        batches, reused = prepare(experiment, step)
         outcome = step(explore)(experiment, batches, tracker.on_progress)
         run = results.recommended(experiment, outcome)
         if tracker.registers:

@@ -59,7 +59,7 @@ def connected(server: control.Server | None) -> Iterator["SyncPrefectClient"]:
             with ThreadPoolExecutor() as threads:
                 for worker in (APILogWorker, EventsWorker):
                     threads.submit(worker.drain_all, _DRAIN_SECONDS)
-            # It relies on Prefect's insides, and a release that moves them must not cost a run.
+            # Prefect has no public call for this, and a release that moves its insides must not cost a run.
             with suppress(ImportError, AttributeError):
                 _release_drained()
 
