@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.kernels import is_clean, merge_repeats
@@ -13,11 +14,11 @@ def matrix_batch(X: Any) -> tuple[Batch, int]:
     """All rows of a sparse or dense matrix, and its width. Arrays of the right type are not copied."""
     matrix = _as_csr(X)
     n_words = matrix.shape[1]
-    # Read-only arrays are copied, or numba would compile every kernel a second time for them.
+    indptr = _writable(matrix.indptr, np.int64)
+    entries = slice(indptr.item(-1))
+    words = _writable(matrix.indices[entries], np.int32)
     with np.errstate(over="ignore"):
-        indptr = np.require(matrix.indptr, np.int64, ["C", "W"])
-        words = np.require(matrix.indices[: indptr[-1]], np.int32, ["C", "W"])
-        counts = np.require(matrix.data[: indptr[-1]], np.float32, ["C", "W"])
+        counts = _writable(matrix.data[entries], np.float32)
     if is_clean(indptr, words, counts, np.zeros(n_words, np.int32)):
         return Batch(indptr, words, counts), n_words
     if np.isnan(counts).any():
@@ -31,11 +32,15 @@ def matrix_batch(X: Any) -> tuple[Batch, int]:
     return Batch(*merge_repeats(indptr, words, counts, n_words)), n_words
 
 
-def _as_csr(X: Any) -> Any:
-    from scipy import sparse
+def _writable(values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    """A read-only array is copied, or numba would compile every kernel a second time for it."""
+    values = np.ascontiguousarray(values, dtype)
+    return values if values.flags.writeable else values.copy()
 
+
+def _as_csr(X: Any) -> Any:
     try:
-        matrix: Any = X if sparse.issparse(X) else np.asarray(X)
+        matrix: Any = X if hasattr(X, "tocsr") else np.asarray(X)
     except ValueError:
         raise InputError("the matrix must hold numbers, in rows of one length") from None
     if matrix.ndim != 2:
@@ -44,13 +49,15 @@ def _as_csr(X: Any) -> Any:
         )
     if matrix.dtype.kind == "c":
         raise InputError("Complex data not supported: counts must be real numbers")
-    for size, what in zip(matrix.shape, ("sample(s)", "feature(s)"), strict=True):
-        if size == 0:
-            raise InputError(
-                f"the matrix is empty: 0 {what} (shape={matrix.shape}) while a minimum of 1 is required."
-            )
+    if 0 in matrix.shape:
+        what = "feature(s)" if matrix.shape[0] else "sample(s)"
+        raise InputError(
+            f"the matrix is empty: 0 {what} (shape={matrix.shape}) while a minimum of 1 is required."
+        )
     if not isinstance(matrix, np.ndarray):
         return matrix.tocsr()
+    from scipy import sparse
+
     try:
         with np.errstate(over="ignore"):
             return sparse.csr_array(matrix.astype(np.float32, copy=False))

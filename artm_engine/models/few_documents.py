@@ -1,20 +1,23 @@
 """Θ for a few documents, where setting up threads, blocks and an E-step would be most of the time."""
 
+from functools import lru_cache
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch
 from artm_engine.corpus.matrix import matrix_batch
 from artm_engine.em.blocks import weigh
-from artm_engine.em.e_kernels import Addend, Priors, update_documents
+from artm_engine.em.e_kernels import Addend, Cuts, Priors, update_documents
 from artm_engine.em.e_step import NO_SHARES, NOTHING
 from artm_engine.em.inference import Inference
 from artm_engine.em.panels import workspace
 from artm_engine.em.row_sums import Half
 from artm_engine.em.scratch import Scratch
-from artm_engine.em.simd import zeros
+from artm_engine.em.simd import Floats, zeros
 from artm_engine.em.state import State
 from artm_engine.em.theta_priors import priors_of
 from artm_engine.models.fitted import Fitted
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 # Past these, threads begin to pay.
 MOST_DOCUMENTS, MOST_NONZEROS = 16, 2000
+_THETA_HALF = *NO_SHARES, NOTHING, np.zeros(0)
 
 
 class _Constants(NamedTuple):
@@ -31,6 +35,16 @@ class _Constants(NamedTuple):
     priors: Priors
     scratch: Scratch
     pull: "Pull | None"
+
+
+class _Room(NamedTuple):
+    """What the kernel writes to, for one thread."""
+
+    theta: Floats
+    n_used: Floats
+    counter: Cuts
+    cuts: Cuts
+    rows: NDArray[np.int64]
 
 
 _constants: WeakKeyDictionary[State, _Constants | None] = WeakKeyDictionary()
@@ -46,26 +60,32 @@ def infer_few(fitted: Fitted, X: Any) -> Inference | None:
         _constants[state] = _constants_of(fitted)
     if not (constants := _constants[state]) or not (batch := _batch(fitted, X)):
         return None
-    (addend, priors, scratch, pull), n = constants, batch.n_documents
-    block = weigh(batch, np.arange(n), None, None, scratch)
-    theta, wiped = zeros(n, state.width), np.zeros(n, np.bool_)
+    (addend, priors, scratch, pull), n, width = constants, batch.n_documents, state.width
+    theta, n_used, counter, cuts, rows = _room(get_ident(), n, width)
+    block, wiped = weigh(batch, rows, None, None, scratch), np.zeros(n, np.bool_)
     n_passes = fitted.settings.inference_passes
     if pull:
-        theta[:], addend = priors.start, addend._replace(a=zeros(n, state.width))
+        theta[:], addend = priors.start, addend._replace(a=zeros(n, width))
     renew = pull(theta, block.lengths, addend.a) if pull else None
-    counter, steps = np.zeros(1, np.int64), 1 if pull else n_passes
+    steps = 1 if pull else n_passes
     arguments = (
-        *(counter, np.array([0, n], np.int64)),
-        Half(block.by_document, theta, state.phi, *NO_SHARES, NOTHING, np.zeros(0)),
+        *(counter, cuts, Half(block.by_document, theta, state.phi, *_THETA_HALF)),
         *(block.lengths, steps, not pull, addend, bool(state.alpha or pull), priors),
-        *(np.empty(n, np.float32), wiped, workspace(state.width, len(batch.words), steps)),
+        *(n_used, wiped, workspace(width, len(batch.words), steps)),
     )
     for _ in range(0, n_passes, steps):
         if renew:
             renew()
         counter[0] = 0
         update_documents(*arguments)
-    return Inference(theta[:, : state.width].copy(), block.lengths == 0, wiped)
+    return Inference(theta[:, :width].copy(), np.logical_not(block.lengths), wiped)
+
+
+# Making these takes as long as the passes over a short document.
+@lru_cache(32)
+def _room(thread: int, n: int, width: int) -> _Room:
+    counter, cuts = np.zeros(1, np.int64), np.array([0, n], np.int64)
+    return _Room(zeros(n, width), np.empty(n, np.float32), counter, cuts, np.arange(n))
 
 
 def _constants_of(fitted: Fitted) -> _Constants | None:
@@ -98,7 +118,7 @@ def _batch(fitted: Fitted, X: Any) -> Batch | None:
     if isinstance(X, Batch):
         return X
     if isinstance(X, list) and 0 < len(X) <= MOST_DOCUMENTS and all(isinstance(text, str) for text in X):
-        return fitted.encoder.short_texts.batch(X)
+        return fitted.encoder.short_texts.counts(X)
     if getattr(X, "format", None) != "csr" or X.shape[1:] != (len(fitted.state.phi),):
         return None
     return matrix_batch(X)[0] if X.shape[0] <= MOST_DOCUMENTS and len(X.data) <= MOST_NONZEROS else None

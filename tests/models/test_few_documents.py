@@ -1,6 +1,7 @@
 import gc
 import random
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -97,6 +98,14 @@ def test_it_follows_edits_and_updates():
         corpus = model.encoder_.encode(NEW)
         assert same(model.infer(NEW), model.infer(corpus))
         assert same(model.infer(corpus.matrix()), model.infer(Corpus.from_matrix(corpus.matrix())))
+
+
+def test_a_result_is_not_overwritten_by_the_next_call_or_by_another_thread():
+    model, texts = fitted(), [[row["text"]] for row in ROWS] * 5
+    expected = model.transform(model.encoder_.encode(ROWS))
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(model.transform, texts))
+    np.testing.assert_allclose(np.concatenate(results), np.tile(expected, (5, 1)), atol=1e-5)
 
 
 def test_a_bad_row_is_refused_as_a_large_matrix_is():

@@ -11,7 +11,8 @@ def is_fresh(earlier, later):
     """Whether the second call gives what it gives alone, which is not what the first gave."""
     with inference_shared():
         before, served = earlier().theta, later().theta
-    assert not np.array_equal(before, expected := later().theta)
+    expected = later().theta
+    assert not np.array_equal(before, expected)
     return np.array_equal(served, expected)
 
 
