@@ -68,6 +68,30 @@ def test_dates_saved_as_numbers_give_a_slope_for_a_year(cells):
     assert variable(pl.Series("candidates", cells), Covariate("candidates"), None).values[0] == int(cells[0])
 
 
+def test_categories_take_their_commonest_spelling_with_numbers_first():
+    codes, levels = variable(
+        pl.Series("x", ["b", "B ", "B", "10", None, "9", "NA", "a", "A"]), Covariate("x"), None
+    )
+    assert levels == ["9", "10", "A", "B"]
+    np.testing.assert_array_equal(codes, [3, 3, 3, 1, np.nan, 0, np.nan, 2, 2])
+
+
+def test_a_category_of_one_document_is_not_the_reference():
+    documents = pl.DataFrame({"x": list("abbcc")})
+    made = design(Formula.read("~x"), None, documents, np.ones(5, bool), None)
+    assert made.terms[1:] == ["x[a]", "x[c]"]
+    assert np.isnan(regress(made.matrix, np.arange(5.0)[:, None], None).errors[1:, 0]).tolist() == [
+        True,
+        False,
+    ]
+
+
+@pytest.mark.parametrize("cells", [[["a"], ["a", "b"]], ["['a']", "['a', 'b']"]])
+def test_a_cell_with_several_values_is_no_category(cells):
+    with pytest.raises(ArtmError, match="holds lists"):
+        variable(pl.Series("x", cells), Covariate("x"), None)
+
+
 @pytest.mark.parametrize("written", ["${}", "{} %", "{} кг"])
 def test_amounts_with_a_unit_are_not_taken_for_categories(written):
     cells = pl.Series("x", [written.format(n) for n in (1.5, 20, 300)])

@@ -1,7 +1,9 @@
 """A column as a regression takes it: numbers, or the codes of categories."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -18,6 +20,8 @@ MISSING = "na", "n/a", "#n/a", "nan", "null"
 _NUMBER = r"^[+\-−]?(\d+([\s'.,]\d{3})*([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?$"
 _WITH_UNIT = r"^(\p{Sc} ?[+\-−]?\d[\d\s.,]*|[+\-−]?\d[\d\s.,]*(\p{Sc}|%| \p{L}+\.?))$"
 _DATE_NAME = re.compile(r"(?<![a-z])date|timestamp|(?<![а-я])дата|日期", re.IGNORECASE)
+_is_plain_number = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf(inity)?)").fullmatch
+_has_digit = re.compile(r"\d").search
 _DATE = r"[0-9]{4}|[0-9][-./]\w+[-./][0-9]"
 
 
@@ -45,16 +49,30 @@ def variable(values: pl.Series, covariate: Covariate, order: Order | None) -> Va
 
 def categories(values: pl.Series) -> Variable:
     """In alphabetical or numerical order. Spellings that differ only in letter case are one."""
+    several = InputError(f"the column '{values.name}' holds lists, and effects need one value a document")
     if values.dtype.is_nested() and not (values.dtype == pl.List and values.list.len().max() in (0, 1)):
-        raise InputError(f"the column '{values.name}' holds lists, and effects need one value a document")
-    pairs = read_values(values).with_columns(key=pl.col("value").str.normalize("NFKC").str.to_lowercase())
-    pairs = pairs.filter(~pl.col("key").is_in(MISSING))
-    levels = pairs.group_by("key").agg(pl.col("value").mode().min())
-    levels = levels.sort(pl.col("key").cast(pl.Float64, strict=False), "key", nulls_last=True)
-    pairs = pairs.join(levels.with_row_index("code"), on="key")
-    codes = np.full(len(values), np.nan)
-    codes[pairs["row"].to_numpy()] = pairs["code"].to_numpy()
-    return Variable(codes, levels["value"].to_list())
+        raise several
+    # Each distinct cell is read once.
+    _, firsts, places, sizes = np.unique(
+        values.hash().to_numpy(), return_index=True, return_inverse=True, return_counts=True
+    )
+    pairs = read_values(values[firsts])
+    rows, texts = pairs["row"].to_list(), pairs["value"].to_list()
+    if len(set(rows)) < len(rows):
+        raise several
+    keys, uses = [normalize("NFKC", text).lower() for text in texts], Counter[tuple[str, str]]()
+    for key, text, size in zip(keys, texts, sizes[rows].tolist(), strict=True):
+        uses[key, text] += size
+    # The commonest spelling comes last, and so stays.
+    usual = dict(sorted(uses, key=lambda pair: (-uses[pair], pair), reverse=True))
+    order = {key: code for code, key in enumerate(sorted(usual.keys() - MISSING, key=_numbers_first))}
+    codes = np.full(len(firsts), np.nan)
+    codes[rows] = [order.get(key, np.nan) for key in keys]
+    return Variable(codes[places], [usual[key] for key in order])
+
+
+def _numbers_first(key: str) -> tuple[bool, float, str]:
+    return (False, float(key), key) if _is_plain_number(key) else (True, 0, key)
 
 
 def _numbers(values: pl.Series, order: Order | None) -> NDArray[np.float64] | None:
@@ -62,6 +80,8 @@ def _numbers(values: pl.Series, order: Order | None) -> NDArray[np.float64] | No
     if values.dtype.is_numeric():
         return _dated(values.name, read_numbers(values))
     if values.dtype == pl.String:
+        if not _has_digit(values.str.join().item()):
+            return None
         cells = values.str.strip_chars().drop_nulls()
         cells = cells.filter(~cells.str.to_lowercase().is_in(NO_NUMBER))
         if cells.str.contains(_NUMBER).sum() > len(cells) / 2:

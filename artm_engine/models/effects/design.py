@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
+from formulaic import FactorValues
 from formulaic import Formula as Terms
 from formulaic.errors import FormulaicError
 from numpy.typing import NDArray
@@ -21,7 +23,7 @@ from artm_engine.text.readers.columns import find_column
 
 MOST_COEFFICIENTS, MOST_CELLS = 1000, 2**29
 INTERCEPT = "(intercept)"
-_STAND_IN = re.compile(r"(?:(?:poly|bs)\()?v(\d+)(?:, \w+=\d+\))?(?:\[(?:T\.)?(\d+)\])?")
+_STAND_IN = re.compile(r"(?:(?:poly|bs)\()?v(\d+)(?:, \w+=\d+\))?(?:\[(\d+)\])?")
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,12 @@ def design(
     used = [_among(variables[each], each, rows) for each in covariates]
     spelled = {each: _stand_in(covariates.index(named[each]), each) for each in named}
     text = " ".join(each if isinstance(each, str) else spelled[each] for each in formula.pieces)
-    matrix = _matrix(text, covariates, used)
-    terms = [_STAND_IN.sub(lambda found: _name(found, covariates, used), name) for name in matrix.columns]
+    matrix, names = _matrix(text, covariates, used)
     terms = [
-        INTERCEPT if name == "Intercept" else term for name, term in zip(matrix.columns, terms, strict=True)
+        INTERCEPT
+        if name == "Intercept"
+        else _STAND_IN.sub(lambda found: _name(found, covariates, used), name)
+        for name in names
     ]
     references = [f"{c.column} with {v.levels[0]}" for c, v in zip(covariates, used, strict=True) if v.levels]
     if references and INTERCEPT in terms:
@@ -74,7 +78,7 @@ def design(
     clusters = np.unique(groups[rows], return_inverse=True)[1] if cluster else None
     if clusters is not None and not clusters.any():
         raise InputError(f"effects_cluster: the column '{cluster}' has one value, and intervals need several")
-    return Design(rows, np.asarray(matrix, np.float64), terms, clusters, notes)
+    return Design(rows, matrix, terms, clusters, notes)
 
 
 def _among(whole: Variable, covariate: Covariate, rows: NDArray[np.intp]) -> Variable:
@@ -91,7 +95,9 @@ def _among(whole: Variable, covariate: Covariate, rows: NDArray[np.intp]) -> Var
         return Variable(values)
     present, codes = np.unique(values.astype(np.intp), return_inverse=True)
     levels = [whole.levels[code] for code in present]
-    if (reference := find_column([covariate.argument or levels[0]], levels)) is None:
+    # Compared with a lone document, no other value would have an interval.
+    usual = levels[(np.bincount(codes) > 1).argmax()]
+    if (reference := find_column([covariate.argument or usual], levels)) is None:
         raise InputError(
             f"the column '{covariate.column}' has no value {covariate.argument!r:.60}; "
             f"it has {listing(levels)}"
@@ -109,7 +115,9 @@ def _stand_in(number: int, covariate: Covariate) -> str:
     )
 
 
-def _matrix(text: str, covariates: list[Covariate], used: list[Variable]) -> pd.DataFrame:
+def _matrix(
+    text: str, covariates: list[Covariate], used: list[Variable]
+) -> tuple[NDArray[np.float64], tuple[str, ...]]:
     widths = {
         _stand_in(i, each): len(own.levels) if own.levels else int(each.argument or 1)
         for i, (each, own) in enumerate(zip(covariates, used, strict=True))
@@ -126,11 +134,17 @@ def _matrix(text: str, covariates: list[Covariate], used: list[Variable]) -> pd.
             f"effects: the formula has up to {width:,} coefficients, most of them from '{widest}', and the "
             f"limit for these documents is {most:,}; a column with many values can be the cluster instead"
         )
-    frame = {
-        f"v{i}": pd.Categorical(own.values.astype(np.intp)) if own.levels else own.values
-        for i, own in enumerate(used)
-    }
-    return pd.DataFrame(terms.get_model_matrix(pd.DataFrame(frame), context={}, na_action="ignore"))
+    # The columns go beside an empty frame, since pandas would take most of the time to hand them over.
+    columns = {f"v{i}": _indicators(own) if own.levels else own.values for i, own in enumerate(used)}
+    frame = pd.DataFrame(index=range(n_rows))
+    made = terms.get_model_matrix(frame, context=columns, na_action="ignore", output="numpy")
+    return np.asarray(made, np.float64), made.model_spec.column_names
+
+
+def _indicators(own: Variable) -> Any:
+    """A column for each category. formulaic drops the first wherever other terms span it."""
+    columns = {code: own.values == code for code in range(len(own.levels or ()))}
+    return FactorValues(columns, kind="categorical", encoded=True, spans_intercept=True, drop_field=0)
 
 
 def _name(found: re.Match[str], covariates: list[Covariate], used: list[Variable]) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
+from scipy.stats import false_discovery_control
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
@@ -85,10 +86,13 @@ def estimate(
     topics = model.topics()
     living = np.flatnonzero(~topics["dead"].to_numpy())
     found = regress(made.matrix, theta[np.ix_(made.rows, living)], made.clusters)
-    terms = pl.DataFrame({"term": made.terms})
-    table = topics[living].select("id", "name").join(terms, how="cross", maintain_order="left_right")
-    table = table.with_columns(
-        pl.Series(name, values.T.ravel(), nan_to_null=True) for name, values in _columns(found, level).items()
+    rows, numbers = living.repeat(len(made.terms)), _columns(found, level)
+    table = pl.DataFrame(
+        [
+            *(topics[name][rows] for name in ("id", "name")),
+            pl.Series("term", made.terms * len(living), pl.String),
+            *(pl.Series(name, values.T.ravel(), nan_to_null=True) for name, values in numbers.items()),
+        ]
     )
     n_clusters = None if made.clusters is None else int(made.clusters.max()) + 1
     empty = (
@@ -98,14 +102,15 @@ def estimate(
 
 
 def _columns(found: Estimates, level: float) -> dict[str, NDArray[np.float64]]:
-    from statsmodels.stats.multitest import fdrcorrection
-
     values, degrees = found.values, found.degrees[:, None]
     errors = np.hypot(found.errors, SCALE_ERROR * values)
     margins = errors * stdtrit(degrees, (1 + level) / 2)
     with np.errstate(all="ignore"):
         # A lone topic is all of every document, and its errors are those of rounding.
         p = 2 * stdtr(degrees, -np.abs(values / errors)) if values.shape[1] > 1 else values * np.nan
+    q, judged = p.copy(), ~np.isnan(p).any(axis=1)
+    if judged.any():
+        q[judged] = false_discovery_control(p[judged], axis=1)
     return {
         "estimate": values,
         "std_error": errors,
@@ -113,7 +118,7 @@ def _columns(found: Estimates, level: float) -> dict[str, NDArray[np.float64]]:
         "high": values + margins,
         "df": np.broadcast_to(degrees, values.shape),
         "p_value": p,
-        "q_value": np.array([own if np.isnan(own).any() else fdrcorrection(own)[1] for own in p]),
+        "q_value": q,
     }
 
 

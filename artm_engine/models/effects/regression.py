@@ -40,15 +40,12 @@ def independent(matrix: Matrix) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
 
 
 def regress(matrix: Matrix, responses: NDArray[np.floating], clusters: NDArray[np.intp] | None) -> Estimates:
-    from statsmodels.regression.linear_model import OLS
-
     kept, estimable = independent(matrix)
     lengths = np.linalg.norm(matrix[:, kept], axis=0)
-    scaled = matrix[:, kept] / lengths
-    fit = OLS(responses.astype(np.float64), scaled, hasconst=False).fit()
-    basis, triangle = np.linalg.qr(scaled)
+    basis, triangle = np.linalg.qr(matrix[:, kept] / lengths)
     to_coefficients = np.linalg.inv(triangle).T / lengths
-    residuals = np.reshape(fit.resid, responses.shape)
+    coordinates = basis.T @ responses
+    residuals = responses - basis @ coordinates
     groups = np.arange(len(matrix)) if clusters is None else clusters
     members = csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
 
@@ -70,8 +67,7 @@ def regress(matrix: Matrix, responses: NDArray[np.floating], clusters: NDArray[n
         whole[~estimable] = np.nan
         return whole
 
-    values = np.reshape(fit.params, variances.shape) / lengths[:, None]
-    return Estimates(placed(values), placed(np.sqrt(variances)), placed(degrees))
+    return Estimates(placed(to_coefficients.T @ coordinates), placed(np.sqrt(variances)), placed(degrees))
 
 
 def _adjusted(basis: Matrix, groups: NDArray[np.intp]) -> tuple[Matrix, Matrix]:
