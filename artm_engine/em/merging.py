@@ -38,13 +38,12 @@ def _joined(counts: Floats, joins: Any) -> Floats:
 
 
 def one_thread() -> Any:
-    """A context that holds BLAS and OpenMP to one thread, or results could depend on the machine's cores."""
+    """A context that holds NumPy's BLAS to one thread, or results could depend on the machine's cores."""
     return _blas().limit(limits=1)
 
 
 @cache
 def _blas() -> Any:
-    import sklearn.cluster  # noqa: F401 (loads the libraries to be limited)
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

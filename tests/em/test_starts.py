@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
+from sklearn.cluster import KMeans, kmeans_plusplus
 
 from artm_engine import ARTM, Corpus
 from artm_engine.em import cluster_start, merging, staged_start
 from artm_engine.em.blocks import Weighting
+from artm_engine.em.clustering.lloyd import lloyd
 from artm_engine.em.clustering.projection import project
+from artm_engine.em.clustering.seeding import first_centres
 from artm_engine.em.slots import layout
 from artm_engine.em.workers import Workers
 from tests import planted
@@ -21,6 +24,22 @@ def test_the_projection_agrees_with_numpy(shape, own_rank):
     left, sizes, _ = np.linalg.svd(matrix, full_matrices=False)
     points = project(csr_array(matrix), 5, 0, Workers(1))
     assert np.allclose(np.abs(points), np.abs(left * sizes)[:, :5], atol=0.02)
+
+
+@pytest.mark.parametrize(("n_points", "n_clusters"), [(1, 1), (37, 1), (300, 7), (300, 24)])
+def test_k_means_agrees_with_scikit_learn(n_points, n_clusters):
+    points = np.random.default_rng(0).normal(size=(n_points, 5)).astype(np.float32)
+    first = first_centres(points, n_clusters, 3)
+    assert np.array_equal(first, kmeans_plusplus(points, n_clusters, random_state=3)[0])
+    expected = KMeans(n_clusters, init=first, max_iter=30, tol=0).fit_predict(points)
+    assert np.array_equal(lloyd(points, first, Workers(2)), expected)
+
+
+def test_repeated_points_share_a_cluster_and_leave_others_unused():
+    points = np.tile(np.eye(3, dtype=np.float32), (9, 1))
+    labels = lloyd(points, first_centres(points, 6, 0), Workers(1))
+    assert sorted(labels[:3]) == [0, 1, 2]
+    assert np.array_equal(labels, np.tile(labels[:3], 9))
 
 
 @pytest.fixture

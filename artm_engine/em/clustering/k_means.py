@@ -1,38 +1,36 @@
-"""k-means on the directions of the documents' tf-idf in its leading singular vectors."""
+"""k-means on the directions of the documents' tf-idf in its leading singular vectors.
 
-import warnings
+scikit-learn's takes several times as long, most of all on a small corpus, and its import outlasts a fit.
+"""
+
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from artm_engine.em.clustering.lloyd import Labels, lloyd
 from artm_engine.em.clustering.projection import project
+from artm_engine.em.clustering.seeding import first_centres
+from artm_engine.em.hooks import ratio
 from artm_engine.em.merging import one_thread
 from artm_engine.em.workers import Workers
 
 DIMENSIONS = 20, 64
 # The first centres are chosen among this many documents, and this many a cluster, or up to twice as many.
 SEEDING_DOCUMENTS, SEEDING_A_CLUSTER = 2500, 4
-ITERATIONS = 30
 
 
-def cluster(counts: Any, n_clusters: int, n_topics: int, seed: int, workers: Workers) -> NDArray[np.int32]:
-    """Each document's cluster, from a CSR matrix in which none is empty."""
-    from sklearn.cluster import KMeans, kmeans_plusplus
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.preprocessing import normalize
-
+def cluster(counts: Any, n_clusters: int, n_topics: int, seed: int, workers: Workers) -> Labels:
+    """Each document's cluster, from a CSR matrix in which none is empty. Repeats may leave some unused."""
     n_documents, n_words = counts.shape
     n_clusters = min(n_clusters, n_documents)
     idf = np.log((1 + n_documents) / np.maximum(1, np.bincount(counts.indices, minlength=n_words)))
     weighted = counts.copy()
-    weighted.data = np.log1p(counts.data) * idf.astype(np.float32)[counts.indices]
+    weighted.data = values = np.log1p(counts.data) * idf.astype(np.float32)[counts.indices]
+    norms = np.sqrt(np.add.reduceat(np.square(values, dtype=np.float64), counts.indptr[:-1]))
+    values *= ratio(1, norms).repeat(np.diff(counts.indptr))
     rank = min(int(np.clip(n_topics, *DIMENSIONS)), n_documents, n_words)
     step = max(1, n_documents // max(SEEDING_DOCUMENTS, SEEDING_A_CLUSTER * n_clusters))
-    # Repeated documents give fewer clusters than were asked for.
-    with one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        points = normalize(project(normalize(weighted, copy=False), rank, seed, workers))
-        # scikit-learn would convert float32 points again for every centre.
-        seeds = points[seed % step :: step].astype(np.float64)
-        centres = kmeans_plusplus(seeds, n_clusters, random_state=seed)[0]
-        return np.asarray(KMeans(n_clusters, init=centres, max_iter=ITERATIONS).fit_predict(points))
+    with one_thread():
+        points = project(weighted, rank, seed, workers)
+    points *= ratio(1, np.sqrt(np.einsum("ij,ij->i", points, points))).astype(np.float32)[:, None]
+    return lloyd(points, first_centres(points[seed % step :: step], n_clusters, seed), workers)

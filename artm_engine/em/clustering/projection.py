@@ -3,6 +3,7 @@
 Nearly all the work is in products with the matrix, which SciPy would do on one thread.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,17 +25,19 @@ NOISE = 1e-6
 def project(matrix: Any, rank: int, seed: int, workers: Workers) -> Floats:
     """U·Σ of a CSR matrix, with `rank` columns. Those past its own rank are zero."""
     is_tall = matrix.shape[0] >= matrix.shape[1]
-    short, long = map(_rows, (matrix.T.tocsr(), matrix) if is_tall else (matrix, matrix.T.tocsr()))
     shape = min(matrix.shape), rank + SPARE_DIMENSIONS
+    sides = (matrix.T.tocsr(), matrix) if is_tall else (matrix, matrix.T.tocsr())
+    short, long = (_multiplier(each, shape[1], workers) for each in sides)
     images = np.random.RandomState(seed).normal(size=shape).astype(np.float32)
     for _ in range(ROUNDS):
         basis = images @ _whitening(images, images)
-        across = _product(long, basis, workers)
-        back = _product(short, across, workers)
+        across = long(pad(basis))
+        back = short(across)[:, : basis.shape[1]]
         # `across` times this is orthonormal, and nothing as long as it need be factored.
         whitening = _whitening(basis, back)
         images = back @ whitening
     squares, axes = (each[..., :rank] for each in _eigen(images, images))
+    across = across[:, : basis.shape[1]]
     points = across @ (whitening @ axes * np.sqrt(squares)) if is_tall else images @ axes
     return np.pad(points, [(0, 0), (0, rank - len(squares))])
 
@@ -51,15 +54,17 @@ def _whitening(x: Floats, y: Floats) -> Floats:
     return np.asarray(vectors / np.sqrt(values))
 
 
-def _rows(matrix: Any) -> Rows:
+def _multiplier(matrix: Any, width: int, workers: Workers) -> Callable[[Floats], Floats]:
+    """Multiplies by the matrix, from one padded array to another."""
     index = matrix.indices.astype(np.int32, copy=False)
-    return Rows(*read_only(matrix.indptr.astype(np.int64), index, matrix.data))
+    rows = Rows(*read_only(matrix.indptr.astype(np.int64), index, matrix.data))
+    cuts = cut(rows, width)
 
+    def times(dense: Floats) -> Floats:
+        workers.run(_multiply, cuts, rows, dense, out := zeros(matrix.shape[0], dense.shape[1]))
+        return out
 
-def _product(rows: Rows, dense: Floats, workers: Workers) -> Floats:
-    out = zeros(len(rows.indptr) - 1, width := dense.shape[1])
-    workers.run(_multiply, cut(rows, max(1, width)), rows, pad(dense), out)
-    return out[:, :width]
+    return times
 
 
 @kernel
