@@ -22,6 +22,7 @@ HALF_FIRM_LENGTH, LEAST_FIRMNESS = 20, 0.2
 RECENCY = 8
 """Stored counts weigh this power of their share of the tokens: their topic's or all, whichever is more."""
 BALANCING_ROUNDS = 2
+TINY = np.finfo(np.float32).tiny
 FULL_SIZE = 0.5
 """Of an even share: a topic that is smaller gets less than the whole β."""
 
@@ -43,7 +44,9 @@ def fit_on_top(
 ) -> Iterator[Pass]:
     """Yield each pass. At the end, n_wt is `stored` with the documents' counts, and awaits an M-step."""
     alpha, (stored_w, stored_t) = state.alpha, _totals(stored)
-    softened = np.power(stored.clip(0), np.float32(power), out=zeros(len(stored), state.width))
+    # The power of zero takes a slow path.
+    softened = np.power(np.maximum(stored, TINY), np.float32(power), out=zeros(len(stored), state.width))
+    softened *= stored > 0
     _scale_words(softened, stored_w)
     # Softer topics would give flatter θ, unless it is smoothed less.
     state.alpha, beta = alpha * power, state.beta
@@ -69,8 +72,13 @@ def fit_on_top(
 
 
 def _totals(n_wt: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    return n_wt.sum(axis=1).astype(np.float64), n_wt.sum(axis=0, dtype=np.float64)
+    return _word_totals(n_wt).astype(np.float64), n_wt.sum(axis=0, dtype=np.float64)
+
+
+def _word_totals(n_wt: Floats) -> Floats:
+    """`sum` is several times slower on short rows."""
+    return np.asarray(np.einsum("wt->w", n_wt))
 
 
 def _scale_words(n_wt: Floats, n_w: NDArray[np.float64]) -> None:
-    n_wt *= ratio(n_w, n_wt.sum(axis=1)).astype(np.float32)[:, None]
+    n_wt *= ratio(n_w, _word_totals(n_wt)).astype(np.float32)[:, None]

@@ -69,16 +69,19 @@ class Memory:
 
     def with_words(self, words: Hashes, frequencies: NDArray[Any]) -> Memory:
         """With new totals for these distinct words. One whose total is zero is forgotten."""
-        others = np.ones(len(self.waiting), np.bool_)
-        others[self._find(words)[1]] = False
+        (met, places), others = self._find(words), np.ones(len(self.waiting), np.bool_)
+        others[places] = False
         waiting = np.concatenate([words, self.waiting[others]])
         totals = np.concatenate([frequencies, self.frequencies[others]]).astype(np.int64)
-        topics = np.concatenate([self.recall(words)[1], self.topics[others]])
+        topics = np.zeros((len(waiting), SIGHTINGS), np.uint16)
+        topics[met], topics[len(words) :] = self.topics[places], self.topics.compress(others, axis=0)
         kept = np.flatnonzero(totals)
         if len(kept) > MAX_WAITING:
             kept = np.argsort(-totals, kind="stable")[:MAX_WAITING]
         kept = kept[np.argsort(waiting[kept], kind="stable")]
-        return Memory(self.documents, waiting[kept], totals[kept].astype(np.uint32), topics[kept])
+        return Memory(
+            self.documents, waiting[kept], totals[kept].astype(np.uint32), topics.take(kept, axis=0)
+        )
 
     def with_sightings(self, words: Hashes, ids: NDArray[np.int64]) -> Memory:
         """`words[i]`, whose frequency has counted it already, was in a document mostly of topic `ids[i]`."""

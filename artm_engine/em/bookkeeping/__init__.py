@@ -1,1 +1,1 @@
-"""The short vectors between the sweeps of a pass, where each NumPy call would cost more than its work."""
+"""Small kernels for the work around the sweeps, where each NumPy call would cost more than its work."""

@@ -34,11 +34,12 @@ ROUNDS, MOST_GROUPS = 4, 30
 def emerging_counts(state: State, corpus: Corpus, earlier_counts: Vector) -> Iterator[Vector]:
     """A first n_wt for each new subject, largest burst first. `earlier_counts` is n_w before these."""
     main = corpus.vocabulary.modalities[corpus.vocabulary.main]
-    whole = corpus.matrix()
-    counts = whole if main.stop == whole.shape[1] else whole[:, main]
-    bursting, evidence = _bursts(counts, earlier_counts[main])
+    frequency = sum(np.bincount(batch.words, minlength=len(earlier_counts)) for batch in corpus.batches)
+    bursting, evidence = _bursts(corpus.word_counts[main], np.asarray(frequency)[main], earlier_counts[main])
     if len(bursting) < OWN_WORDS:
         return
+    whole = corpus.matrix()
+    counts = whole if main.stop == whole.shape[1] else whole[:, main]
     lengths, in_bursts = counts.sum(axis=1), counts[:, bursting]
     rows = np.flatnonzero((in_bursts.sum(axis=1) >= NOVEL_SHARE * lengths) & (np.diff(in_bursts.indptr) > 1))
     holds = in_bursts[rows].sign()
@@ -54,9 +55,8 @@ def emerging_counts(state: State, corpus: Corpus, earlier_counts: Vector) -> Ite
             yield seed if weights is None else seed * weights
 
 
-def _bursts(counts: Any, earlier: Vector) -> tuple[NDArray[np.intp], Vector]:
+def _bursts(n_w: Vector, frequency: NDArray[np.intp], earlier: Vector) -> tuple[NDArray[np.intp], Vector]:
     """The evidence goes by documents, since one document repeats its words."""
-    n_w, frequency = counts.sum(axis=0), np.bincount(counts.indices, minlength=len(earlier))
     expected = (earlier + 0.5) * n_w.sum() / earlier.sum()
     risen = np.flatnonzero(n_w >= BURST_RATIO * expected)
     ratio = n_w[risen] / expected[risen]

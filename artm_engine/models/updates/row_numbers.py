@@ -21,7 +21,7 @@ def without_row_numbers(corpus: Corpus, memory: Memory) -> Corpus:
     ids, met = identities[:, ID], among(identities[:, ID], memory.documents[:, ID])
     restarted = 2 * memory.revised(identities).sum() > met.sum()
     # Several days in one input: its first id comes again with another content.
-    if not (restarted or len(np.unique(identities[ids == ids[:1]], axis=0)) > 1):
+    if not (restarted or (identities[ids == ids[:1]] != identities[:1]).any()):
         return corpus
     numbers = corpus.documents["id"].str.extract(_NUMBER).cast(int)
     if numbers.has_nulls():
