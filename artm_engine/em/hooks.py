@@ -252,6 +252,10 @@ class Regularization:
     def needs_order(self) -> bool:
         return any(getattr(each, "needs_order", False) for each, _ in self._bound)
 
+    @cached_property
+    def may_alternate(self) -> bool:
+        return any(getattr(each, "may_alternate", False) for each, _ in self._bound)
+
     def for_bags(self) -> "Regularization":
         """Without the regularizers that need the order of the words."""
         others = [each for each, _ in self._bound if not getattr(each, "needs_order", False)]

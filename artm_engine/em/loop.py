@@ -1,7 +1,6 @@
 """The pass loop. Offline and online EM differ only in when Φ is updated."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -142,18 +141,21 @@ class Loop:
     def converged(self, tol: float) -> bool:
         """Whether the perplexity has settled: it changes by less than `tol` of itself a pass, and ever less.
 
-        The second condition tells the end from the start, where random topics also improve slowly.
+        Where it may go up and down in turn, the change over two passes counts too.
         """
-        losses = self.state.losses
-        if (
-            not tol
-            or len(losses) <= 2 * WINDOW
-            or self.state.passes <= self._regularization.last_change + 2 * WINDOW
-        ):
+        if not tol or self.state.passes <= self._regularization.last_change + 2 * WINDOW:
             return False
-        changes = [abs(new - old) for old, new in pairwise(losses[-1 - 2 * WINDOW :])]
-        earlier, later = sum(changes[:WINDOW]) / WINDOW, sum(changes[WINDOW:]) / WINDOW
-        return later < tol and later <= earlier
+        losses = self.state.losses
+        return _settled(losses, 1, tol) or (self._regularization.may_alternate and _settled(losses, 2, tol))
+
+
+def _settled(losses: list[float], lag: int, tol: float) -> bool:
+    """The last condition tells the end from the start, where random topics also improve slowly."""
+    if len(recent := losses[-lag - 2 * WINDOW :]) < lag + 2 * WINDOW:
+        return False
+    changes = [abs(new - old) / lag for old, new in zip(recent, recent[lag:], strict=False)]
+    earlier, later = sum(changes[:WINDOW]) / WINDOW, sum(changes[WINDOW:]) / WINDOW
+    return later < tol and later <= earlier
 
 
 def loop_for(workers: Workers) -> type[Loop]:

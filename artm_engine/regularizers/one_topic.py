@@ -1,5 +1,7 @@
 """A short text is about one thing."""
 
+from typing import ClassVar
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,6 +24,9 @@ N_KEPT = 2
 
 class OneTopic(Regularizer):
     """R = Σ_d ln Σ_t π_t Π_w φ_wt^n_dw, with π_t = n_t/n, in the main modality: a mixture of unigrams."""
+
+    may_alternate: ClassVar[bool] = True
+    """Texts are assigned all at once, so the loss can go up and down in turn for many passes."""
 
     tau: Strength = 3.0
     topics: Topics = "subject"
