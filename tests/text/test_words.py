@@ -163,7 +163,7 @@ def test_noise_between_words_changes_nothing(parts):
     assert forms(text) == [word for word, _, _ in parts]
 
 
-PIECES = [*"&<>/bſ!\\[]()=`\n", "amp;", "lt;", "#65;", "--", "u0041", "x41", "url", "```"]
+PIECES = ["<", ">", "</", "p", "script", "&", "#", ";", "amp", "39", "](", ")", "[", "=", '"', " ", "."]
 PIECES += ["com", "www", "@", "://", "-", "U", "中", "国人", "。", "é", "\ud800", "\0", "<!--", "```"]
 
 
@@ -199,10 +199,10 @@ def test_forms_are_judged_in_bulk_as_they_are_one_by_one(written, language):
     assert list(map(list, bulk)) == list(map(list, single))
 
 
-PIECES = [*"&<>/bſ!\\[]()=`\n", "amp;", "lt;", "#65;", "--", "u0041", "x41", "url", "```"]
+SIGNS = [*"&<>/bſ!\\[]()=`\n", "amp;", "lt;", "#65;", "--", "u0041", "x41", "url", "```"]
 
 
-@given(st.lists(st.lists(st.sampled_from([*PIECES, " "]), max_size=8).map("".join), max_size=40))
+@given(st.lists(st.lists(st.sampled_from([*SIGNS, " "]), max_size=8).map("".join), max_size=40))
 @example(["&lt;", "a<b>", "</i>", "<!---->", "\\x41", "\\u0041", "[B]", "[/b]", "](a)", "][]", "```c\n"])
 def test_no_text_with_markup_is_passed_over(texts):
     changed = {place for place, text in enumerate(texts) if blank_markup(text)[0] != text}

@@ -1,13 +1,14 @@
 """Rows of cells, from CSV or a workbook: finding the header, and making records of the rows under it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from artm_engine.text.documents import counted
 from artm_engine.text.notes import tally
 from artm_engine.text.readers.columns import MAX_COLUMNS, Columns, Record
+from artm_engine.text.readers.descriptions import NUMERIC, describing, is_figure
 
 HEADER_ROWS = 50
 NAME_CHARACTERS, NAME_WORDS = 60, 5
@@ -16,17 +17,20 @@ NAME_CHARACTERS, NAME_WORDS = 60, 5
 Row = tuple[int, list[str]]
 
 _YEAR = re.compile(r"(19|20)\d\d")
-_NUMERIC = re.compile(r"[-+]?\d[\d\s.,:/T-]*")
 _TOTAL = re.compile(r"((grand )?totals?|(общий )?итого?|всего|gesamt|summe):?", re.IGNORECASE)
 
 
 class Header(NamedTuple):
-    """Where a table starts. `cells` is None if its first row is data; `named` if it names the text column."""
+    """Where a table starts. `cells` is None if its first row is data; `named` if it names the text column.
+
+    `below` are the first rows under it that are not blank.
+    """
 
     line: int
     cells: list[str] | None
     width: int
     named: bool = False
+    below: Sequence[list[str]] = ()
 
 
 def find_header(head: list[Row], columns: Columns) -> Header | None:
@@ -45,30 +49,34 @@ def find_header(head: list[Row], columns: Columns) -> Header | None:
         has_id, _, at, cells = max(naming)
         # A cell of the data may say 'text' too.
         if has_id or -at <= line or not _are_names(first) or (_are_names(cells) and _filled(cells) > 1):
-            return Header(-at, cells, _width(cells), named=True)
+            return Header(-at, cells, _width(cells), True, [row for place, row in rows if place > -at])
     width = max(_width(cells) for _, cells in rows)
     below = [cells for at, cells in rows if at > line]
     heads_numbers = not _has_number(first) and sum(map(_has_number, below)) > len(below) / 2
     is_header = _are_names(first) or heads_numbers or columns.roles(first[:MAX_COLUMNS]).id is not None
-    return Header(line, first, _width(first)) if is_header else Header(line, None, width)
+    return Header(line, first, _width(first), below=below) if is_header else Header(line, None, width)
 
 
 def records(
     rows: Iterable[Row], header: Header, columns: Columns, notes: list[str], advice: str = ""
 ) -> Iterator[Record]:
     """`advice` follows the complaint about a row of the wrong length."""
-    names = _names(header, columns)
+    descriptions = _descriptions(header, columns)
+    # SurveyMonkey names only the first column of a question, so its last ones have a description alone.
+    names = _names(header._replace(width=max([header.width, *map(_width, descriptions)])), columns)
     if header.cells is None:
         notes.append("Found no header, so the columns are called column_1, column_2 and so on.")
     # A short row is taken for one that leaves out empty cells only if it reaches the text.
     needed = max(map(names.index, columns.roles(names).text or names[:2])) + 1
-    titles = skipped = short = 0
+    titles = described = skipped = short = 0
     last: Record | None = None
     for line, cells in rows:
         if line < header.line:
             titles += _filled(cells) > 0
         elif line == header.line and header.cells is not None:
             continue
+        elif cells in descriptions:
+            described += 1
         # A lone "" is how an empty text is written in a file of one column.
         elif (not any(map(str.strip, cells)) and (cells != [""] or len(names) > 1)) or (
             cells == header.cells and len(names) > 1
@@ -92,10 +100,18 @@ def records(
         yield last
     if titles:
         notes.append(tally("Skipped {} above the table.", titles, "line"))
+    if described:
+        notes.append(tally("Skipped {} of descriptions or units under the header.", described, "row"))
     if skipped:
         notes.append(tally("Skipped {} with nothing but blanks or the header again.", skipped, "row"))
     if short:
         notes.append(tally("Filled in empty cells at the end of {}.", short, "short row"))
+
+
+def _descriptions(header: Header, columns: Columns) -> list[list[str]]:
+    names = [cell.strip() for cell in (header.cells or [])[:MAX_COLUMNS]]
+    text = list(map(names.index, columns.roles(names).text or ()))
+    return describing(names, [cells for cells in header.below if cells != header.cells], text)
 
 
 def _is_totals(row: dict[str, str | None], id_column: str | None) -> bool:
@@ -105,7 +121,7 @@ def _is_totals(row: dict[str, str | None], id_column: str | None) -> bool:
     return (
         bool(_TOTAL.fullmatch(label) and figures)
         and filled.get(id_column or "", label) == label
-        and all(_NUMERIC.fullmatch(cell.strip("$€£₽% ")) for cell in figures)
+        and all(map(is_figure, figures))
     )
 
 
@@ -118,7 +134,7 @@ def _width(cells: list[str]) -> int:
 
 
 def _has_number(cells: list[str]) -> bool:
-    return any(_NUMERIC.fullmatch(cell.strip()) for cell in cells)
+    return any(NUMERIC.fullmatch(cell.strip()) for cell in cells)
 
 
 def _are_names(cells: list[str]) -> bool:
@@ -136,7 +152,7 @@ def _names(header: Header, columns: Columns) -> list[str]:
     """A distinct name for each column."""
     if header.width > MAX_COLUMNS:
         raise columns.malformed(header.line, f"over the limit of {MAX_COLUMNS:,} columns")
-    cells = [cell.strip() for cell in (header.cells or [""] * header.width)[: header.width]]
+    cells = [cell.strip() for cell in [*(header.cells or ()), *[""] * header.width][: header.width]]
     roles = columns.roles(cells)
     names: dict[str, None] = {}
     for place, cell in enumerate(cells, 1):

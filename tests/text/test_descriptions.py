@@ -1,0 +1,77 @@
+import csv
+import io
+
+import pytest
+
+from experiments.sample_files import xlsx_of
+
+ANSWERS = ["cats purr all day", "dogs bark at night", "birds sing at dawn"]
+NOTE = "of descriptions or units under the header"
+IMPORT_IDS = ['{"ImportId":"startDate","timeZone":"UTC"}', '{"ImportId":"_recordId"}', '{"ImportId":"QID1"}']
+QUESTION = "What do your pets do, and when do they do it?"
+QUALTRICS = [["StartDate", "ResponseId", "Q1"], ["Start Date", "Response ID", QUESTION]]
+DATED = ["2024-05-0{} 10:00:00", "R_{}x", "{text}"]
+NUMBERED = ["{}", "{text}", "{}5"]
+
+
+def table(head, row, separator=","):
+    rows = [[cell.format(n, text=text) for cell in row] for n, text in enumerate(ANSWERS, 1)]
+    csv.writer(out := io.StringIO(), delimiter=separator).writerows([*head, *rows])
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ([*QUALTRICS, IMPORT_IDS], DATED),
+        (QUALTRICS, DATED),
+        ([["Q1"], [QUESTION], IMPORT_IDS[2:]], ["{text}"]),
+        ([["ResponseId", "Q1"], ["Response ID", QUESTION]], DATED[1:]),
+        ([["V1", "V8", "Q1"], ["ResponseID", "StartDate", QUESTION]], ["R_{}x", "5/{}/2014", "{text}"]),
+        (
+            [["Respondent ID", "Why?", "Pets", ""], ["", "Open-Ended Response", "Cat", "Dog"]],
+            [*NUMBERED[:2], "", "Dog"],
+        ),
+        ([["Respondent ID", "Name", "Pet?"], ["", "Open-Ended Response", "Other"]], ["{}", "Ann", "{text}"]),
+        ([["id", "text", "weight"], ["", "", "kg"]], NUMBERED),
+        ([["id", "text", "pressure"], ["", "", "(kPa)"]], NUMBERED),
+        ([["id", "text", "цена"], ["", "", "тыс. руб."]], NUMBERED),
+        ([["id", "text", "weight"], ["int", "string", "float"]], NUMBERED),
+        ([["id", "text", "weight"], ["ID", "What was said", "How heavy"], ["", "", "[kg]"]], NUMBERED),
+    ],
+)
+def test_rows_that_describe_the_columns_are_no_documents(load, head, row):
+    for separator in ",\t":
+        found = load("survey.csv", table(head, row, separator))
+        assert found.texts == ANSWERS
+        assert f"Skipped {len(head) - 1} row{'s' * (len(head) > 2)} {NOTE}" in found.notes
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ([["id", "text", "age"], ["first", "no pets at home", "prefer not to say"]], NUMBERED),
+        ([["id", "text", "age"], ["", "no pets at home", "years"]], NUMBERED),
+        ([["id", "text", "age"], ["0", "", "(none)"]], NUMBERED),
+        ([["id", "text", "age"], ["", "", "unknown"]], NUMBERED),
+        ([["id", "text", "age"], ["0", "Text", "7"]], NUMBERED),
+        ([["text", "score"], ["[deleted]", "[hidden]"]], NUMBERED[1:]),
+        ([["text"], ["Text"]], ["{text}"]),
+        ([["id", "text"], ["ID", "Idaho grows potatoes"]], ["{text}", "{text}"]),
+        ([["text"], [QUESTION]], ["{text}"]),
+        ([["Email", "Phone", "text"], ["Email", "Phone", "call me"]], ["0", "", "{text}"]),
+        ([["title", "paid", "text"], ["Title", "Paid", "call me"]], ["Title {}", "no", "{text}"]),
+        ([["id", "text", "kind"], ["0", "call me", "Open-Ended Response"]], [*NUMBERED[:2], "Choice"]),
+    ],
+)
+def test_an_unusual_first_document_is_kept(load, head, row):
+    found = load("survey.csv", table(head, row))
+    assert found.texts == [head[1][head[0].index("text")], *ANSWERS] and NOTE not in found.notes
+
+
+def test_a_survey_is_read_by_either_row_of_names_from_a_workbook_or_joined_files(load):
+    content = table([*QUALTRICS, IMPORT_IDS], DATED)
+    assert load("a.csv", content, text="Q1").texts == load("a.csv", text=QUESTION).texts == ANSWERS
+    assert load("twice.csv", content * 2, id="ResponseId").ids == ["R_1x", "R_2x", "R_3x"] * 2
+    rows = list(csv.reader(io.StringIO(table(QUALTRICS, DATED))))
+    assert load("a.xlsx", xlsx_of(Sheet0=rows)).texts == ANSWERS
