@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.effects.covariates import Variable, categories, variable
 from artm_engine.models.effects.formula import Covariate, Formula
+from artm_engine.models.effects.regression import Span, independent
 from artm_engine.text.cells import column_of
 from artm_engine.text.days import Order
 from artm_engine.text.documents import listing
@@ -34,6 +36,10 @@ class Design:
     terms: list[str]
     clusters: NDArray[np.intp] | None
     notes: list[str]
+
+    @cached_property
+    def span(self) -> Span:
+        return independent(self.matrix)
 
 
 def design(
@@ -136,7 +142,7 @@ def _matrix(
         )
     # The columns go beside an empty frame, since pandas would take most of the time to hand them over.
     columns = {f"v{i}": _indicators(own) if own.levels else own.values for i, own in enumerate(used)}
-    frame = pd.DataFrame(index=range(n_rows))
+    frame = pd.DataFrame(np.empty((n_rows, 0)))
     made = terms.get_model_matrix(frame, context=columns, na_action="ignore", output="numpy")
     return np.asarray(made, np.float64), made.model_spec.column_names
 

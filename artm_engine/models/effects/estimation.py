@@ -17,7 +17,7 @@ from artm_engine.models.effects.circularity import refuse_circular
 from artm_engine.models.effects.design import INTERCEPT, Design, design
 from artm_engine.models.effects.formula import Formula
 from artm_engine.models.effects.prevalence import SCALE_ERROR, prevalences
-from artm_engine.models.effects.regression import Estimates, independent, regress
+from artm_engine.models.effects.regression import Estimates, regress
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.settings import ModelSettings
 from artm_engine.text.documents import CHUNK_OF, listing
@@ -66,7 +66,7 @@ def checked_design(
         raise InputError(
             f"effects: {len(made.rows):,} documents are too few for {len(made.terms):,} coefficients"
         )
-    if not independent(made.matrix)[1][np.array(made.terms) != INTERCEPT].any():
+    if not made.span.estimable[np.array(made.terms) != INTERCEPT].any():
         raise InputError(
             f"effects: the terms {listing(terms, 5)} are collinear, so none has an effect of its own; leave "
             "one column out, or make it the cluster if it holds groups"
@@ -83,9 +83,9 @@ def estimate(
     with Workers(model.n_jobs) as workers:
         theta, known = prevalences(model.fitted_, corpus, workers)
     made = checked_design(formula, cluster, model.settings_, corpus, known)
-    topics = model.topics()
+    topics = model.topics(1)
     living = np.flatnonzero(~topics["dead"].to_numpy())
-    found = regress(made.matrix, theta[np.ix_(made.rows, living)], made.clusters)
+    found = regress(made.matrix, theta[np.ix_(made.rows, living)], made.clusters, made.span)
     rows, numbers = living.repeat(len(made.terms)), _columns(found, level)
     table = pl.DataFrame(
         [

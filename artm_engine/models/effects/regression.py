@@ -28,26 +28,39 @@ class Estimates(NamedTuple):
     """One for each coefficient."""
 
 
-def independent(matrix: Matrix) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+class Span(NamedTuple):
     """Columns that span the others, and whether each coefficient is the same whichever those are."""
+
+    kept: NDArray[np.intp]
+    estimable: NDArray[np.bool_]
+
+
+def independent(matrix: Matrix) -> Span:
     lengths = np.linalg.norm(matrix, axis=0)
     r, order = qr(np.linalg.qr(matrix / np.where(lengths > 0, lengths, 1), "r"), mode="r", pivoting=True)
     rank = np.count_nonzero(np.abs(r.diagonal()) > NEGLIGIBLE / 10)
     mixtures = solve_triangular(r[:rank, :rank], r[:rank, rank:])
     estimable = np.zeros(len(order), np.bool_)
     estimable[order[:rank]] = (np.abs(mixtures) < 100 * NEGLIGIBLE).all(axis=1)
-    return np.sort(order[:rank]), estimable
+    return Span(np.sort(order[:rank]), estimable)
 
 
-def regress(matrix: Matrix, responses: NDArray[np.floating], clusters: NDArray[np.intp] | None) -> Estimates:
-    kept, estimable = independent(matrix)
+def regress(
+    matrix: Matrix,
+    responses: NDArray[np.floating],
+    clusters: NDArray[np.intp] | None,
+    span: Span | None = None,
+) -> Estimates:
+    kept, estimable = span or independent(matrix)
     lengths = np.linalg.norm(matrix[:, kept], axis=0)
     basis, triangle = np.linalg.qr(matrix[:, kept] / lengths)
     to_coefficients = np.linalg.inv(triangle).T / lengths
     coordinates = basis.T @ responses
     residuals = responses - basis @ coordinates
     groups = np.arange(len(matrix)) if clusters is None else clusters
-    members = csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
+    members = csr_array(
+        (np.ones(len(groups)), groups.argsort(kind="stable"), np.bincount(groups + 1).cumsum())
+    )
 
     # A coefficient is Σ_d weights_d y_d. Residuals are smaller than errors, which `inflated` makes up for.
     weights = basis @ to_coefficients
