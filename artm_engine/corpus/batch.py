@@ -44,6 +44,12 @@ class TokenOrder:
         indptr, columns = keep_entries(self.indptr, mask, self.columns)
         return TokenOrder(indptr, *columns)
 
+    def followed_by(self, other: "TokenOrder") -> "TokenOrder":
+        """Each document with its tokens in `other` after these."""
+        places = np.repeat(self.indptr[1:], np.diff(other.indptr))
+        pairs = zip(self.columns, other.columns, strict=True)
+        return TokenOrder(self.indptr + other.indptr, *(np.insert(own, places, more) for own, more in pairs))
+
     def take(self, rows: ArrayLike | slice) -> "TokenOrder":
         """Only the given documents."""
         indptr, tokens = _entries(self.indptr, rows)
@@ -56,6 +62,7 @@ class Batch:
 
     `wording` is there only while phrases are to be found. It has every word of the raw text, dropped ones
     too, as the number of its written form followed by `JOINT_BITS` bits for the joint before it.
+    Until a vocabulary is chosen, both orders have a document's other languages after its main one.
     """
 
     indptr: NDArray[np.int64]

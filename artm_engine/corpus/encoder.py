@@ -179,5 +179,6 @@ class Encoder:
         words, found = self.vocabulary, {}
         for name, language in list(self.languages.items())[1:]:
             own = Vocabulary(words.tokens[words.modalities[name]], words.labels[words.modalities[name]])
-            found[name] = Encoder(own, None, language.settings(self.text_settings), from_text=self.from_text)
+            settings, book = language.settings(self.text_settings), self.phrasebook.of_language(language.name)
+            found[name] = Encoder(own, None, settings, from_text=self.from_text, phrasebook=book)
         return found

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import from_json, to_json
 
-from artm_engine.corpus.batch import Batch, take_rows
+from artm_engine.corpus.batch import JOINT_BITS, Batch, Derived, take_rows
 from artm_engine.corpus.batch_files import BatchFiles, write_batches
 from artm_engine.corpus.spill import spilled
 from artm_engine.corpus.vocabulary import Vocabulary
@@ -29,7 +29,8 @@ class Terms:
 
     For raw text, `language` is the one that was set or detected, and `dropped` is what the rules left out.
     Where batches have `wording`, `forms` are its written forms and `form_terms` their terms, or negative.
-    `languages` describes each modality that is a language, if there are several.
+    `languages` describes each modality that is a language, if there are several, and then `form_modalities`
+    has each form's.
     """
 
     names: list[str]
@@ -42,6 +43,7 @@ class Terms:
     forms: list[str] | None = None
     form_terms: list[int] = field(default_factory=list)
     languages: dict[str, dict[str, Any]] = field(default_factory=dict)
+    form_modalities: list[int] = field(default_factory=list)
 
     @classmethod
     def of(cls, words: Vocabulary) -> Terms:
@@ -58,6 +60,22 @@ class Tokens:
 
     def subset(self, rows: NDArray[np.int64]) -> Tokens:
         return replace(self, batches=spilled(take_rows(self.batches, rows)))
+
+    def in_language(self, modality: str) -> Tokens:
+        """With this as the main modality, and no other language in the batches' orders."""
+        terms = self.terms
+        if not terms.languages:
+            return self
+        place = terms.names.index(modality)
+        is_own, is_own_form = np.array(terms.modality) == place, np.array(terms.form_modalities) == place
+
+        def narrowed(batch: Batch) -> Batch:
+            order, wording = batch.order, batch.wording
+            if wording and len(is_own_form):
+                wording = wording.where(is_own_form.take(wording.words >> JOINT_BITS))
+            return replace(batch, order=order and order.where(is_own.take(order.words)), wording=wording)
+
+        return Tokens(replace(terms, main=modality), Derived(self.batches, narrowed))
 
     def save(self, folder: Path) -> None:
         manifest: dict[str, Any] = {}

@@ -83,8 +83,20 @@ class Boilerplate:
 
 
 def find_boilerplate(tokens: Tokens) -> Boilerplate:
-    """Learn from the distinct documents of a sample, so that memory does not grow with the collection."""
-    sample = _sample(tokens.batches)
+    """Learn from the distinct documents of a sample, so that memory does not grow with the collection.
+
+    Each language has a sample of its own, as a footer is counted against the documents that could have it.
+    """
+    runs, lost, total = set[tuple[str, ...]](), 0.0, 0
+    for name in tokens.terms.languages or [tokens.terms.main]:
+        sample, size = _sample(tokens.in_language(name).batches)
+        found = _in_sample(sample, tokens.terms)
+        runs.update(map(tuple, found.runs))
+        lost, total = lost + found.share * size, total + size
+    return Boilerplate(sorted(map(list, runs)), lost / total) if runs else Boilerplate()
+
+
+def _in_sample(sample: TokenOrder, terms: Terms) -> Boilerplate:
     n_documents = len(sample.indptr) - 1
     enough = max(MIN_DOCUMENTS, round(n_documents**0.5 / 3))
     if n_documents < enough:
@@ -113,7 +125,7 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
 
     words = sample.words[places[first[chosen], None] + np.arange(RUN)]
     # Only the words of these runs are counted.
-    wanted = np.full(len(tokens.terms.tokens), -1, np.int32)
+    wanted = np.full(len(terms.tokens), -1, np.int32)
     wanted[words] = words
     rest = TokenOrder(sample.indptr, sample.words).renumber(wanted)
     present = merge_repeats(rest.indptr, rest.words, np.ones(len(rest.words), np.float32), len(wanted))[1]
@@ -126,7 +138,7 @@ def find_boilerplate(tokens: Tokens) -> Boilerplate:
         chosen = chosen[frequency[chosen] >= MIN_SHARE_OF_SHORT * len(left)]
         lost = count_marked(_cover(places[np.isin(run, chosen)], sample), sample.indptr)
     words = sample.words[places[first[chosen], None] + np.arange(RUN)]
-    runs = sorted([tokens.terms.tokens[w] for w in each] for each in words.tolist())
+    runs = [[terms.tokens[w] for w in each] for each in words.tolist()]
     return Boilerplate(runs, float(lost.sum() / len(sample.words)))
 
 
@@ -155,14 +167,17 @@ def _stands_apart(
     return np.asarray(apart[opens.cumsum() - 1])
 
 
-def _sample(batches: Sequence[Batch]) -> TokenOrder:
-    """About `SAMPLE_TOKENS` tokens at most, in whole documents, each once however many copies it has."""
-    orders = [batch.order for batch in batches if batch.order]
-    total, random = sum(len(order.words) for order in orders), np.random.default_rng(0)
-    draws = [random.random(len(order.indptr) - 1) for order in orders]
+def _sample(batches: Sequence[Batch]) -> tuple[TokenOrder, int]:
+    """About `SAMPLE_TOKENS` tokens at most, in whole documents without copies; and the number of all."""
+    total, draws, random = 0, {}, np.random.default_rng(0)
+    for number, batch in enumerate(batches):
+        if batch.order:
+            total, draws[number] = total + len(batch.order.words), random.random(batch.n_documents)
     seen, lengths, words, sentences = CodeTable(), [np.zeros(1, np.int64)], [], []
     # Of several copies, the last stands for all.
-    for order, draw in zip(orders[::-1], draws[::-1], strict=True):
+    for number, draw in reversed(draws.items()):
+        order = batches[number].order
+        assert order
         sizes = np.diff(order.indptr)
         rows = np.flatnonzero((draw * total < SAMPLE_TOKENS) & (sizes >= RUN))[::-1]
         ids = order.words.view(np.uint32)
@@ -173,7 +188,7 @@ def _sample(batches: Sequence[Batch]) -> TokenOrder:
         words.append(order.words[taken])
         sentences.append(np.zeros_like(words[-1]) if order.sentences is None else order.sentences[taken])
     columns = (np.concatenate([np.zeros(0, np.int32), *parts]) for parts in (words, sentences))
-    return TokenOrder(np.concatenate(lengths).cumsum(), *columns)
+    return TokenOrder(np.concatenate(lengths).cumsum(), *columns), total
 
 
 def _count_runs(indptr: NDArray[np.int64], codes: NDArray[np.int32]) -> NDArray[np.uint8]:

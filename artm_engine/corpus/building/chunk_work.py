@@ -33,9 +33,15 @@ def scan_chunk(chunk: Chunk, tokenizer: str | None, with_joints: bool) -> Scanne
     if not chunk.texts:
         return Scanned(identify(chunk))
     texts = Points(chunk.texts)
+    return Scanned(identify(chunk, texts), *scan_texts(texts, tokenizer, with_joints))
+
+
+def scan_texts(
+    texts: Points, tokenizer: str | None, with_joints: bool
+) -> tuple[Scan, NDArray[np.uint8] | None]:
     found = split(texts, tokenizer)
     joints = find_joints(texts, found) if with_joints else None
-    return Scanned(identify(chunk, texts), replace(found, sentences=with_line_ends(texts, found)), joints)
+    return replace(found, sentences=with_line_ends(texts, found)), joints
 
 
 def scan_chunks(

@@ -8,7 +8,12 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import Batch, regroup
 from artm_engine.corpus.building.boilerplate import Boilerplate, find_boilerplate
-from artm_engine.corpus.building.frequencies import Frequencies, each_batch, usual_min_df
+from artm_engine.corpus.building.frequencies import (
+    Frequencies,
+    document_frequencies,
+    each_batch,
+    usual_min_df,
+)
 from artm_engine.corpus.building.limits import apply_limits
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.languages.language import Language
@@ -79,16 +84,18 @@ def select(tokens: Tokens, settings: TextSettings, from_text: bool) -> Selection
         raise InputError("entities are found in raw text, and this input is ready-made tokens")
     boilerplate = _boilerplate(tokens, notes) if from_text and settings.drop_boilerplate else Boilerplate()
 
-    def phrasebook(text: RunningText) -> Phrasebook:
-        n_documents = _frequencies(boilerplate.remove(tokens, keep_order=False), from_text).n_documents
-        return learn(text, settings, settings.min_df or usual_min_df(n_documents), notes)
+    def phrasebook(texts: list[RunningText]) -> Phrasebook:
+        cleaned = boilerplate.remove(tokens, keep_order=False)
+        sizes = [_frequencies(cleaned, from_text).n_documents]
+        sizes += [document_frequencies(cleaned, text.is_main)[1] for text in texts[1:]]
+        return learn(texts, [settings.min_df or usual_min_df(size) for size in sizes], notes)
 
     enriched = enrich(tokens, settings, boilerplate, phrasebook, normalised=from_text)
     found = _frequencies(enriched.tokens, from_text)
     kept, min_df, max_df = apply_limits(enriched, found, settings, from_text, notes)
     tokens, languages = enriched.tokens, dict[str, Language]()
     if tokens.terms.languages:
-        kept, languages = limit_languages(tokens, kept, settings, from_text, notes)
+        kept, languages = limit_languages(enriched, kept, settings, from_text, notes)
 
     vocabulary, new_ids = _numbered(tokens.terms, np.where(kept, found.modality, -1), settings, from_text)
     notes += [

@@ -40,8 +40,7 @@ def apply_limits(
     rare[is_added] = frequency[is_added] < text_min_df
     if enriched.phrases:
         rare |= frequency == 0
-    # A phrase has taken its words' places, so to drop it as rare would lose them.
-    rare[list(enriched.phrases)] = common[list(enriched.listed)] = False
+    enriched.spare_phrases(rare, common)
     kept = ~(rare | common)
     if not from_text:
         kept, remarks = screen(

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
-from artm_engine.corpus.batch import Batch, TokenOrder, side_by_side
+from artm_engine.corpus.batch import Batch
+from artm_engine.corpus.building.chunk_work import scan_texts
 from artm_engine.corpus.building.counting import Counting
 from artm_engine.corpus.identity import Hashes, identify
 from artm_engine.corpus.languages.identification import Identifier
 from artm_engine.corpus.languages.language import modality_of
 from artm_engine.corpus.tokens import Terms
-from artm_engine.text.documents import Bags, Chunk, counted, listing
+from artm_engine.text.documents import Chunk, counted, listing
 from artm_engine.text.languages import LANGUAGES
 from artm_engine.text.lexicon import Lexicon
 from artm_engine.text.readers.versions import DIVIDER, UNTAGGED, Version, language_name
+from artm_engine.text.scanning.points import Points
+from artm_engine.text.scanning.scanner import Scan
 from artm_engine.text.settings import MAIN_MODALITY, TextSettings
 
 if TYPE_CHECKING:
@@ -29,14 +33,14 @@ LEFT_OUT = "\0"
 
 
 class LanguageCounting(Counting):
-    """The main language is counted as any text is, and the others join it as ready-made tokens.
+    """Sorts each chunk's texts by language. The main language's stay in the chunk.
 
     A subclass says which language a tag means.
     """
 
     def __init__(self, lexicon: Lexicon, settings: TextSettings) -> None:
         super().__init__(lexicon, settings)
-        self.others: dict[str, Lexicon] = {}
+        self._waiting = deque[dict[str, list[str]]]()
         self._whole_identities = [np.zeros((0, 2), np.uint64)]
 
     def modalities_of(self, tags: Counter[str]) -> dict[str, str | None]:
@@ -53,16 +57,9 @@ class LanguageCounting(Counting):
     def identities(self) -> Hashes:
         return np.concatenate(self._whole_identities)
 
-    def terms(self, main: str | None) -> Terms:
-        numbers = {
-            name: self.number(name, each.tokens) for name, each in self.others.items() if self.from_text
-        }
-        terms = super().terms(main)
-        labels = list(terms.labels)
-        for name, own in numbers.items():
-            for term, label in zip(own.tolist(), self.others[name].labels(), strict=True):
-                labels[term] = label
-        return replace(terms, labels=labels)
+    def _other_texts(self) -> Iterator[tuple[str, Scan, NDArray[np.uint8] | None]]:
+        for name, texts in self._waiting.popleft().items():
+            yield name, *scan_texts(Points(texts), self._settings.tokenizer, self._settings.needs_order)
 
     def _sorted(self, chunk: Chunk) -> Chunk:
         self._whole_identities.append(identify(chunk))
@@ -83,20 +80,8 @@ class LanguageCounting(Counting):
             gap = starts[row] - len(own[row]) if name == MAIN_MODALITY else bool(own[row])
             own[row] += "\n" * gap + text
             starts[row] += len(text) + len(DIVIDER)
-        bags = chunk.bags
-        for name in self.others:
-            if any(texts[name]):
-                bags = _joined(bags, self._bags(name, texts[name]))
-        return replace(chunk, texts=texts[MAIN_MODALITY], bags=bags)
-
-    def _bags(self, name: str, texts: list[str]) -> Bags:
-        lexicon = self.others[name]
-        scan = lexicon.split(texts)
-        numbers = lexicon.number(scan)
-        used, numbers[numbers >= 0] = np.unique(numbers[numbers >= 0], return_inverse=True)
-        kept, tokens = TokenOrder(scan.indptr, scan.form_ids).renumber(numbers), lexicon.tokens
-        terms = [(name, tokens[i]) for i in used.tolist()]
-        return Bags(kept.indptr, kept.words, np.ones(len(kept.words), np.float32), terms)
+        self._waiting.append({name: texts[name] for name in self.others if any(texts[name])})
+        return replace(chunk, texts=texts[MAIN_MODALITY])
 
 
 class KnownLanguages(LanguageCounting):
@@ -133,13 +118,3 @@ class KnownLanguages(LanguageCounting):
 
 def _untagged(text: str) -> tuple[Version, ...]:
     return tuple((UNTAGGED, part) for part in text.split(DIVIDER))
-
-
-def _joined(left: Bags | None, right: Bags) -> Bags:
-    if left is None:
-        return right
-    both = side_by_side(
-        Batch(left.indptr, left.entries, left.weights),
-        Batch(right.indptr, right.entries + np.int32(len(left.terms)), right.weights),
-    )
-    return Bags(both.indptr, both.words, both.counts, left.terms + right.terms)

@@ -99,7 +99,7 @@ class NewLanguages(LanguageCounting):
         self._languages[name], self._by_key[key] = language, name
 
     def _detected(self) -> dict[str, Language]:
-        lexicons = {MAIN_MODALITY: self.lexicon, **self.others}
+        lexicons = self._lexicons
         leading = {name: each.language.split("+")[0] for name, each in lexicons.items()}
         uses, found = Counter(leading.values()), {}
         for name, language in self._languages.items():

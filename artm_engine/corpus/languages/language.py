@@ -8,6 +8,16 @@ from artm_engine.text.readers.columns import find_column
 from artm_engine.text.readers.versions import language_name
 from artm_engine.text.settings import TextSettings
 
+WORD_RULES = {"tokenizer", "stop_words", "keep_words", "drop_function_words"}
+PHRASE_RULES = {
+    "phrases",
+    "phrase_list",
+    "phrase_file",
+    "phrase_length",
+    "phrase_significance",
+    "phrase_strength",
+}
+
 
 class Language(Settings):
     name: str
@@ -21,8 +31,8 @@ class Language(Settings):
     """How many of those learned from have words in it. Its `max_df` is a share of these."""
 
     def settings(self, main: TextSettings) -> TextSettings:
-        """Phrases, n-grams and entities are found in the main language alone."""
-        shared = main.model_dump(include={"tokenizer", "stop_words", "keep_words", "drop_function_words"})
+        """What goes into a modality of its own, as n-grams do, is found in the main language alone."""
+        shared = main.model_dump(include=WORD_RULES if main.phrase_modalities else WORD_RULES | PHRASE_RULES)
         own = {"language": self.rules, "min_df": self.min_df, "max_df": self.max_df}
         return validate(TextSettings, shared | own)
 

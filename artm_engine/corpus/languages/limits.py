@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from artm_engine.corpus.building.frequencies import document_frequencies, usual_max_df, usual_min_df
 from artm_engine.corpus.building.ready_made import screen
 from artm_engine.corpus.languages.language import Language
-from artm_engine.corpus.tokens import Terms, Tokens
+from artm_engine.corpus.phrases.enrichment import Enriched
+from artm_engine.corpus.tokens import Terms
 from artm_engine.errors import InputError
 from artm_engine.schema import validate
 from artm_engine.text.documents import counted
@@ -17,10 +18,11 @@ from artm_engine.text.settings import TextSettings
 
 
 def limit_languages(
-    tokens: Tokens, kept: NDArray[np.bool_], main: TextSettings, from_text: bool, notes: list[str]
+    enriched: Enriched, kept: NDArray[np.bool_], main: TextSettings, from_text: bool, notes: list[str]
 ) -> tuple[NDArray[np.bool_], dict[str, Language]]:
     """The terms to keep, and the languages that have any. `kept` has the main language's limits already."""
-    terms, kept, languages = tokens.terms, kept.copy(), {}
+    tokens, kept, languages = enriched.tokens, kept.copy(), {}
+    terms = tokens.terms
     modality = np.array(terms.modality)
     for name, description in terms.languages.items():
         words = modality == terms.names.index(name)
@@ -34,7 +36,9 @@ def limit_languages(
                 usual_max_df(tokens, words, frequency, n_documents) if from_text else 1.0
             )
             language = language.model_copy(update={"min_df": min_df, "max_df": max_df})
-            within = (frequency >= min_df) & (frequency <= max_df * n_documents)
+            rare, common = frequency < min_df, frequency > max_df * n_documents
+            enriched.spare_phrases(rare, common)
+            within = ~(rare | common) & (frequency > 0)
             spelled, shares = list(compress(terms.tokens, words)), frequency[words] / max(1, n_documents)
             kept[words] = _by_word_lists(spelled, shares, within[words], language.settings(main), from_text)
         if size := int(kept[words].sum()):

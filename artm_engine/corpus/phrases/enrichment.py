@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +13,7 @@ from artm_engine.corpus.building.boilerplate import Boilerplate
 from artm_engine.corpus.kernels import merge_repeats
 from artm_engine.corpus.phrases.gram_matching import Matches
 from artm_engine.corpus.phrases.phrasebook import LISTED_WORTH, Phrasebook
-from artm_engine.corpus.phrases.running_text import RunningText
+from artm_engine.corpus.phrases.running_text import RunningText, running_texts
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.text.phrase_keys import Gram, length_of, token_of
 from artm_engine.text.phrase_settings import CHARACTER_MODALITY, ngram_modality, phrase_modality
@@ -30,21 +32,23 @@ class Enriched:
     phrases: Sequence[int] = ()
     listed: Sequence[int] = ()
 
+    def spare_phrases(self, rare: NDArray[np.bool_], common: NDArray[np.bool_]) -> None:
+        """A phrase has taken its words' places, so to drop it as rare would lose them."""
+        rare[list(self.phrases)] = common[list(self.listed)] = False
+
 
 def enrich(
     tokens: Tokens,
     settings: TextSettings,
     boilerplate: Boilerplate,
-    phrasebook: Callable[[RunningText], Phrasebook],
+    phrasebook: Callable[[list[RunningText]], Phrasebook],
     *,
     normalised: bool,
 ) -> Enriched:
     """Take out the boilerplate and add what the settings ask for. Training and new text both come here."""
     if settings.needs_order:
-        text = RunningText(tokens, settings, boilerplate, normalised=normalised)
-        book = phrasebook(text)
-        counts = _PhraseCounts(tokens.terms, text, book, apart=settings.phrase_modalities)
-        result = Enriched(counts.tokens, book, counts.phrases.tolist(), counts.listed.tolist())
+        texts = running_texts(tokens, settings, boilerplate, normalised=normalised)
+        result = _with_phrases(tokens, texts, phrasebook(texts))
     else:
         result = Enriched(boilerplate.remove(tokens))
     if settings.char_ngrams:
@@ -52,26 +56,42 @@ def enrich(
     return result
 
 
-class _PhraseCounts:
-    """`tokens` has the terms of the text and then the phrasebook's; its batches are counted on demand."""
+def _with_phrases(tokens: Tokens, texts: list[RunningText], book: Phrasebook) -> Enriched:
+    """The terms of the text and then the phrasebook's. The batches are counted on demand."""
+    added, books = _AddedTerms(tokens.terms), [book, *(book.of_language(text.language) for text in texts[1:])]
+    languages = [_PhraseCounts(added, *pair) for pair in zip(texts, books, strict=True)]
+    terms, is_text = added.terms(), np.any([text.is_main for text in texts], axis=0)
 
-    def __init__(self, terms: Terms, text: RunningText, book: Phrasebook, *, apart: bool) -> None:
-        self._text, self._apart = text, apart
-        added = _AddedTerms(terms)
+    def count(number: int) -> Batch:
+        batch = tokens.batches[number]
+        rest = Batch(
+            batch.indptr, np.where(is_text.take(batch.words), np.int32(-1), batch.words), batch.counts
+        )
+        words, *parts = chain.from_iterable(each.parts(number) for each in languages)
+        whole = reduce(side_by_side, [words, rest, *parts])
+        return Batch(*merge_repeats(whole.indptr, whole.words, whole.counts, len(terms.tokens)), words.order)
+
+    phrases = [term for each in languages for term in each.phrases.tolist()]
+    listed = [term for each in languages for term in each.listed.tolist()]
+    return Enriched(Tokens(terms, Derived(range(len(tokens.batches)), count)), book, phrases, listed)
+
+
+class _PhraseCounts:
+    """Counts one language's text again, with a phrasebook's terms, which it adds to `added`."""
+
+    def __init__(self, added: "_AddedTerms", text: RunningText, book: Phrasebook) -> None:
+        self._text, self._apart = text, text.settings.phrase_modalities
         phrases, ngrams = (list(filter(text.possible, grams)) for grams in (book.phrases, book.ngrams))
-        place = phrase_modality if apart else lambda _: terms.main
+        place = phrase_modality if self._apart else lambda _: text.modality
         self.phrases = added.grams(phrases, place, book.phrase_labels)
         self._ngrams = added.grams(ngrams, ngram_modality, book.ngram_labels)
         self._worth = np.array([book.phrases[gram] for gram in phrases], np.int64)
         self.listed = self.phrases[self._worth >= LISTED_WORTH]
         self._phrase_matcher, self._ngram_matcher = text.matcher(phrases), text.matcher(ngrams)
-        self.tokens = Tokens(added.terms(), Derived(range(len(text.batches)), self._count))
 
-    def _count(self, number: int) -> Batch:
-        text = self._text
-        batch, stream, order = text.batches[number], text.stream(number), text.words(number)
-        others = np.where(text.is_main.take(batch.words), np.int32(-1), batch.words)
-        parts = [Batch(batch.indptr, others, batch.counts)]
+    def parts(self, number: int) -> list[Batch]:
+        """A batch's words in order, and then whatever is counted beside them."""
+        stream, order, parts = self._text.stream(number), self._text.words(number), []
         if len(self._ngrams):
             parts.append(_rows(order, self._ngram_matcher.every(stream), self._ngrams))
         found = self._phrase_matcher.best(stream, self._worth)
@@ -80,11 +100,7 @@ class _PhraseCounts:
         else:
             order = _joined(order, found, self.phrases)
         order = order.where(order.words >= 0)
-        whole = Batch(order.indptr, order.words, np.ones(len(order.words), np.float32))
-        for part in parts:
-            whole = side_by_side(whole, part)
-        n_terms = len(self.tokens.terms.tokens)
-        return Batch(*merge_repeats(whole.indptr, whole.words, whole.counts, n_terms), order)
+        return [Batch(order.indptr, order.words, np.ones(len(order.words), np.float32), order), *parts]
 
 
 def _with_characters(tokens: Tokens, size: int) -> Tokens:

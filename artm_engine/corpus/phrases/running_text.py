@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.batch import JOINT_BITS, Batch, TokenOrder
 from artm_engine.corpus.building.boilerplate import Boilerplate
+from artm_engine.corpus.languages.language import Language
 from artm_engine.corpus.phrases.frequent_grams import BARRIER, LINK, WORD, Stream
 from artm_engine.corpus.phrases.gram_matching import Matcher, Matches
 from artm_engine.corpus.phrases.gram_tree import SCRAMBLE
 from artm_engine.corpus.tokens import Tokens
 from artm_engine.errors import InputError
+from artm_engine.schema import validate
 from artm_engine.text.headwords import headword
 from artm_engine.text.phrase_keys import DROPPED, PAUSE, Gram, Keys, is_dropped
 from artm_engine.text.scanning.joints import LINE, WRITTEN, plain_joints
@@ -28,17 +30,20 @@ class RunningText:
     """Gives each batch as a `Stream`, whose symbols are places in `keys`.
 
     `normalised` says that the terms were made from raw text under these very settings, and so are keys.
+    It is the main modality's text; `language` is that one's name, if there are several.
     """
 
     def __init__(
         self, tokens: Tokens, settings: TextSettings, boilerplate: Boilerplate, *, normalised: bool
     ) -> None:
         terms, key_of = tokens.terms, Keys(settings)
-        self.batches = tokens.batches
-        self.is_main = np.array(terms.modality) == terms.names.index(terms.main)
+        self.batches, self.settings, main = tokens.batches, settings, terms.names.index(terms.main)
+        self.modality = terms.main
+        self.language: str = terms.languages.get(terms.main, {}).get("name", "")
+        self.is_main = np.array(terms.modality) == main
         self._covered = boilerplate.finder(terms) if boilerplate.runs else None
         self._kept: dict[int, Stream] = {}
-        self._room = KEPT_WORDS
+        self._room = KEPT_WORDS // max(1, len(terms.languages))
         if terms.forms is None:
             self._forms = terms.tokens
             self._term_of = np.where(self.is_main, np.arange(len(terms.tokens)), -1).astype(np.int32)
@@ -49,6 +54,8 @@ class RunningText:
         self._symbols = {self.keys[i]: i for i in np.flatnonzero(self.is_main[: len(self.keys)]).tolist()}
         self._symbol_of = self._term_of.copy()
         others = np.flatnonzero(self._term_of < 0) if normalised else np.arange(len(self._forms))
+        if terms.form_modalities:
+            others = others[np.array(terms.form_modalities)[others] == main]
         first_other = len(self.keys)
         key = key_of.dropped if normalised else key_of
         self._symbol_of[others] = [self._number(key(self._forms[i])) for i in others.tolist()]
@@ -143,6 +150,19 @@ class RunningText:
                 "give raw text, token lists, or Vowpal Wabbit lines without counts"
             )
         return replace(order, words=order.words << JOINT_BITS | plain_joints(order.indptr))
+
+
+def running_texts(
+    tokens: Tokens, settings: TextSettings, boilerplate: Boilerplate, *, normalised: bool
+) -> list[RunningText]:
+    """The main language's, and then that of each other language that came as raw text."""
+    terms, rules = tokens.terms, {tokens.terms.main: settings}
+    for name, description in terms.languages.items() if terms.form_modalities else ():
+        rules.setdefault(name, validate(Language, description).settings(settings))
+    return [
+        RunningText(tokens.in_language(name), own, boilerplate, normalised=normalised)
+        for name, own in rules.items()
+    ]
 
 
 def _hashes(words: NDArray[np.int32], found: Matches) -> NDArray[np.int64]:
