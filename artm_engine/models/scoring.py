@@ -21,7 +21,9 @@ from artm_engine.text.metadata import DocumentTable
 
 def measure_fit(fitted: Fitted, corpus: Corpus, workers: Workers, extra: Iterable[Any] | None) -> Measured:
     scores = build_scores(extra)
-    measured = measure_state(fitted.delivered, corpus, scores, lambda: fitted.infer(corpus, workers).theta)
+    measured = measure_state(
+        fitted.delivered, corpus, scores, lambda: fitted.infer(corpus, workers).theta, workers
+    )
     return with_own_coherence(measured, fitted, corpus, [*standard(), *scores])
 
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
+from artm_engine.em.workers import Workers
 from artm_engine.jit import read_only
-from artm_engine.scores.kernels import Ints, count_pairs
+from artm_engine.scores.kernels import Ints, Meetings, count_pairs
 
 WINDOW = 10
 # What Röder, Both and Hinneburg (2015) add to a pair's probability, as gensim and tomotopy do.
@@ -16,6 +17,7 @@ EPSILON = 1e-12
 N_LENGTHS, LEAST_ALIKE = 64, 30
 # A fit to noise picks words that meet by up to about this many standard errors more than by chance.
 LEAST_EXCESS = 0.5
+CHUNK_TOKENS, STRETCH = 2**13, 1024
 
 
 class Cooccurrence(NamedTuple):
@@ -33,7 +35,9 @@ class Cooccurrence(NamedTuple):
         return self._replace(together=together, listed=self.listed & kept)
 
 
-def count_together(words: Ints, corpus: Corpus, window: int | None = WINDOW) -> Cooccurrence:
+def count_together(
+    words: Ints, corpus: Corpus, window: int | None = WINDOW, workers: Workers | None = None
+) -> Cooccurrence:
     """Count in sliding windows; in whole documents if `window` is None or the corpus has no word order.
 
     Each row of `words` is one list of word ids, with −1 for none. An id past the vocabulary is never seen.
@@ -41,18 +45,29 @@ def count_together(words: Ints, corpus: Corpus, window: int | None = WINDOW) -> 
     lists, ranks = np.nonzero(words >= 0)
     order = np.argsort(words[lists, ranks], kind="stable")
     first_place = np.searchsorted(words[lists, ranks][order], np.arange(len(corpus.vocabulary) + 1))
-    places = (lists << 32 | ranks)[order]
-    covered, together = np.zeros(words.shape, np.int64), np.zeros((*words.shape, words.shape[1]), np.int64)
-    holding, documents = np.zeros((*words.shape, N_LENGTHS), np.int64), np.zeros(N_LENGTHS, np.int64)
-    n_units, sums = 0, (covered, together, holding, documents)
+    listing = first_place.astype(np.int32), (lists << 32 | ranks)[order]
+    shapes = (*words.shape, words.shape[1]), (*words.shape, N_LENGTHS), N_LENGTHS, 1, words.shape, STRETCH
+    sums, by_thread = [np.zeros(shape, np.int64) for shape in shapes[:4]], list[Meetings]()
+
+    def own() -> Meetings:
+        by_thread.append(meetings := Meetings(*(np.zeros(shape, np.int64) for shape in shapes)))
+        return meetings
+
+    # A thread should have more tokens to read than counts to keep.
+    step, workers = max(CHUNK_TOKENS, words.size * (words.shape[1] + N_LENGTHS)), workers or Workers(1)
     for batch in corpus.batches:
         text = batch.order if window and batch.order else batch
         size = window if window and batch.order else 0
         indptr, tokens = read_only(text.indptr, text.words)
-        n_units = count_pairs(indptr, tokens, size, first_place, places, *sums, n_units)
+        cuts = np.r_[0, indptr.searchsorted(np.arange(step, indptr[-1], step)), len(indptr) - 1]
+        workers.run(count_pairs, cuts, indptr, tokens, size, *listing, own=own)
+        while by_thread:
+            for whole, part in zip(sums, by_thread.pop(), strict=False):
+                whole += part
+    together, holding, documents, [n_units] = sums
     both_orders = together + together.transpose(0, 2, 1) * ~np.eye(words.shape[1], dtype=np.bool_)
     by_length = _chance_by_length(holding, documents) if 0 < n_units == documents.sum() else None
-    return Cooccurrence(both_orders, n_units, words >= 0, by_length)
+    return Cooccurrence(both_orders, int(n_units), words >= 0, by_length)
 
 
 def _chance_by_length(holding: NDArray[np.int64], documents: NDArray[np.int64]) -> NDArray[np.float64]:

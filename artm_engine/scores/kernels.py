@@ -1,12 +1,16 @@
 """Compiled passes over Φ and over the documents, for the scores."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.em.simd import Floats
-from artm_engine.jit import kernel
+from artm_engine.em.workers import claimed
+from artm_engine.jit import inlined, kernel
 
 Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
 
 
 @kernel
@@ -30,44 +34,78 @@ def rank_words(phi: Floats, words: Ints, weights: Floats, least: Floats) -> None
                 least[t] = weights[t, n_top - 1]
 
 
+class Meetings(NamedTuple):
+    """One thread's counts, for word i of list t."""
+
+    together: Longs
+    """[t, i, j]: the units that hold words i and j, in the row of whichever comes second."""
+    holding: Longs
+    """[t, i, k]: with no window, how many of `documents[k]` hold the word."""
+    documents: Longs
+    """[k]: with no window, those that have about 2^(k/2) words."""
+    n_units: Longs
+    covered: Longs
+    """[t, i]: the end of the last run of units that held the word."""
+    found: Longs
+    """Room for the positions of the listed words in a stretch of text."""
+
+
 @kernel
 def count_pairs(
-    indptr: NDArray[np.int64],
+    counter: Longs,
+    cuts: Longs,
+    indptr: Longs,
     tokens: Ints,
     window: int,
-    first_place: NDArray[np.int64],
-    places: NDArray[np.int64],
-    covered: NDArray[np.int64],
-    together: NDArray[np.int64],
-    holding: NDArray[np.int64],
-    documents: NDArray[np.int64],
-    n_units: int,
-) -> int:
-    """Count the units of text that hold both of two words in one list, and return the new number of units.
+    first_place: Ints,
+    places: Longs,
+    own: Meetings,
+) -> None:
+    """Count the units of text that hold both of two words in one list.
 
     A unit is a sliding window, or a whole document if it is shorter or `window` is 0. Word w stands at
-    `places[first_place[w] : first_place[w + 1]]`, each t·2³² + i. `covered[t, i]` is the end of the last
-    run of units that held word i of list t. A pair is counted in the row of whichever word comes second.
-    With no window, `documents[k]` have about 2^(k/2) words, and `holding[t, i, k]` of them hold that word.
+    `places[first_place[w] : first_place[w + 1]]`, each t·2³² + i.
     """
-    n_top = covered.shape[1]
-    for d in range(len(indptr) - 1):
-        start, length = indptr[d], indptr[d + 1] - indptr[d]
-        size = min(window, length) if window else length
-        alike = min(int(2 * np.log2(max(1, length))), len(documents) - 1)
-        documents[alike] += length > 0 and not window
-        for position in range(length):
-            w = tokens[start + position]
-            for k in range(first_place[w], first_place[w + 1]):
-                t, i = places[k] >> 32, places[k] & 0xFFFFFFFF
-                low = max(n_units + max(0, position - size + 1), covered[t, i])
-                covered[t, i] = n_units + min(position, length - size) + 1
-                holding[t, i, alike] += 1
-                for j in range(n_top):
-                    together[t, i, j] += max(0, covered[t, j] - low)
-        if length:
-            n_units += length - size + 1
-    return n_units
+    (together, holding, documents, _, covered, found), n_units = own, own.n_units[0]
+    for chunk in claimed(counter, len(cuts) - 1):
+        for d in range(cuts[chunk], cuts[chunk + 1]):
+            text = tokens[indptr[d] : indptr[d + 1]]
+            length = len(text)
+            size = min(window, length) if window else length
+            alike = min(_floor_log2(max(1.0, float(length) ** 2)), len(documents) - 1)
+            documents[alike] += length > 0 and not window
+            for first in range(0, length, len(found)):
+                for position in found[: _find_listed(text, first, first_place, found)]:
+                    w = np.uint32(text[np.uint64(position)])
+                    for place in places[first_place[w] : first_place[w + 1]]:
+                        t, i = np.uint64(place >> 32), np.uint32(place)
+                        ends, pairs = covered[t], together[t, i]
+                        low = max(n_units + max(0, position - size + 1), ends[i])
+                        end = n_units + min(position, length - size) + 1
+                        pairs[i] += max(0, end - low)
+                        for j in range(len(ends)):
+                            pairs[j] += max(0, ends[j] - low)
+                        ends[i] = end
+                        holding[t, i, np.uint64(alike)] += 1
+            if length:
+                n_units += length - size + 1
+    own.n_units[0] = n_units
+
+
+@inlined
+def _find_listed(text: Ints, first: int, first_place: Ints, found: Longs) -> int:
+    """With no branch, which would be mispredicted for most of them."""
+    n = 0
+    for position in range(first, min(first + len(found), len(text))):
+        w = np.uint32(text[np.uint64(position)])
+        found[np.uint64(n)] = position
+        n += first_place[w] < first_place[w + np.uint32(1)]
+    return n
+
+
+@inlined
+def _floor_log2(x: float) -> int:
+    return int(np.float64(x).view(np.int64) >> 52) - 1023
 
 
 @kernel

@@ -11,6 +11,7 @@ from artm_engine.corpus.vocabulary import Vocabulary
 from artm_engine.em.inference import Inference
 from artm_engine.em.simd import Floats
 from artm_engine.em.state import State
+from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.scores.base import Score
 from artm_engine.scores.catalogue import standard
@@ -64,12 +65,22 @@ def _checked(label: str, values: Any, shape: tuple[int, ...], counted: Any) -> N
 
 
 def measure_state(
-    state: State, corpus: Corpus, extra: Iterable[Score] = (), infer: Callable[[], Floats] | None = None
+    state: State,
+    corpus: Corpus,
+    extra: Iterable[Score] = (),
+    infer: Callable[[], Floats] | None = None,
+    workers: Workers | None = None,
 ) -> Measured:
     """The standard scores and the extra ones, in the main modality."""
     vocabulary = corpus.vocabulary
     view = TopicView(
-        main_phi(state, vocabulary), state.shares, state.n_topics, corpus, vocabulary.labels, infer
+        main_phi(state, vocabulary),
+        state.shares,
+        state.n_topics,
+        corpus,
+        vocabulary.labels,
+        infer,
+        workers=workers,
     )
     return measure(view, [*standard(bool(state.n_background)), *extra])
 

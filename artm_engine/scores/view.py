@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.simd import Floats
+from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.scores.coherence import Cooccurrence, count_together
 from artm_engine.scores.kernels import Ints
@@ -40,6 +41,7 @@ class TopicView:
     locate: Callable[[Ints, Corpus], Ints] | None = None
     """Turns rows of Φ into a corpus's word ids, where they differ."""
     ranks_only: bool = False
+    workers: Workers | None = None
     _lists: dict[Words, Ints] = field(default_factory=dict)
     _counts: dict[tuple[Words, int | None, Path | None], list[Cooccurrence]] = field(default_factory=dict)
     _references: dict[Path, Corpus] = field(default_factory=dict)
@@ -100,7 +102,10 @@ class TopicView:
         corpus = self._references[reference] if reference else self.corpus
         lists = self.locate(self.top_ids(words), corpus) if self.locate else self.top_ids(words)
         step = CELLS_AT_ONCE // lists.shape[1] ** 2
-        parts = (count_together(lists[t : t + step], corpus, window) for t in range(0, len(lists), step))
+        parts = (
+            count_together(lists[t : t + step], corpus, window, self.workers)
+            for t in range(0, len(lists), step)
+        )
         return parts if step < len(lists) else self._counts.setdefault(key, list(parts))
 
     def _require_probabilities(self) -> None:

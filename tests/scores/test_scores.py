@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from artm_engine import ARTM, Corpus
 from artm_engine.corpus.batch import Batch, TokenOrder
+from artm_engine.em.workers import Workers
 from artm_engine.regularizers import SparsePhi, SparseTheta
+from artm_engine.scores import coherence
 from artm_engine.scores.coherence import count_together, npmi
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.topics import top_words
@@ -43,6 +45,18 @@ def test_npmi_agrees_with_listing_every_window(texts, window):
     lists = np.array([[0, 1, 2, 3], [5, 3, 0, -1], [4, -1, -1, -1]], np.int32)
     expected = [np.mean([pair(*p) for p in combinations(words[words >= 0], 2)] or -1) for words in lists]
     assert npmi(count_together(lists, ordered(texts, 8), window)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("window", [None, 10])
+def test_pairs_are_the_same_in_any_chunks_stretches_and_threads(window, monkeypatch):
+    rng = np.random.default_rng(0)
+    corpus = ordered([rng.integers(0, 30, n) for n in rng.integers(0, 90, 3000)], 30)
+    lists = np.array([[0, 1, 2], [5, 2, 31]], np.int32)
+    whole = count_together(lists, corpus, window)
+    monkeypatch.setattr(coherence, "CHUNK_TOKENS", 1)
+    monkeypatch.setattr(coherence, "STRETCH", 7)
+    with Workers(3) as workers:
+        assert all(map(np.array_equal, count_together(lists, corpus, window, workers), whole))
 
 
 def test_top_words_are_sorted_and_leave_out_zeros():
