@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 NO_NUMBER = "", "-", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"
 # 'NA', 'none' and '-' are classes in some collections.
 NO_CLASS = "n/a", "#n/a", "nan", "null"
+NUMBER = r"^[+\-−]?(\d+([\s'.,]\d{3})*([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?$"
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
 
 _ITEM = r"""'[^']*'|"[^"]*"|-?\d+(?:\.\d+)?"""
@@ -98,6 +99,17 @@ def read_numbers(values: pl.Series) -> NDArray[np.float64]:
             f"the column '{values.name}' holds {values.filter(bad)[0]!r:.60}, which is not a number"
         )
     return np.array(numbers.to_numpy(), np.float64)
+
+
+def numbers_among(values: pl.Series, least_share: float) -> pl.Series | None:
+    """Text as `read_numbers` reads it, with null for other cells; None if too few cells are numbers."""
+    import polars as pl
+
+    cells = values.str.strip_chars()
+    others = ~cells.str.contains(NUMBER).fill_null(False)
+    if len(cells) - others.sum() < least_share * cells.count():
+        return None
+    return pl.Series(values.name, read_numbers(cells.set(others, None)), nan_to_null=True)
 
 
 def _with_a_point(written: pl.Series) -> pl.Series:

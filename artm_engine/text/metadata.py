@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from artm_engine.errors import StorageError
 from artm_engine.text.documents import Chunk, counted
+from artm_engine.text.readers.columns import column_key
 
 if TYPE_CHECKING:
     import polars as pl
@@ -61,7 +62,25 @@ class DocumentTable:
             while name in columns:
                 name += "_"
             columns[name] = column.series(self.size)
-        return pl.DataFrame(columns)
+        return united(pl.DataFrame(columns))
+
+
+def united(table: pl.DataFrame) -> pl.DataFrame:
+    """With one column for those that are named alike, as `Date` and `date` are, if no row has both."""
+    firsts: dict[str, str] = {}
+    for name in table.columns:
+        if (first := firsts.setdefault(column_key(name), name)) == name:
+            continue
+        ours, theirs = table[first], table[name]
+        if not (ours.is_not_null() & theirs.is_not_null()).any():
+            if ours.dtype == theirs.dtype:
+                both = ours.zip_with(ours.is_not_null(), theirs)
+            else:
+                both = _series(
+                    [b if a is None else a for a, b in zip(ours.to_list(), theirs.to_list(), strict=True)]
+                )
+            table = table.drop(name).with_columns(both.alias(first))
+    return table
 
 
 class _Column:

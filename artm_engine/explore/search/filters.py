@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.explore.views.moments import likely_dates, moments
+from artm_engine.text.cells import numbers_among
 from artm_engine.text.dates import dates_of
 from artm_engine.text.days import MONTH, QUARTER, YEAR, Order
 from artm_engine.text.documents import listing
@@ -141,6 +142,8 @@ def _named(column: pl.Series, names: pl.Series) -> pl.Series:
 def _numbers(column: pl.Series) -> pl.Series | None:
     if column.dtype.is_temporal():
         return None
+    if column.dtype == pl.String:
+        return numbers_among(column, 0.5)
     numbers = column.cast(pl.Float64, strict=False).fill_nan(None)
     return numbers if column.dtype.is_numeric() or 2 * numbers.count() >= column.count() else None
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.identity import Hashes
 from artm_engine.text.documents import CHUNK_OF
-from artm_engine.text.metadata import as_text
+from artm_engine.text.metadata import as_text, united
 
 Marks = NDArray[np.bool_]
 
@@ -82,13 +82,14 @@ def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
         values = [None if value is None else as_text(value) for value in column.to_list()]
         return pl.Series(column.name, values, pl.String)
 
-    return pl.concat(
+    whole = pl.concat(
         [
             table.with_columns(text(c) for c in table if c.name in mixed and c.dtype != pl.String)
             for table in tables
         ],
         how="diagonal_relaxed",
     )
+    return united(whole)
 
 
 def _renamed(documents: pl.DataFrame, mask: pl.Series, new: pl.Series) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,7 +12,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from artm_engine.corpus.columns.intervals import Intervals
+from artm_engine.errors import InputError
 from artm_engine.explore.views.moments import likely_dates
+from artm_engine.text.cells import numbers_among
 from artm_engine.text.intervals import NOWHERE, Step, choose_step
 from artm_engine.text.readers.columns import find_column
 
@@ -93,10 +96,13 @@ def is_prose(values: pl.Series) -> bool:
 def _grouping(values: pl.Series, prose: bool, time: Intervals | None) -> Grouping:
     if values.dtype == pl.String:
         values = values.str.strip_chars().replace("", None)
-        numbers = values.cast(pl.Float64, strict=False)
         # A CSV file's numbers come as text. Leading zeros mark a code.
-        if numbers.count() >= 0.95 * values.count() and not values.str.contains(r"^0\d").any():
-            values = numbers
+        with suppress(InputError):
+            if (
+                not values.str.contains(r"^0\d").any()
+                and (numbers := numbers_among(values, 0.95)) is not None
+            ):
+                values = numbers
     if values.drop_nulls().n_unique() < 2:
         raise UnusableError("it has fewer than two values")
     if dates := likely_dates(values, time.order if time else None):

@@ -9,6 +9,7 @@ from artm_engine.models.sheets import read_sheet
 from artm_engine.schema import validate
 from artm_engine.text.documents import listing
 from artm_engine.text.files import malformed
+from artm_engine.text.readers.columns import column_key
 
 LISTS = {
     "words": "words",
@@ -29,7 +30,7 @@ def read_guides(path: Path, notes: list[str]) -> list[Guide]:
             raise malformed(path, line, "the topic has no name")
         cells = {_meant(column): cell for column, cell in cells.items() if cell}
         ignored |= dict.fromkeys(column for column in cells if column not in COLUMNS)
-        guide = guides.setdefault(name.casefold(), {"name": name})
+        guide = guides.setdefault(column_key(name), {"name": name})
         if "topics" in cells:
             guide["topics"] = cells.pop("topics")
         if "document" in cells and cells.keys() & {"text", "start", "end"}:

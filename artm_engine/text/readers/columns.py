@@ -46,7 +46,7 @@ class Columns:
         self._text = [settings.text] if settings.text else [usual.text or "text", "text"]
         self._id = [settings.id] if settings.id else [usual.id or "id", "id"]
         self._modalities = list(
-            {_key(name): name for name in (*settings.modalities, *usual.modalities)}.values()
+            {column_key(name): name for name in (*settings.modalities, *usual.modalities)}.values()
         )
         layout = settings if settings.parallel or settings.language_column else usual
         self._parallel = [column_and_rules(entry)[0] for entry in layout.parallel]
@@ -146,7 +146,7 @@ def _parts(wanted: str, names: Sequence[str]) -> dict[str, str | None]:
     return {part.strip(): find_column([part], names) for part in wanted.split(joiner)}
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
@@ -155,6 +155,6 @@ def find_column(wanted: list[str], names: Sequence[str]) -> str | None:
         if name in names:
             return name
         for column in names:
-            if _key(column) == _key(name):
+            if column_key(column) == column_key(name):
                 return column
     return None
