@@ -19,7 +19,7 @@ def first_centres(points: Floats, n_clusters: int, seed: int) -> Floats:
     squares, distances = pad(np.einsum("ij,ij->i", points, points)[None]), zeros(3, n_points)
     distances[0, :n_points] = np.inf
     _choose(pad(points.T), squares, draws, distances, np.empty(n_points), chosen)
-    return points[chosen]
+    return points.take(chosen, axis=0)
 
 
 @kernel

@@ -29,7 +29,7 @@ def first_reaching(p: Any, width: int, limit: Any) -> int:
     return topic
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _largest_lane(_: Any, x: Any) -> Any:
     def build(b: Any, x: Any) -> Any:
         while (n := x.type.count) > 1:
@@ -39,7 +39,7 @@ def _largest_lane(_: Any, x: Any) -> Any:
     return emit(types.float32, [x], build)
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _first_lane(_: Any, x: Any, limit: Any) -> Any:
     """The first in which `x` reaches the limit; past the last if none does."""
 
