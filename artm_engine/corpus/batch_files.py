@@ -8,7 +8,6 @@ from typing import Any, overload
 
 import numpy as np
 
-from artm_engine.array_file import ALIGNMENT as ALIGNMENT
 from artm_engine.array_file import ArrayWriter, Layout, check_size, map_arrays
 from artm_engine.corpus.batch import Batch, TokenOrder, chain_rows
 from artm_engine.text.pipeline import on_threads

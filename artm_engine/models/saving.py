@@ -142,7 +142,7 @@ def _portable(settings: ModelSettings) -> dict[str, Any]:
 
 def _settings(values: dict[str, Any]) -> ModelSettings:
     """Parts that may be a user's own stay descriptions, so that a model opens without their code."""
-    described = {name: values[name] for name in ("regularizers", "scores") if name in values}
+    described: dict[str, Any] = {name: values[name] for name in ("regularizers", "scores") if name in values}
     settings = validate(ModelSettings, values | dict.fromkeys(described))
     vars(settings).update(described)
     return settings

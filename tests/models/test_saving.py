@@ -209,6 +209,20 @@ def test_a_model_needs_a_users_regularizer_only_if_inference_does(tmp_path):
         ARTM.load(tmp_path / "on_theta").transform(TEXTS)
 
 
+@pytest.mark.parametrize("error", [OSError(28, "No space left on device"), KeyboardInterrupt()])
+def test_a_save_that_fails_leaves_the_earlier_model_and_no_draft(error, saved, tmp_path, monkeypatch):
+    folder = shutil.copytree(saved / "m", tmp_path / "m")
+
+    def fail(_):
+        raise error
+
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(ArtmError if isinstance(error, OSError) else KeyboardInterrupt):
+        ARTM.load(saved / "other").save(folder)
+    assert list(tmp_path.iterdir()) == [folder]
+    assert np.array_equal(ARTM.load(folder).phi_, ARTM.load(saved / "m").phi_)
+
+
 def test_a_model_is_on_the_disk_before_it_replaces_another(tmp_path, monkeypatch):
     folder, flushed = tmp_path / "model", {}
     model = ARTM(2, max_passes=2).fit(np.eye(4))

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from artm_engine.errors import InputError
 from artm_engine.models.effects.formula import Covariate
-from artm_engine.text.cells import NO_NUMBER, read_numbers, read_values
+from artm_engine.text.cells import NO_NUMBER, NUMBER, read_numbers, read_values
 from artm_engine.text.dates import Moments, dates_of
 from artm_engine.text.days import Order
 
 # "None" and "-" may be a party or a grade.
 MISSING = "na", "n/a", "#n/a", "nan", "null"
-_NUMBER = r"^[+\-−]?(\d+([\s'.,]\d{3})*([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?$"
 _WITH_UNIT = r"^(\p{Sc} ?[+\-−]?\d[\d\s.,]*|[+\-−]?\d[\d\s.,]*(\p{Sc}|%| \p{L}+\.?))$"
 _DATE_NAME = re.compile(r"(?<![a-z])date|timestamp|(?<![а-я])дата|日期", re.IGNORECASE)
 _is_plain_number = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf(inity)?)").fullmatch
@@ -84,7 +83,7 @@ def _numbers(values: pl.Series, order: Order | None) -> NDArray[np.float64] | No
             return None
         cells = values.str.strip_chars().drop_nulls()
         cells = cells.filter(~cells.str.to_lowercase().is_in(NO_NUMBER))
-        if cells.str.contains(_NUMBER).sum() > len(cells) / 2:
+        if cells.str.contains(NUMBER).sum() > len(cells) / 2:
             try:
                 return _dated(values.name, read_numbers(values))
             except InputError as error:
