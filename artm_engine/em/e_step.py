@@ -14,7 +14,7 @@ from artm_engine.em.device import CardWorkers
 from artm_engine.em.e_kernels import Addend, Cuts, count_words, update_documents
 from artm_engine.em.hooks import Active, Memos, Regularization, ThetaTerms, ThetaView, ratio
 from artm_engine.em.panels import workspace
-from artm_engine.em.row_sums import BUFFER_ROWS, Half
+from artm_engine.em.row_sums import Half
 from artm_engine.em.simd import Floats, pad, zeros
 from artm_engine.em.slots import layout
 from artm_engine.em.slots.step import SlotStep
@@ -139,7 +139,7 @@ class EStep:
         return self._slot_step[1]
 
     def _buffer(self) -> Floats:
-        return zeros(BUFFER_ROWS, self.state.width)
+        return workspace(self.state.width, 0, 1)[0]
 
     def _shares(self, block: Block) -> Shares:
         """A token's share by document, word and topic. Both halves of the step ask for the same."""

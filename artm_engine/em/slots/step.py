@@ -11,6 +11,7 @@ from artm_engine.em import m_kernels
 from artm_engine.em.blocks import Block, Part, cut
 from artm_engine.em.e_kernels import Cuts
 from artm_engine.em.hooks import ratio
+from artm_engine.em.m_rows import even_cuts
 from artm_engine.em.simd import Floats, pad, padded, zeros
 from artm_engine.em.slots import first, kernels, layout
 from artm_engine.em.slots.layout import SLOTS, Places
@@ -35,7 +36,7 @@ class SlotStep:
     def __post_init__(self) -> None:
         state = self.state
         sums, ones = np.empty(len(state.phi), np.float32), pad(np.ones((1, state.width)))
-        self.workers.run(m_kernels.sum_topics, _even(len(sums)), state.phi, ones, sums)
+        self.workers.run(m_kernels.sum_topics, even_cuts(*state.phi.shape), state.phi, ones, sums)
         shares = word_and_topic_shares(state, self.vocabulary)
         self._model = Model(state.phi, sums, *shares, np.float32(state.alpha))
 
@@ -51,7 +52,7 @@ class SlotStep:
         """With how the tokens that they leave, of all words together, are divided between the topics."""
         phi, n_w = self.state.phi, self.state.n_w
         leaders = zeros(2 * len(phi), SLOTS)
-        self.workers.run(first.find_leaders, _even(len(phi)), self._model, leaders)
+        self.workers.run(first.find_leaders, even_cuts(*phi.shape), self._model, leaders)
         topics, counts = leaders[::2].view(np.int32), leaders[1::2] * n_w[:, None]
         everything = np.einsum("w,wt", ratio(n_w, self._model.sums).astype(np.float32), phi)
         left = (everything - np.bincount(topics.ravel(), counts.ravel(), phi.shape[1])).clip(0)
@@ -73,7 +74,15 @@ class SlotStep:
         state, starts = self.state, self._starts(part.block)
         opened = zeros(len(theta), OPEN_COLUMNS)
         sizes = np.full(len(part.block), state.alpha * np.count_nonzero(state.n_t), np.float32)
-        self.workers.run(kernels.open_documents, _even(len(sizes)), self._model, theta, starts, opened, sizes)
+        self.workers.run(
+            kernels.open_documents,
+            even_cuts(len(sizes), theta.shape[1]),
+            self._model,
+            theta,
+            starts,
+            opened,
+            sizes,
+        )
         self.workers.run(
             kernels.count_words,
             part.word_cuts,
@@ -91,7 +100,3 @@ class SlotStep:
         n_windows = max(1, round(width / WINDOW))
         inner = np.arange(n_windows) * (width // SLOTS) // n_windows * SLOTS
         return np.append(inner, padded(width))
-
-
-def _even(n_rows: int) -> Cuts:
-    return np.append(np.arange(0, n_rows, 256), n_rows)
