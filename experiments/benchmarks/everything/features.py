@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import optuna
+
 import artm_flows
 from artm_engine import ARTM, Corpus, Explorer, Index, score_topics
+from artm_flows.sweeps.storage import open_storage
 from experiments.benchmarks.everything import peers
 from experiments.benchmarks.everything.peers import Peer, fitter, scaled, supervised, trained, whole
 from experiments.benchmarks.everything.workload import Workload
@@ -44,6 +47,19 @@ def fit_and_predict(**options: Any) -> Call:
         return lambda: model.fit(corpus).predict(new)
 
     return prepare
+
+
+def sweep(x: Workload) -> Callable[[], object]:
+    forget_sweeps()
+    options = {"topics": x.topics, "trials": TRIALS, "n_jobs": x.threads, "out": x.folder / "sweep"}
+    return partial(artm_flows.sweep, x.file, track=False, **options)
+
+
+def forget_sweeps() -> None:
+    """Or the next would resume the last one, and run no trial."""
+    storage = open_storage()
+    for study in optuna.get_all_study_names(storage):
+        optuna.delete_study(study_name=study, storage=storage)
 
 
 def infer(texts: Callable[[Workload], list[str]]) -> Request:
@@ -124,19 +140,7 @@ FEATURES = {
         [scaled("tomotopy's HDP", 1000, fitter("tomotopy", "tomotopy_hdp", topics=2))],
         RUN + " --topics auto",
     ),
-    "sweep": Feature(
-        lambda x: partial(
-            artm_flows.sweep,
-            x.file,
-            topics=x.topics,
-            trials=TRIALS,
-            n_jobs=x.threads,
-            out=x.folder / "sweep",
-            track=False,
-        ),
-        [peers.trials],
-        FIT.replace("run", "sweep") + f" --trials {TRIALS}",
-    ),
+    "sweep": Feature(sweep, [peers.trials], FIT.replace("run", "sweep") + f" --trials {TRIALS}"),
     "update": Feature(
         lambda x: partial(x.loaded().update, x.encoded(x.new_texts)),
         trained("update", "gensim", "sklearn"),

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from artm_flows import cli
 from artm_flows.home import state_folder
-from experiments.benchmarks.everything.features import Call, Request
+from experiments.benchmarks.everything.features import Call, Request, forget_sweeps
 from experiments.benchmarks.everything.workload import Workload
 
 ARTM = [sys.executable, "-m", "artm_flows"]
@@ -93,6 +93,7 @@ def http(request: Request, x: Workload, connection: HTTPConnection) -> float:
 def _arguments(command: str, x: Workload, *, track: bool) -> list[str]:
     """With no batches cached, so that every run reads its text."""
     shutil.rmtree(state_folder("cache"))
+    forget_sweeps()
     arguments = [word.format_map(x) for word in command.split()]
     return arguments + ["--no-track"] * (is_tracked(command) and not track)
 
