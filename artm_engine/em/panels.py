@@ -127,7 +127,7 @@ def _floats(panel: Panel, span: int) -> Any:
 
 @inlined
 def sum_panel(half: Half, tile: Tile, buffer: Floats, panel: Panel, done: int) -> None:
-    """As `sum_tile`, for a tile that has had `done` passes."""
+    """As `sum_tile`, for a tile that has had `done` passes. Only one of a single document can be large."""
     if tile.in_quads and tile.n_groups * _floats(panel, QUAD) <= TILE_FLOATS:
         _sweep_twice(half, tile, buffer, panel, done)
     elif tile.in_quads:
@@ -149,9 +149,8 @@ def _sweep_twice(half: Half, tile: Tile, buffer: Floats, panel: Panel, done: int
     for g in range(tile.n_groups):
         _fetch(half, coming + g * share, share, n_topics)
         ahead = moved(groups, g * floats), row(half.x, panel.owners[np.uint64(g)])
-        store(
-            weights, g * LANES, token_ratio(load(counts, g * LANES), panel_step(QUAD, ahead, None, n_topics))
-        )
+        dots = panel_step(QUAD, ahead, None, n_topics)
+        store(weights, g * LANES, token_ratio(load(counts, g * LANES), dots))
     for i in range(tile.last - tile.first):
         used = panel.sizes[np.uint64(i)]
         sum_quads(row(buffer, GROUP + i), groups, weights, used, n_topics)

@@ -190,17 +190,6 @@ def running_total(_: Any, x: Any) -> Any:
 
 
 @intrinsic
-def load_except(_: Any, pointer: Any, t: Any, topic: Any) -> Any:
-    """Topics t to t + LANES of a row, with zero in place of one topic."""
-
-    def build(b: Any, pointer: Any, t: Any, topic: Any) -> Any:
-        topics = b.add(ir.VectorType(I32, LANES)(list(range(LANES))), splat(b, b.trunc(t, I32)))
-        return b.select(b.icmp_signed("==", topics, splat(b, topic)), TOPICS.llvm(None), read(b, pointer, t))
-
-    return emit(TOPICS, [ROW, types.int64, types.int32], build)
-
-
-@intrinsic
 def count_up_to(_: Any, x: Any, limit: Any) -> Any:
     """The number of lanes in which `x` does not exceed the limit."""
 
