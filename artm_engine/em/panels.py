@@ -32,7 +32,9 @@ FEWEST_PASSES = 4
 # A longer document would not stay in any cache, so it is read from Φ.
 LARGEST_PANEL = 2**20
 # Quads pay with few topics, and with more in a long document, while two groups fit the first-level cache.
-FEW_TOPICS, LONG_DOCUMENT, LARGEST_GROUP = 64, 48, 3200
+FEW_TOPICS, LONG_DOCUMENT, LARGEST_GROUP = 64, 24, 3200
+# A panel of quads up to this size is mostly still in the first-level cache for a second sweep.
+SWEPT_TWICE = 10240
 
 # During this many passes over a small panel, the rows of the next are brought into the second-level cache,
 # unless all of Φ fits there.
@@ -54,7 +56,7 @@ class Panel(NamedTuple):
     sizes: NDArray[np.int64]
     """The number of groups of each document of a tile."""
     values: Floats
-    """The counts and the weights of the groups' rows, for a tile that fits the first-level cache."""
+    """The counts and the weights of the groups' rows, for a tile that is swept twice."""
     n_topics: int
 
 
@@ -79,7 +81,7 @@ def workspace(n_topics: int, longest: int, n_passes: int) -> tuple[Floats, Panel
 def _workspace(thread: int, n_topics: int, size: int) -> tuple[Floats, Panel]:
     n, has_quads = size // (GROUP * n_topics), size and LANES * n_topics <= LARGEST_GROUP
     sums = zeros(1 if has_quads else 0, LANES // QUAD * padded(n_topics))
-    sizes, values = np.empty(TILE_ROWS, np.int64), empty(2, TILE_FLOATS // QUAD)
+    sizes, values = np.empty(TILE_ROWS, np.int64), empty(2, SWEPT_TWICE // QUAD)
     panel = Panel(
         empty(1, size), np.empty(n, np.uint32), np.empty(n, np.uint64), sums, sizes, values, n_topics
     )
@@ -128,7 +130,7 @@ def _floats(panel: Panel, span: int) -> Any:
 @inlined
 def sum_panel(half: Half, tile: Tile, buffer: Floats, panel: Panel, done: int) -> None:
     """As `sum_tile`, for a tile that has had `done` passes. Only one of a single document can be large."""
-    if tile.in_quads and tile.n_groups * _floats(panel, QUAD) <= TILE_FLOATS:
+    if tile.in_quads and tile.n_groups * _floats(panel, QUAD) <= SWEPT_TWICE:
         _sweep_twice(half, tile, buffer, panel, done)
     elif tile.in_quads:
         _sweep(half, tile, panel.quad_sums, tile.first, panel, done, QUAD)
