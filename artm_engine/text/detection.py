@@ -106,17 +106,18 @@ def _is_widespread(language: str, script: str, found: Scan) -> bool:
 
 def gather(forms: Sequence[str], uses: NDArray[Any]) -> dict[str, Evidence]:
     """The evidence for each script with rules, among the most used of the written forms."""
-    commonest, found = most_used(uses, COMMONEST), {script: dict[str, int]() for script in BY_SCRIPT}
-    latin = found[LATIN]
+    commonest, found = most_used(uses, COMMONEST), defaultdict[str, dict[str, int]](dict)
     for word, n in zip(
         map(str.lower, map(forms.__getitem__, commonest.tolist())), uses[commonest].tolist(), strict=True
     ):
-        if word.isascii():
-            if "a" <= word < "{":
-                latin[word] = latin.get(word, 0) + n
-        elif (word := fold(word))[:1].isalpha() and (own := found.get(script_of(word))) is not None:
-            own[word] = own.get(word, 0) + n
-    return {script: Evidence(script, words) for script, words in found.items() if words}
+        if "a" <= word < "{" and word.isascii():
+            own = found[LATIN]
+        elif (word := fold(word))[:1].isalpha():
+            own = found[script_of(word)]
+        else:
+            continue
+        own[word] = own.get(word, 0) + n
+    return {script: Evidence(script, words) for script, words in found.items() if script in BY_SCRIPT}
 
 
 def most_used(uses: NDArray[Any], limit: int) -> NDArray[np.int64]:

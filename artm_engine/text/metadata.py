@@ -40,11 +40,11 @@ class DocumentTable:
         """What is odd about the ids."""
         if not self._ids.pieces:
             return []
-        given = self._ids.series(self.size).drop_nulls()
-        notes = []
-        if len(given) < self.size:
-            notes.append(f"Used the row number for {counted(self.size - len(given), 'document')} with no id.")
-        if repeats := len(given) - given.hash().n_unique():
+        ids, notes = self._ids.series(self.size), []
+        if missing := ids.null_count():
+            notes.append(f"Used the row number for {counted(missing, 'document')} with no id.")
+            ids = ids.drop_nulls()
+        if repeats := len(ids) - ids.hash().n_unique():
             notes.append(f"Kept {counted(repeats, 'document')} whose id an earlier one has too.")
         return notes
 

@@ -39,6 +39,8 @@ MAX_WORD_CHARACTERS = 64
 ACRONYMS = frozenset({"AI", "EU", "IT", "UN", "US", "WHO", "ИИ", "ПО"})
 # So is a Russian word in capitals of up to this length: МОК is no form of мокнуть.
 ACRONYM_LETTERS = 4
+# For fewer, setting up arrays takes longer than judging each.
+FEW_FORMS = 40
 
 # What an apostrophe attaches to a word without being part of it.
 _CLITICS = {
@@ -95,7 +97,7 @@ class Normaliser:
 
     def judge_all(self, forms: Forms) -> Verdicts:
         """`columns` of the forms' verdicts. Those that need no rule but stemming are stemmed in bulk."""
-        if self._as_given or self._turkish or not len(forms):
+        if self._as_given or self._turkish or len(forms) < FEW_FORMS:
             return columns(self.judge, forms)
         written = as_array(forms)
         is_plain, has_capital = plain_forms(forms, MAX_WORD_CHARACTERS)
@@ -111,7 +113,7 @@ class Normaliser:
         others = ~is_plain
         others[is_plain] = has_rule
         for column, values in zip(found, columns(self.judge, written[others].tolist()), strict=True):
-            column[others] = values  # type: ignore[index]
+            column[others] = values
         return found
 
     def judge(self, written: str) -> Verdict:

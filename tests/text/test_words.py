@@ -13,7 +13,7 @@ from artm_engine import Corpus
 from artm_engine.errors import SettingsError
 from artm_engine.schema import validate
 from artm_engine.text.lexicon import Lexicon
-from artm_engine.text.normaliser import Normaliser, columns
+from artm_engine.text.normaliser import FEW_FORMS, Normaliser, columns
 from artm_engine.text.read_settings import ReadSettings
 from artm_engine.text.russian import lemma
 from artm_engine.text.scanning.forms import Forms
@@ -195,6 +195,7 @@ def test_forms_are_judged_in_bulk_as_they_are_one_by_one(written, language):
     normaliser = Normaliser(
         TextSettings(language=language, stop_words=["cat", "кот"], keep_words=["as", "1"])
     )
+    written *= FEW_FORMS
     bulk, single = normaliser.judge_all(Forms.of(written)), columns(normaliser.judge, written)
     assert list(map(list, bulk)) == list(map(list, single))
 

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# The records of a chunk all stay alive, so going over them every 700 objects, as usual, would find nothing.
+# The records of a chunk all stay alive, so going over them as often as usual would find nothing.
 NEW_OBJECTS = 50_000
 
 

@@ -45,7 +45,7 @@ class Counting:
         self._tokens: list[str] = []
         self._terms: dict[str, dict[str, int]] = {}
         # By modality, the term of each of its lexicon's tokens, and the place of each form among all.
-        self._term_of = defaultdict[str, NDArray[np.int32]](partial(np.zeros, 0, np.int32))
+        self._term_of = defaultdict[str, NDArray[np.int32]](lambda: np.zeros(0, np.int32))
         self._form_of = self._term_of.copy()
         self._settings = settings
         self._identities = [np.zeros((0, 2), np.uint64)]

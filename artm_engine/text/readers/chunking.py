@@ -58,7 +58,7 @@ class Documents(NamedTuple):
         for name, values in block.metadata.items():
             _padded(self.metadata.setdefault(name, []), len(self.ids)).extend(values[rows])
         for column, more in zip(self[:-1], block[:-1], strict=True):
-            column += more[rows]  # type: ignore[arg-type]
+            column += more[rows]  # type: ignore[index]
 
     def chunk(self, *, is_full: bool) -> Chunk:
         metadata = {name: _padded(values, len(self.ids)) for name, values in self.metadata.items()}

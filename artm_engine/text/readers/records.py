@@ -29,7 +29,7 @@ def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) 
     textless = 0
     for number, block in enumerate(_blocks(records)):
         lines, sizes, rows = zip(*block, strict=True)
-        if not number:
+        if not number and columns.roles(list(rows[0])).text is None:
             columns.find_text(list(rows), notes)
         # Neighbours mostly have the same columns.
         layouts = [(names, len(list(members))) for names, members in groupby(map(tuple, rows))]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
 
 # Follows every text, so that looking a few characters ahead never reaches the next one.
 PADDING = "   "
@@ -20,11 +19,7 @@ class Points:
         if padding:
             self.bounds += np.arange(0, len(padding) * len(self.bounds), len(padding))
 
-    def replaced(self, others: dict[int, str]) -> NDArray[np.uint32]:
-        """`values` with other texts, each as long as the one at its place."""
-        values = self.values.copy()
-        data = values.data.cast("B")
-        for place, text in others.items():
-            start = 4 * self.bounds.item(place)
-            data[start : start + 4 * len(text)] = text.encode("utf-32-le", "surrogatepass")
-        return values
+    def write(self, place: int, text: str) -> None:
+        """Put other characters, and as many, in `values` for one of the texts."""
+        start = 4 * self.bounds.item(place)
+        self.values.data.cast("B")[start : start + 4 * len(text)] = text.encode("utf-32-le", "surrogatepass")

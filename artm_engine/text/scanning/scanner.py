@@ -45,7 +45,7 @@ class Scan:
 
 
 class Spans(NamedTuple):
-    """Word i is `values[starts[i]:ends[i]]`, of the texts' code points with their markup blanked."""
+    """Word i is `values[starts[i]:ends[i]]`, of the texts' code points. Those `blanked` had markup."""
 
     values: NDArray[np.uint32]
     indptr: NDArray[np.int64]
@@ -54,23 +54,25 @@ class Spans(NamedTuple):
     ends: Column
     codes: Codes
     skipped: dict[str, int]
+    blanked: list[int]
 
 
 def scan(texts: list[str] | Points) -> Scan:
     """Split texts into words, leaving out markup, URLs and e-mail addresses."""
     points = texts if isinstance(texts, Points) else Points(texts)
-    values, indptr, sentences, starts, ends, codes, skipped = locate_words(points)
+    values, indptr, sentences, starts, ends, codes, skipped, blanked = locate_words(points)
     form_ids, firsts = CodeTable().number(codes, USES_A_FORM)
     forms = Forms.copied(codes[firsts], values, starts[firsts], ends[firsts])
     uses = np.zeros(len(forms), np.int32)
     _finish(points.bounds, indptr, starts, ends, form_ids, uses)
+    for place in blanked:
+        points.write(place, points.texts[place])
     return Scan(indptr, forms, form_ids, uses, sentences, starts, ends, skipped)
 
 
 def locate_words(points: Points) -> Spans:
-    """`scan`, short of telling which words are written alike."""
-    values, markup = _without_markup(points)
-    kinds = character_kinds()
+    """`scan`, short of telling which words are written alike. It blanks the markup in `points`."""
+    pieces, values, kinds = _blank(points), points.values, character_kinds()
     indptr = np.zeros(len(points.bounds), np.int64)
     # Fresh memory is slow, so at first there is room only for words of a usual length.
     for room in (len(values) // 4 + 16, len(values)):
@@ -80,26 +82,29 @@ def locate_words(points: Points) -> Spans:
         if size >= 0:
             break
     addresses, has_han = tally.tolist()
-    skipped = {"URLs and e-mail addresses": addresses, "markup": markup}
-    found = Spans(values, indptr, sentences[:size], starts[:size], ends[:size], codes[:size], skipped)
+    skipped = {"URLs and e-mail addresses": addresses, "markup": sum(pieces.values())}
+    found = Spans(
+        values, indptr, sentences[:size], starts[:size], ends[:size], codes[:size], skipped, [*pieces]
+    )
     return _segmented(found) if has_han else found
 
 
-def _without_markup(points: Points) -> tuple[NDArray[np.uint32], int]:
-    """The code points, and the number of pieces that were blanked."""
-    blanked, total = {}, 0
+def _blank(points: Points) -> dict[int, int]:
+    """In place, as a copy would cost as much as the search. Gives the number of pieces, by text."""
+    found = {}
     for place in with_signs(points):
         text, pieces = blank_markup(points.texts[place])
         if pieces:
-            blanked[place], total = text, total + pieces
-    return points.replaced(blanked) if blanked else points.values, total
+            points.write(place, text)
+            found[place] = pieces
+    return found
 
 
 def _segmented(found: Spans) -> Spans:
     """With the stretches of Chinese cut into words."""
     import rjieba
 
-    values, indptr, sentences, starts, ends, codes, skipped = found
+    values, indptr, sentences, starts, ends, codes, _, _ = found
     han = np.flatnonzero(character_kinds().take(values.take(starts)) == HAN)
     cuts = list(map(rjieba.cut, Forms.copied(codes[han], values, starts[han], ends[han])))
     sizes = np.fromiter(map(len, cuts), np.int64)
@@ -111,7 +116,8 @@ def _segmented(found: Spans) -> Spans:
     starts, ends, codes = np.insert(starts, added, 0), np.insert(ends, added, 0), np.insert(codes, added, 0)
     starts[places], ends[places] = stops - lengths, stops
     codes[places] = span_codes(values, stops - lengths, stops)
-    return Spans(values, indptr + added.searchsorted(indptr), sentences, starts, ends, codes, skipped)
+    indptr = indptr + added.searchsorted(indptr)
+    return found._replace(indptr=indptr, sentences=sentences, starts=starts, ends=ends, codes=codes)
 
 
 @kernel
