@@ -177,8 +177,8 @@ class Lexicon:
         scripts = {point: script_of(plain) for point, plain in letters.items() if plain.isalpha()}
         for script in (name for name in BY_SCRIPT if name not in self._detected and name in scripts.values()):
             members = np.flatnonzero(np.isin(initials, [each for each in scripts if scripts[each] == script]))
-            members = members[detection.most_used(uses[members], detection.COMMONEST)].astype(np.int32)
-            evidence = detection.gather(forms.take(members).strings, uses[members]).get(script)
+            usual = members[detection.most_used(uses[members], detection.COMMONEST)].astype(np.int32)
+            evidence = detection.gather(forms.take(usual).strings, uses[usual]).get(script)
             # Greek letters in a formula are not Greek text.
             if evidence and (script == HAN or any(len(word) > 1 for word in evidence.uses)):
                 self._detected[script] = evidence.total, evidence.choice(found)

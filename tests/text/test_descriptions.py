@@ -25,6 +25,7 @@ def table(head, row, separator=","):
     [
         ([*QUALTRICS, IMPORT_IDS], DATED),
         (QUALTRICS, DATED),
+        ([[*QUALTRICS[0], "wave"], [*QUALTRICS[1], "1"], [*IMPORT_IDS, "1"]], [*DATED, "1"]),
         ([["Q1"], [QUESTION], IMPORT_IDS[2:]], ["{text}"]),
         ([["ResponseId", "Q1"], ["Response ID", QUESTION]], DATED[1:]),
         ([["V1", "V8", "Q1"], ["ResponseID", "StartDate", QUESTION]], ["R_{}x", "5/{}/2014", "{text}"]),

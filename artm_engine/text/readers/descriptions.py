@@ -31,13 +31,19 @@ def is_figure(cell: str) -> bool:
 def describing(header: list[str], rows: list[list[str]], text: list[int]) -> list[list[str]]:
     """Those of the first `rows` under the header that are no documents. `text` has the text's columns."""
     # Qualtrics has a row of questions, and then one of its own ids for them.
-    for place, cells in enumerate(rows[:2]):
-        if all(_IMPORT_ID.fullmatch(cell) for cell in map(str.strip, cells) if cell):
-            return rows[: place + 1]
+    marked = [place for place, cells in enumerate(rows) if _are_import_ids(cells)]
+    if marked and marked[0] < 2 and marked[0] + 1 not in marked:
+        return rows[: marked[0] + 1]
     found = 0
     while found < min(2, len(rows)) and _describes(header, rows[found:], text):
         found += 1
     return rows[:found]
+
+
+def _are_import_ids(cells: list[str]) -> bool:
+    """The user may have added columns, and filled them from the top."""
+    filled = list(filter(None, map(str.strip, cells)))
+    return 2 * sum(bool(_IMPORT_ID.fullmatch(cell)) for cell in filled) > len(filled)
 
 
 def _describes(header: list[str], rows: list[list[str]], text: list[int]) -> bool:
