@@ -45,11 +45,13 @@ def read_values(values: pl.Series, separator: str | None = None) -> pl.DataFrame
 
     value = pl.col("value")
     pairs = pl.DataFrame({"value": values}).with_row_index("row")
-    if values.dtype == pl.String:
+    if values.dtype == pl.String and values.str.contains("[", literal=True).any():
         # A frame that is saved as CSV writes its lists as ['a', 'b'].
         items = value.str.extract_all(_ITEM).list.eval(pl.element().str.replace(_QUOTED, "${1}${2}"))
         plain = value.str.split(separator) if separator else pl.concat_list(value)
         pairs = pairs.with_columns(pl.when(value.str.contains(_WRITTEN_LIST)).then(items).otherwise(plain))
+    elif values.dtype == pl.String and separator:
+        pairs = pairs.with_columns(value.str.split(separator))
     elif values.dtype.is_nested() and not (
         isinstance(values.dtype, pl.List) and not values.dtype.inner.is_nested()
     ):
