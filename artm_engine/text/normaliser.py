@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.text import languages, russian
-from artm_engine.text.scanning.shapes import Strings, as_array, plain_forms
+from artm_engine.text.scanning.shapes import Strings, as_array, marks, shapes_of
 from artm_engine.text.settings import TextSettings
 from artm_engine.text.spelling import fold as fold
 from artm_engine.text.stop_words import function_words
@@ -96,22 +96,24 @@ class Normaliser:
         return None if isinstance(verdict, str) else verdict
 
     def judge_all(self, forms: Forms) -> Verdicts:
-        """`columns` of the forms' verdicts. Those that need no rule but stemming are stemmed in bulk."""
+        """`columns` of the forms' verdicts. Those that need no rule but reduction are reduced in bulk."""
         if self._as_given or self._turkish or len(forms) < FEW_FORMS:
             return columns(self.judge, forms)
-        written = as_array(forms)
-        is_plain, has_capital = plain_forms(forms, MAX_WORD_CHARACTERS)
-        spellings = written.copy()
+        written, (latin, cyrillic, has_capital) = as_array(forms), shapes_of(forms, MAX_WORD_CHARACTERS)
+        found = _, tokens, spellings = Verdicts(
+            np.zeros(len(forms), np.int32), written.copy(), written.copy()
+        )
         spellings[has_capital] = as_array(map(str.lower, written[has_capital].tolist()))
-        stems = spellings[is_plain].tolist()
-        has_rule = _among(self._listed, stems)
+        others = ~(latin | cyrillic) | marks(self._listed.__contains__, spellings.tolist())
+        stems = spellings[latin].tolist()
         stems = _stemmer(self._stemmed).stemWords(stems) if self._stemmed else stems
+        tokens[latin] = as_array(stems)
+        reduce = self._reducers.get(languages.CYRILLIC, _unchanged)
+        words = as_array(chain.from_iterable(map(reduce, spellings[cyrillic].tolist())))
+        tokens[cyrillic], spellings[cyrillic] = words[::2], words[1::2]
+        others[cyrillic] |= marks(lambda label: len(label) < 2 or label in self._listed, words[1::2].tolist())
         if self._dropped_tokens or not all(stems):
-            has_rule = has_rule | _among({"", *self._dropped_tokens}, stems)
-        found = Verdicts(np.zeros(len(forms), np.int32), np.empty_like(written), spellings)
-        found.tokens[is_plain] = as_array(stems)
-        others = ~is_plain
-        others[is_plain] = has_rule
+            others |= marks({"", *self._dropped_tokens}.__contains__, tokens.tolist())
         for column, values in zip(found, columns(self.judge, written[others].tolist()), strict=True):
             column[others] = values
         return found
@@ -173,10 +175,6 @@ def columns(judge: Callable[[str], Verdict], forms: Iterable[str]) -> Verdicts:
     reasons = [~REASONS.index(each) if type(each) is str else 0 for each in verdicts]
     words = as_array(chain.from_iterable([("", "") if type(each) is str else each for each in verdicts]))
     return Verdicts(np.array(reasons, np.int32), words[::2], words[1::2])
-
-
-def _among(words: Container[str], asked: list[str]) -> NDArray[np.bool_]:
-    return np.frombuffer(bytes(map(words.__contains__, asked)), np.bool_)
 
 
 def _reducer(language: str) -> Callable[[str], Word]:

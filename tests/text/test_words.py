@@ -187,7 +187,7 @@ def test_more_forms_than_the_first_table_holds():
 @settings(derandomize=True, deadline=None, max_examples=100)
 @given(
     st.lists(
-        st.text("aIsT1'-.éёкот", min_size=1, max_size=4) | st.sampled_from(["cats", "US", "Ими", "коты"])
+        st.text("aIsT1'-.éёкотКО", min_size=1, max_size=4) | st.sampled_from(["cats", "US", "Ими", "коты"])
     ),
     st.sampled_from(["auto", "none", "french", "russian", "turkish"]),
 )

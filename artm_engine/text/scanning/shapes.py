@@ -1,8 +1,8 @@
 """What kinds of character each written form has, found for all of a chunk's forms at once."""
 
 import string
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,21 @@ if TYPE_CHECKING:
 
 Strings = NDArray[np.object_]
 
-SMALL, CAPITAL, INSIDE, OTHER = 1, 2, 4, 8
-_KINDS = np.full(129, OTHER, np.uint8)
+SMALL, CAPITAL, INSIDE, RUSSIAN_SMALL, RUSSIAN_CAPITAL, OTHER = 1, 2, 4, 8, 16, 32
+# Any later character is clipped to the last of these.
+_KINDS = np.full(ord("я") + 2, OTHER, np.uint8)
 _KINDS[list(string.ascii_lowercase.encode())] = SMALL
 _KINDS[list(string.ascii_uppercase.encode())] = CAPITAL
 _KINDS[list(b"0123456789_-")] = INSIDE
+_KINDS[ord("а") : ord("я") + 1], _KINDS[ord("А") : ord("Я") + 1] = RUSSIAN_SMALL, RUSSIAN_CAPITAL
+
+
+class Shapes(NamedTuple):
+    """`latin` is an ASCII letter, then more or digits, `_` or `-`; `cyrillic` is а to я, not all capitals."""
+
+    latin: NDArray[np.bool_]
+    cyrillic: NDArray[np.bool_]
+    has_capital: NDArray[np.bool_]
 
 
 def as_array(strings: Iterable[str]) -> Strings:
@@ -24,11 +34,19 @@ def as_array(strings: Iterable[str]) -> Strings:
     return np.fromiter(strings, np.object_)
 
 
-def plain_forms(forms: "Forms", longest: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which are an ASCII letter and then more letters, digits, `_` or `-`; and which have a capital."""
+def marks(test: Callable[[str], bool], strings: Iterable[str]) -> NDArray[np.bool_]:
+    return np.frombuffer(bytes(map(test, strings)), np.bool_)
+
+
+def shapes_of(forms: "Forms", longest: int) -> Shapes:
+    """Only a form of two to `longest` characters is `latin` or `cyrillic`."""
     starts, ends = forms.bounds[:-1], forms.bounds[1:] - 1
     kinds = _KINDS.take(forms.spelt, mode="clip")
     kinds[ends] = 0
     held, lengths = np.bitwise_or.reduceat(kinds, starts), ends - starts
-    is_plain = (held < OTHER) & (kinds[starts] < INSIDE) & (lengths > 1) & (lengths <= longest)
-    return is_plain, (held & CAPITAL) > 0
+    fits = (lengths > 1) & (lengths <= longest)
+    return Shapes(
+        fits & (held < RUSSIAN_SMALL) & (kinds[starts] < INSIDE),
+        fits & ((held | RUSSIAN_CAPITAL) == RUSSIAN_SMALL | RUSSIAN_CAPITAL),
+        (held & (CAPITAL | RUSSIAN_CAPITAL)) > 0,
+    )
