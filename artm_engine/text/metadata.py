@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from datetime import date, datetime
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from types import NoneType
 from typing import TYPE_CHECKING, Any
@@ -149,8 +149,11 @@ def _series(values: list[Any]) -> pl.Series:
         if (inner := _scalar_type(items, set(map(type, items)) - {NoneType})) is not None:
             import pyarrow as pa
 
-            # polars would make a series of each list, which takes seventy times as long.
-            return pl.Series(pa.array(values, pa.large_list(pl.Series(dtype=inner).to_arrow().type)))
+            # polars would make a series of each list, seventy times slower, and `pa.array` imports pandas.
+            ends = pl.Series([0, *accumulate(len(each or ()) for each in values)]).to_arrow()
+            missing = pl.Series([each is None for each in values]).to_arrow()
+            flat = pl.Series(items, dtype=inner, strict=False).to_arrow()
+            return pl.Series(pa.LargeListArray.from_arrays(ends, flat, mask=missing))
     elif (dtype := _scalar_type(values, types)) is not None:
         return pl.Series(values, dtype=dtype, strict=False)
     return _texts(values)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal, get_args
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from artm_engine.em.hooks import ratio
 from artm_engine.errors import InputError, SettingsError
@@ -37,6 +36,8 @@ def similarities(first: ARTM, second: ARTM, measure: Measure = "bhattacharyya") 
 
 def pair_up(similarity: Matrix) -> tuple[NDArray[np.intp], Matrix]:
     """Each row's column, one to one with the largest sum, and their similarity; −1 and 0 if left over."""
+    from scipy.optimize import linear_sum_assignment
+
     rows, columns = linear_sum_assignment(similarity, maximize=True)
     partners, values = np.full(len(similarity), -1, np.intp), np.zeros(len(similarity))
     partners[rows], values[rows] = columns, similarity[rows, columns]
