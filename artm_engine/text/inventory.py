@@ -1,9 +1,11 @@
 """Listing the files of a folder or a glob pattern."""
 
 import glob
+import json
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -11,6 +13,8 @@ from artm_engine.text.files import File
 
 # What operating systems and editors leave behind.
 LITTER = ".", "~$", "__MACOSX"
+LEDGER = ".artm-files.json"
+"""Lists the results in its folder. They may lie among the documents, and are never taken for more of them."""
 
 
 class Entry(NamedTuple):
@@ -62,8 +66,25 @@ def _opened(path: Path) -> Path | None:
 
 
 def _entries(root: Path, found: Iterable[tuple[Path, File | None]]) -> list[Entry]:
-    entries = (Entry(portable(path.relative_to(root).as_posix()), file) for path, file in found)
+    results = cache(lambda folder: _results(root / folder))
+
+    def is_result(name: str) -> bool:
+        folder, _, last = name.rpartition("/")
+        return last in results(folder) or (bool(folder) and is_result(folder))
+
+    named = ((path.relative_to(root).as_posix(), file) for path, file in found)
+    entries = (Entry(portable(name), file) for name, file in named if not is_result(name))
     return sorted(entries, key=lambda entry: entry.name)
+
+
+def _results(folder: Path) -> set[str]:
+    try:
+        return {
+            LEDGER,
+            *(name.split("/")[0] for name in json.loads((folder / LEDGER).read_bytes())["sha256"]),
+        }
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
 
 
 def _raise(error: OSError) -> NoReturn:
