@@ -20,6 +20,8 @@ from artm_engine.scores.topics import top_words
 if TYPE_CHECKING:
     import polars as pl
 
+MOST_LISTED = 30
+
 
 def topic_table(fitted: Fitted, n_words: int, modality: str | None) -> pl.DataFrame:
     import polars as pl
@@ -91,11 +93,16 @@ def _health_notes(fitted: Fitted) -> list[str]:
     roster = fitted.roster
     shown = sorted(pair for pair in zip(roster.ids, statuses, strict=False) if pair[0] not in roster.hidden)
     found = [
-        f"{flag}: {', '.join(topics)}"
+        f"{flag}: {_first_of(topics)}"
         for flag in ("junk", "duplicate")
         if (topics := [str(topic) for topic, status in shown if status == flag])
     ]
     return [f"The health table flags topics as {'; and as '.join(found)}."] if found else []
+
+
+def _first_of(topics: list[str]) -> str:
+    more = f" and {len(topics) - MOST_LISTED:,} more" if len(topics) > MOST_LISTED else ""
+    return ", ".join(topics[:MOST_LISTED]) + more
 
 
 def notes(fitted: Fitted) -> list[str]:
@@ -106,7 +113,7 @@ def notes(fitted: Fitted) -> list[str]:
     if progress.scores.get("dead_topics"):
         first_words = top_words(shown_phi(fitted), state.width, 1)[:, 0]
         dead = [str(topic) for topic, w in sorted(zip(fitted.roster.ids, first_words, strict=True)) if w < 0]
-        lines.append(f"{len(dead)} of {state.width} topics are dead, with no words left: {', '.join(dead)}.")
+        lines.append(f"{len(dead)} of {state.width} topics are dead, with no words left: {_first_of(dead)}.")
     if wiped := progress.scores.get("wiped_documents"):
         lines.append(
             f"Regularization wiped out {wiped:,} documents; each keeps its largest topic, if it has one."
