@@ -41,20 +41,20 @@ def count_band(band: Band, topics: Topics, sample: Sample, log_masses: NDArray[n
     """Add a band's assignments to n_wt and n_t, and its tokens' ln(n_d − 1 + Tα) to their modality's sum."""
     prior_mass = sample.n_t.shape[1] * np.float64(sample.alpha)
     for part, word_part, m in np.ndindex(band.bounds.shape[:3]):
-        product = 1.0
+        logarithm, product = 0.0, 1.0
         for i in range(band.bounds[part, word_part, m, 0], band.bounds[part, word_part, m, 2]):
             t, d = topics[band.places[i]], np.int64(band.documents[i])
             sample.n_wt[band.words[i], t] += ONE
             sample.n_t[m, t] += 1
             product *= band.starts[d + 1] - band.starts[d] - 1 + prior_mass
-            log_masses[m], product = _settled(log_masses[m], product)
-        log_masses[m] += np.log(product)
+            logarithm, product = _settled(logarithm, product)
+        log_masses[m] += logarithm + np.log(product)
 
 
 @kernel
 def sample_diagonal(
     counter: Cuts,
-    _: Any,
+    tiles: Cuts,
     stage: int,
     band: Band,
     topics: Topics,
@@ -67,7 +67,7 @@ def sample_diagonal(
     """Sample a stage's tiles, which share no document and no word.
 
     Each part of the documents works on its own copy of the totals, in `n_t`, and adds the logarithms of its
-    tokens' summed weights to its row of `log_weights`.
+    tokens' summed weights to its row of `log_weights`. `tiles` only tells `Workers` how much work there is.
     """
     n_parts = len(band.bounds)
     for part in claimed(counter, n_parts):
