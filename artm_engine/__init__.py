@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from artm_engine.explore.collection import Collection
     from artm_engine.explore.page import Explorer
     from artm_engine.explore.search.index import Index
-    from artm_engine.models.artm import ARTM
     from artm_engine.models.counting.survey import count_topics
+    from artm_engine.models.estimator import ARTM
     from artm_engine.models.judging.comparison import compare_models
     from artm_engine.models.judging.concepts import match_concepts, match_labels
     from artm_engine.models.judging.consensus import fit_consensus
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from artm_engine.text.tokenizers import register_tokenizer
 
 _HOMES = {
-    "ARTM": "models.artm",
+    "ARTM": "models.estimator",
     "ArtmError": "errors",
     "ClusterError": "errors",
     "Collection": "explore.collection",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.validation import check_is_fitted
 
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.simd import Floats
@@ -89,5 +88,7 @@ class Attributes:
     @property
     def _fitted(self) -> Fitted:
         if "fitted_" not in vars(self):
+            from sklearn.utils.validation import check_is_fitted
+
             check_is_fitted(self)
         return self.fitted_

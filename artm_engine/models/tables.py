@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.models.edits.bans import banned_rows
-from artm_engine.models.extensions import Extension, extensions_of
-from artm_engine.models.fitted import Fitted
+from artm_engine.models.extensions import extensions_of
 from artm_engine.models.table_files import write_csv, write_parquet
 from artm_engine.models.theta_table import provenance, theta_pieces
 from artm_engine.scores.summary import row_slices
@@ -52,12 +51,6 @@ def predictions(model: "ARTM", corpus: Corpus, inference: "Inference") -> dict[s
     """The columns that the model's extensions give each document, such as `predicted`."""
     each = (own.document_columns(model, corpus, inference) for own in extensions_of(model.settings_))
     return {name: values for columns in each for name, values in columns.items()}
-
-
-def predicts(fitted: Fitted) -> bool:
-    """Whether `predictions` may give any column."""
-    owns = (type(each).document_columns for each in extensions_of(fitted.settings))
-    return any(own is not Extension.document_columns for own in owns)
 
 
 def name_registered(folder: Path, registered: str) -> None:

@@ -9,14 +9,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import artm_engine
 from artm_engine.budget import limited, working_folder
 from artm_engine.em.device import on_device
 from artm_engine.em.workers import Workers
-from artm_engine.models import saving, tables
-from artm_engine.models.edits.bans import without_banned
+from artm_engine.models import tables
+from artm_engine.models.artm import ARTM
 from artm_engine.models.table_files import write_parquet, writer
 from artm_engine.models.theta_table import provenance, theta_pieces
 from artm_flows.model_folders import saved_model
@@ -24,17 +24,27 @@ from artm_flows.outputs import Destination
 from artm_flows.tracking.environment import client_environment
 
 if TYPE_CHECKING:
-    from artm_engine import ARTM
     from artm_flows.tracking.fetch import Registered
 
+M = TypeVar("M", bound=ARTM)
 
-def load_model(reference: str | os.PathLike[str]) -> ARTM:
+
+def load_model(reference: str | os.PathLike[str]) -> artm_engine.ARTM:
     """From a saved folder, a run's `out` folder, an MLflow run id, or a name in MLflow's registry.
 
     A name may be `name/3` or `name@alias`; alone it means the `champion` alias, or else the last version.
     """
+    return _load(artm_engine.ARTM, reference)
+
+
+def open_model(reference: str | os.PathLike[str]) -> ARTM:
+    """`load_model` for our own use, which needs no scikit-learn."""
+    return _load(ARTM, reference)
+
+
+def _load(kind: type[M], reference: str | os.PathLike[str]) -> M:
     with _at_hand(reference) as (folder, found):
-        model: ARTM = artm_engine.ARTM.load(folder)
+        model = kind.load(folder)
     return model.retire_ids(found.next_id) if found else model
 
 
@@ -66,7 +76,7 @@ def transform(
     *,
     suggest: str | None = None,
     n_suggestions: int | None = None,
-    device: str = "cpu",
+    device: Literal["cpu", "cuda"] = "cpu",
     **read_options: Any,
 ) -> list[str]:
     """Write θ and any predictions for the documents in `source`; return what the user should be told."""
@@ -77,19 +87,15 @@ def transform(
     # A missing GPU is refused before the documents are read.
     on_device(Workers(1), device)
     with _at_hand(reference) as (folder, found):
-        given, fitted = saving.load(folder)
-    about, more = provenance(fitted, found.version if found else None), {}
-    with limited(given.memory_budget), destination.write() as draft:
+        model = ARTM.load(folder)
+    model.device, fitted = device, model.fitted_
+    about = provenance(fitted, found.version if found else None)
+    with limited(model.memory_budget), destination.write() as draft:
         corpus = fitted.encoder.read(source.expanduser(), **read_options)
-        with on_device(Workers(given.n_jobs), device) as workers:
-            inference = fitted.infer(without_banned(corpus, fitted.roster.banned), workers)
-        # The estimator brings scikit-learn, whose import would be a third of a plain model's command.
-        if (suggests := suggest or n_suggestions is not None) or tables.predicts(fitted):
-            model = artm_engine.ARTM(**vars(given)).set_params(device=device)
-            model.fitted_ = fitted
-            more = tables.predictions(model, corpus, inference)
-            if suggests:
-                more["suggested"] = model.suggestions(corpus, suggest, n_suggestions)["suggested"]
+        inference = model.infer(corpus)
+        more = tables.predictions(model, corpus, inference)
+        if suggest or n_suggestions is not None:
+            more["suggested"] = model.suggestions(corpus, suggest, n_suggestions)["suggested"]
         table = theta_pieces(fitted, corpus, inference, more)
         if in_file:
             write_parquet(table, draft / destination.names[0], about)

@@ -8,9 +8,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from artm_engine import ARTM, Corpus, budget
+from artm_engine import Corpus, budget
 from artm_engine.em.remote.crew import current_cluster
 from artm_engine.errors import ArtmError, StorageError
+from artm_engine.models.artm import ARTM
 from artm_engine.models.beginning import decide
 from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.extensions import prepared
@@ -26,7 +27,7 @@ from artm_flows.edits.step import apply_edits
 from artm_flows.errors import one_line
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
-from artm_flows.inference import load_model
+from artm_flows.inference import open_model
 from artm_flows.outputs import Destination, save_or_rescue
 from artm_flows.preparing import Orchestrator, directly
 from artm_flows.refresh import drift
@@ -82,7 +83,7 @@ def within_budget(size: str | None, step: Orchestrator = directly) -> Iterator[N
 def finish(experiment: Experiment, batches: Path, tracker: Tracker, step: Orchestrator = directly) -> Report:
     """Train, evaluate and record. The topics take their ids from the champion, or from `from_model`."""
     reference = experiment.refreshing.from_model
-    named = load_model(reference) if reference else None
+    named = open_model(reference) if reference else None
 
     def on_pass(row: dict[str, float]) -> None:
         steps.log_pass(row)

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from artm_engine.errors import StorageError
 from artm_engine.storage import flush
+from artm_engine.text.inventory import LEDGER
 from artm_flows.errors import one_line
 from artm_flows.home import state_folder
 
@@ -28,7 +29,7 @@ class Destination:
     @classmethod
     def in_folder(cls, folder: Path, names: Iterable[str]) -> "Destination":
         """The ledger travels with the folder."""
-        return cls(folder, tuple(names), folder / ".artm-files.json")
+        return cls(folder, tuple(names), folder / LEDGER)
 
     @classmethod
     def of_file(cls, file: Path, *beside: Path) -> "Destination":

@@ -27,9 +27,7 @@ from artm_engine.models.judging.defaults import MAX_SEEDS
 from artm_engine.models.judging.matching import Matrix, pair_up, similarities
 from artm_engine.models.judging.stability import Stability, stability
 from artm_engine.models.resolved import Resolved
-from artm_engine.models.settings import ModelSettings
 from artm_engine.models.training import Training
-from artm_engine.schema import validate
 
 ROUNDS = 3
 
@@ -60,7 +58,7 @@ def fit_consensus(
     """
     if not (isinstance(seeds, int) and 2 <= seeds <= MAX_SEEDS):
         raise SettingsError(f"seeds={seeds!r}: a consensus takes from 2 to {MAX_SEEDS}")
-    given = validate(ModelSettings, model.get_params(deep=False))
+    given = model._given()
     corpus = prepared(given, as_corpus(X, None, given.recipe))
     first = secrets.randbits(32) if given.random_state is None else given.random_state
     given = replace(given, random_state=first)
@@ -75,14 +73,14 @@ def fit_consensus(
         counted = given
         for place in range(seeds):
             seed = (first + place) % 2**32
-            member = ARTM(**vars(replace(counted, random_state=seed)))
+            member = type(model)(**vars(replace(counted, random_state=seed)))
             watch = on_seed_pass and partial(on_seed_pass, place)
             members.append(member.fit(kept, on_pass=watch, checkpoint=folder(f"seed-{seed}")))
             # With auto, the first seed chooses the number for all.
             counted = replace(given, n_topics=member.settings_.n_topics)
         # With any start but "random", the first Θ is fitted to the starting Φ.
         informed, own_folder = replace(counted, init="clusters"), folder(f"consensus-{first}-{seeds}")
-        result = ARTM(**vars(given))
+        result = type(model)(**vars(given))
         result.fitted_ = _FromMembers(informed, corpus, workers, on_pass, own_folder, members=members).fit(
             holdout
         )

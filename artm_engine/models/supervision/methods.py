@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.metaestimators import available_if
 
 from artm_engine.errors import SettingsError
 
@@ -16,22 +15,21 @@ if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM
 
 
-def _predicts(model: ARTM) -> bool:
+def predicts(model: ARTM) -> bool:
     if not (model.label or model.target):
         raise AttributeError("only a model with a label or a target predicts")
     return True
 
 
-def _classifies(model: ARTM) -> bool:
+def classifies(model: ARTM) -> bool:
     if not model.label:
         raise AttributeError("only a model with a label has classes")
     return True
 
 
 class SupervisionMethods:
-    """A base class of `ARTM`. Without `label` or `target`, scikit-learn sees a plain transformer."""
+    """A base class of `ARTM`."""
 
-    @available_if(_predicts)  # type: ignore[untyped-decorator]
     def predict(self, X: Any) -> NDArray[Any]:
         """Each document's label, or its list of labels; or its target, if the model has no label."""
         predicted = self.predictions(X)["predicted"]
@@ -49,7 +47,6 @@ class SupervisionMethods:
         learned_by(model._fitted)
         return pl.DataFrame(predicted(model.fitted_, model.transform(X)))
 
-    @available_if(_classifies)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Documents × `classes_`. Rows sum to 1, unless a document may have several labels."""
         from artm_engine.models.supervision.classes import Labels
@@ -91,7 +88,7 @@ class SupervisionMethods:
 
     def _labels(self) -> pl.Series:
         model = cast("ARTM", self)
-        _classifies(model)
+        classifies(model)
         from artm_engine.models.supervision.predictions import label_values
 
         return label_values(model._fitted)

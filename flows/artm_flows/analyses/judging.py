@@ -4,8 +4,9 @@ from pathlib import Path
 
 import polars as pl
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.errors import SettingsError, StorageError
+from artm_engine.models.artm import ARTM
 from artm_engine.models.judging.concept_lists import concept_words, read_concepts
 from artm_engine.models.judging.concepts import Alignment, label_sets, match_concepts, match_labels
 from artm_engine.models.judging.intrusion_tasks import IntrusionTasks

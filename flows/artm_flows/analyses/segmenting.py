@@ -6,10 +6,11 @@ from typing import Any
 
 import polars as pl
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.em.inference import Inference
 from artm_engine.errors import InputError
 from artm_engine.explore.collection import Reading, read
+from artm_engine.models.artm import ARTM
 from artm_engine.models.sequences.settings import (
     SEGMENTS_FILE,
     SegmentSettings,
@@ -48,12 +49,12 @@ def segment(reference: str, source: Path, out: Path | None, **options: Any) -> t
 
     `options` are `SegmentSettings`, `ReadSettings` and `entities`.
     """
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
     if out:
         write_table, destination = writer(out), Destination.of_file(out)
         destination.check()
-    model = load_model(reference)
+    model = open_model(reference)
     if entities := options.pop("entities", None):
         model.encoder_.use_entities(entities)
     own = {field.name: options.pop(field.name, None) for field in fields(SegmentSettings)}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from artm_engine import ARTM
 from artm_engine.corpus.identity import CONTENT
 from artm_engine.explore.search import ids
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.store import INDEX, DamagedError, stored_documents
+from artm_engine.models.artm import ARTM
 from artm_engine.text.documents import counted
 from artm_flows.browsing.indexes import INDEX_FOLDER, find
 from artm_flows.model_folders import MODEL_FOLDER

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.em.inference import Inference
 from artm_engine.errors import InputError
 from artm_engine.explore.collection import Collection
@@ -16,6 +16,7 @@ from artm_engine.explore.page import explorer_html
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.search.store import INDEX
 from artm_engine.explore.settings import ExploreSettings
+from artm_engine.models.artm import ARTM
 from artm_engine.models.edits.bans import without_banned
 from artm_flows.browsing import indexes
 from artm_flows.browsing.indexes import INDEX_FOLDER, Reference

@@ -15,6 +15,7 @@ from artm_engine.budget import limited
 from artm_engine.errors import InputError, StorageError
 from artm_engine.explore.search.index import Added, Index
 from artm_engine.explore.search.store import INDEX, OtherModelError
+from artm_engine.models.artm import ARTM
 from artm_flows.home import state_folder
 from artm_flows.model_folders import MODEL_FOLDER, saved_model
 from artm_flows.outputs import Destination
@@ -61,7 +62,7 @@ def add_documents(
     """
     place = find(reference)
     with Destination.in_folder(place.index.parent, [place.index.name]).amend(), ExitStack() as stack:
-        model = Index(place.index, place.model).model
+        model = ARTM.load(place.model)
         stack.enter_context(limited(model.memory_budget))
         if entities:
             model.encoder_.use_entities(entities)

@@ -19,17 +19,17 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 
 def _compare(reference: str, others: list[str], measure: Any, **output: Any) -> None:
     from artm_engine.models.judging.comparison import compare_models
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
     references = [reference, *others]
-    found = compare_models([load_model(each) for each in references], references, measure)
+    found = compare_models([open_model(each) for each in references], references, measure)
     tables = {"topics": found.topics, "scores": found.scores, "settings": found.settings}
     deliver(tables, {"similarity": found.similarity}, **output)
 
 
 def _stability(reference: str, others: list[str], measure: Any, **output: Any) -> None:
     from artm_engine.models.judging.stability import stability
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
-    found = stability([load_model(each) for each in (reference, *others)], measure=measure)
+    found = stability([open_model(each) for each in (reference, *others)], measure=measure)
     deliver({"topics": found.topics}, {"stability": found.overall}, **output)

@@ -34,11 +34,11 @@ def _match(
 ) -> None:
     from artm_engine.models.judging.concept_lists import read_concepts
     from artm_engine.models.judging.concepts import match_concepts, match_labels
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
     import_plugins(plugins)
     reading = {name: flags.pop(name) for name in reading_settings() if name in flags}
-    model, notes = load_model(reference), list[str]()
+    model, notes = open_model(reference), list[str]()
     if labels is not None:
         corpus = model.encoder_.read(source, **reading)
         found, notes = match_labels(model, corpus, labels, threshold), corpus.notes

@@ -46,11 +46,11 @@ def _estimate(
     from artm_engine.models.effects.methods import effects_of
     from artm_engine.models.settings import ModelSettings
     from artm_engine.schema import validate
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
     import_plugins(plugins)
     reading = {name: flags.pop(name) for name in ("entities", *reading_settings()) if name in flags}
-    model = load_model(reference)
+    model = open_model(reference)
     if "date_order" in flags:
         model.settings_.date_order = validate(
             ModelSettings, {"date_order": flags.pop("date_order")}

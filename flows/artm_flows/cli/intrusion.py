@@ -33,9 +33,9 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 def _make(reference: str, out: Path, key: Path, **options: int) -> None:
     from artm_engine.models.judging.intrusion_tasks import intrusion_tasks
     from artm_flows.analyses.judging import save_tasks
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
-    tasks = intrusion_tasks(load_model(reference), **options)
+    tasks = intrusion_tasks(open_model(reference), **options)
     save_tasks(tasks, out, key)
     for line in (f"Wrote {len(tasks.sheet):,} tasks to {out}, and their answers to {key}", *tasks.notes):
         print(plain(line), file=sys.stderr)

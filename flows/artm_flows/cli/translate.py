@@ -24,10 +24,10 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 
 
 def _translate(reference: str, word: str, plugins: list[str], as_json: bool, **options: Any) -> None:
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
     import_plugins(plugins)
-    model = load_model(reference)
+    model = open_model(reference)
     table = model.translations(word, **options)
     if as_json:
         print(json.dumps({"translations": table.to_dicts()}))

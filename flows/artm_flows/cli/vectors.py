@@ -35,21 +35,21 @@ def configure(parser: argparse.ArgumentParser, command: str) -> None:
 def _neighbours(
     reference: str, word: str, modality: str | None, zeros: float, of: str | None, top: int, **output: Any
 ) -> None:
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
-    vectors = load_model(reference).word_vectors(modality, zeros=zeros)
+    vectors = open_model(reference).word_vectors(modality, zeros=zeros)
     deliver(
         {"neighbours": vectors.neighbours(word, top, of=of)}, {"dimensions": len(vectors.topic_ids)}, **output
     )
 
 
 def _export(reference: str, modality: str | None, zeros: float, out: Path) -> None:
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
     from artm_flows.outputs import Destination
 
     destination = Destination.of_file(out)
     destination.check()
-    vectors = load_model(reference).word_vectors(modality, zeros=zeros)
+    vectors = open_model(reference).word_vectors(modality, zeros=zeros)
     with destination.write() as draft:
         vectors.save(draft / destination.names[0])
     print(

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from artm_engine import ARTM
 from artm_engine.errors import SettingsError, StorageError
+from artm_engine.models.artm import ARTM
 from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.saving import MODEL
 from artm_engine.schema import validate
@@ -18,7 +18,7 @@ from artm_flows.edits import tables as edited_tables
 from artm_flows.edits.step import apply_edits
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
-from artm_flows.inference import load_model
+from artm_flows.inference import open_model
 from artm_flows.outputs import Destination
 from artm_flows.plugins import import_plugins
 from artm_flows.report import Report
@@ -43,7 +43,7 @@ def edit(reference: PathLike, source: PathLike | None = None, /, *, out: PathLik
     destination = Destination.in_folder(out, steps.RESULTS)
     destination.check()
     before = [name for name in steps.RESULTS if (out / name).exists()]
-    model = load_model(reference)
+    model = open_model(reference)
     model.n_jobs = experiment.model.n_jobs if experiment else None
     model.device = experiment.model.device if experiment else "cpu"
     with tempfile.TemporaryDirectory(dir=state_folder("runs"), ignore_cleanup_errors=True) as scratch:

@@ -8,8 +8,9 @@ import logging
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.errors import InputError
+from artm_engine.models.artm import ARTM
 from artm_engine.models.judging.matching import similarities
 from artm_flows.experiment import Experiment
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.explore.collection import read
+from artm_engine.models.artm import ARTM
 from artm_flows.edits.tables import restate
 from artm_flows.experiment import Experiment
 

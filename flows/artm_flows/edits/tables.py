@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.em.inference import Inference
 from artm_engine.models import tables
+from artm_engine.models.artm import ARTM
 from artm_engine.models.extensions import FILES, extensions_of
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.sheets import write_sheet

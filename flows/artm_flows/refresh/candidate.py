@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
+from artm_engine.models.artm import ARTM
 from artm_flows.refresh.gates import Gate, perplexity_gate, topics_gate
 from artm_flows.refresh.sample import as_bags, is_held_out, reads_order, sample_of
 from artm_flows.refresh.screening import screen

@@ -8,7 +8,7 @@ from artm_engine.text.documents import counted
 from artm_flows.report import Report
 
 if TYPE_CHECKING:
-    from artm_engine import ARTM
+    from artm_engine.models.artm import ARTM
 
 FILE = "drift.md"
 TOPICS_LISTED = 10

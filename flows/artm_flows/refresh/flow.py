@@ -8,11 +8,12 @@ from pathlib import Path
 from prefect import flow
 from prefect.runtime import flow_run
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
+from artm_engine.models.artm import ARTM
 from artm_flows import job, steps
 from artm_flows.experiment import Experiment
 from artm_flows.flow import as_task, deliver, orchestrated, run_flow
-from artm_flows.inference import load_model, registry_name
+from artm_flows.inference import open_model, registry_name
 from artm_flows.refresh import proposals, registry, updating
 from artm_flows.refresh.candidate import Candidate
 from artm_flows.report import Report
@@ -50,10 +51,10 @@ def update_flow(experiment: Experiment) -> Report:
 def _start(reference: str | None, versions: registry.Registry | None) -> tuple[ARTM, str] | None:
     """The model to update, and what it is called."""
     if not (versions and versions.champion):
-        return (load_model(reference), reference) if reference else None
+        return (open_model(reference), reference) if reference else None
     name = versions.name
     if reference and reference not in (name, f"{name}@{CHAMPION}"):
-        model = load_model(reference)
+        model = open_model(reference)
         # A daily job names the same folder each time, and would lose every day but the last.
         is_chosen = reference.removeprefix("models:/").startswith((f"{name}/", f"{name}@"))
         if is_chosen or not versions.has_moved_past(model):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.em.workers import Workers
+from artm_engine.models.artm import ARTM
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import slices
 from artm_flows.refresh.sample import Reading

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.corpus.identity import CONTENT, Hashes
 from artm_engine.corpus.updates.memory import Memory
 from artm_engine.errors import InputError
+from artm_engine.models.artm import ARTM
 from artm_engine.models.updates.changes import in_all
 from artm_engine.models.updates.row_numbers import without_row_numbers
 from artm_engine.models.updates.succession import shares_ids

@@ -16,8 +16,9 @@ from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.corpus import identity
+from artm_engine.models.artm import ARTM
 from artm_flows.home import state_folder
 from artm_flows.refresh.candidate import DOCUMENTS, EVIDENCE, HELD_OUT, STAND_IN, Candidate, Champion
 from artm_flows.tracking import fetch, store

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.corpus.batch import Batch, Derived, concatenate, recut
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.corpus.identity import CONTENT, hash_strings
 from artm_engine.corpus.tokens import Terms, Tokens
 from artm_engine.corpus.updates.memory import Memory, hash_terms
 from artm_engine.corpus.vocabulary import Vocabulary
+from artm_engine.models.artm import ARTM
 from artm_engine.models.declaration import uses
 from artm_engine.models.edits.bans import banned_rows
 from artm_engine.text.metadata import DocumentTable

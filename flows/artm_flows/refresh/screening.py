@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.em.hooks import ratio
+from artm_engine.models.artm import ARTM
 from artm_engine.text.documents import counted
 from artm_flows.refresh import symptoms
 from artm_flows.refresh.gates import Gate, Vector

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from artm_engine import ARTM
+from artm_engine.models.artm import ARTM
 from artm_flows.refresh.gates import Vector
 
 LEAST_DOCUMENTS = 10

@@ -15,7 +15,7 @@ from artm_flows.report import Report
 from artm_flows.runner import tracked
 
 if TYPE_CHECKING:
-    from artm_engine import ARTM
+    from artm_engine.models.artm import ARTM
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +40,9 @@ def update(
         return report
     experiment.require_unregistered()
     from artm_flows import job
-    from artm_flows.inference import load_model
+    from artm_flows.inference import open_model
 
-    model = load_model(str(experiment.refreshing.from_model))
+    model = open_model(str(experiment.refreshing.from_model))
     with scratch_folder() as batches:
         read(experiment, model, batches)
         learn(experiment, model, batches)

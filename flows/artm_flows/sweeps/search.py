@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from itertools import islice
 
 from optuna.exceptions import ExperimentalWarning
-from sklearn.exceptions import ConvergenceWarning
 
 from artm_engine.em.merging import one_thread
 from artm_flows.sweeps.front import missing_default
@@ -26,8 +25,7 @@ def trial_threads(trainer: Trainer, n_trials: int) -> Iterator[Executor]:
     """On leaving, as after Ctrl-C, the trials under way end with their pass."""
     # The limit and the filters are the process's: a trial that lifted its own would lift the others' too.
     with one_thread(), warnings.catch_warnings(), ThreadPoolExecutor(n_trials, "artm-trial") as threads:
-        for category in (ConvergenceWarning, ExperimentalWarning):
-            warnings.simplefilter("ignore", category)
+        warnings.simplefilter("ignore", ExperimentalWarning)
         try:
             yield threads
         except BaseException:

@@ -13,9 +13,10 @@ from mlflow import MlflowClient
 from mlflow.entities import LoggedModelOutput
 from mlflow.models import Model
 
-from artm_engine import ARTM
+import artm_engine
 from artm_engine.budget import working_folder
 from artm_engine.errors import InputError
+from artm_engine.models.artm import ARTM
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.tables import predictions, topic_columns
 from artm_engine.models.theta_table import provenance
@@ -65,7 +66,7 @@ class TopicModel:
 
 
 def _load_pyfunc(path: str) -> TopicModel:
-    return TopicModel(ARTM.load(path))
+    return TopicModel(artm_engine.ARTM.load(path))
 
 
 def log_model(

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from artm_engine import ARTM, Corpus
+from artm_engine import Corpus
 from artm_engine.errors import StorageError
 from artm_engine.models import extensions
+from artm_engine.models.artm import ARTM
 from artm_flows.experiment import Experiment
 from artm_flows.home import state_folder
 from artm_flows.plugins import plugin_code
