@@ -34,7 +34,8 @@ def test_each_token_is_in_one_tile_and_a_stages_tiles_share_no_document_or_word(
     assert {len(band.bounds) for band in bands} == {1, 4}
     for band in bands:
         assert np.array_equal(tokens.words[band.places], band.words)
-        assert np.array_equal(np.searchsorted(band.starts, band.places, "right") - 1, band.documents)
+        by_place = band.documents[band.places.argsort()]
+        assert np.array_equal(by_place, np.arange(len(band.lengths)).repeat(band.lengths))
         sizes = (band.bounds[..., 2] - band.bounds[..., 0]).ravel()
         part, word_part, m = (each.ravel().repeat(sizes) for each in np.indices(band.bounds.shape[:3]))
         assert np.array_equal(band.parts[band.documents], part)

@@ -20,8 +20,8 @@ EXACT_TOKENS = 2**13
 FEWEST_GROUPED = 2**10
 # With fewer tokens for each topic, what other tiles change is too large a share of n_t to go unseen.
 FEWEST_PER_TOPIC = 2**7
-# Only one band's n_td is kept at a time.
-BAND_CELLS, BAND_DOCUMENTS, BAND_TOKENS = 2**22, 2**16, 2**22
+# Only one band's n_td is kept at a time. Every stage reads it, so it should stay in the cache.
+BAND_CELLS, BAND_DOCUMENTS, BAND_TOKENS = 2**20, 2**16, 2**22
 # A draw costs as much as this many topics besides its own. A tile is worth waking a thread from `TILE_WORK`.
 DRAW_COST, TILE_WORK, MOST_PARTS = 64, 2**20, 32
 # Documents are dealt to the parts in runs of about this many tokens. That keeps threads off each other's
@@ -30,16 +30,17 @@ RUN = 2**11
 
 
 class Band(NamedTuple):
-    """Consecutive documents of a batch. `words`, `documents` and `places` have their tokens, tile by tile."""
+    """Consecutive documents of a batch. The first four have their tokens, tile by tile."""
 
     words: NDArray[np.uint32]
     documents: NDArray[np.uint16]
     places: NDArray[np.uint32]
     """In the batch's assignments."""
-    starts: NDArray[np.int64]
-    """The place of each document's first token, and of the token after the last."""
+    topics: NDArray[np.uint16]
+    """Room for a copy of those, which a tile can read without waiting for memory."""
+    lengths: NDArray[np.int64]
     parts: NDArray[np.int64]
-    """Each document's."""
+    """With `lengths`, each document's."""
     bounds: NDArray[np.int64]
     """Parts of the documents × parts of the words × modalities × 3: the first token that is in a group, the
     first that is not, and the end."""
@@ -78,8 +79,8 @@ def _band(
         _interleave(order[firsts[tile] :][: in_groups[tile]])
     documents = np.arange(len(lengths), dtype=np.uint16).repeat(lengths)
     bounds = np.stack([firsts, firsts + in_groups, firsts + sizes], axis=1).reshape(n, n, n_modalities, 3)
-    places = (order + starts[0]).astype(np.uint32)
-    return Band(words.take(order), documents.take(order), places, starts, parts, bounds)
+    places, topics = (order + starts[0]).astype(np.uint32), np.zeros(len(order), np.uint16)
+    return Band(words.take(order), documents.take(order), places, topics, lengths, parts, bounds)
 
 
 def _interleave(order: NDArray[np.int64]) -> None:

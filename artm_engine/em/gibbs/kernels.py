@@ -38,15 +38,15 @@ def make_buffer(n_topics: int) -> Floats:
 
 @kernel
 def count_band(band: Band, topics: Topics, sample: Sample, log_masses: NDArray[np.float64]) -> None:
-    """Add a band's assignments to n_wt and n_t, and its tokens' ln(n_d − 1 + Tα) to their modality's sum."""
+    """Copy a band's assignments, add them to n_wt and n_t, and add each ln(n_d − 1 + Tα) to `log_masses`."""
     prior_mass = sample.n_t.shape[1] * np.float64(sample.alpha)
     for part, word_part, m in np.ndindex(band.bounds.shape[:3]):
         logarithm, product = 0.0, 1.0
         for i in range(band.bounds[part, word_part, m, 0], band.bounds[part, word_part, m, 2]):
-            t, d = topics[band.places[i]], np.int64(band.documents[i])
+            t = band.topics[i] = topics[band.places[i]]
             sample.n_wt[band.words[i], t] += ONE
             sample.n_t[m, t] += 1
-            product *= band.starts[d + 1] - band.starts[d] - 1 + prior_mass
+            product *= band.lengths[band.documents[i]] - 1 + prior_mass
             logarithm, product = _settled(logarithm, product)
         log_masses[m] += logarithm + np.log(product)
 
@@ -68,34 +68,43 @@ def sample_diagonal(
 
     Each part of the documents works on its own copy of the totals, in `n_t`, and adds the logarithms of its
     tokens' summed weights to its row of `log_weights`. `tiles` only tells `Workers` how much work there is.
+    The last stage writes the band's topics to its batch's.
     """
     n_parts = len(band.bounds)
     for part in claimed(counter, n_parts):
         if stage == 0:
-            _count_documents(band, part, topics, sample.n_td)
+            _count_documents(band, part, sample.n_td)
         for m in range(len(sample.n_t)):
             for t in range(sample.n_t.shape[1]):
                 n_t[part, m, t] = sample.n_t[m, t]
                 buffer[0, t] = ONE / np.float32(sample.n_t[m, t] + sample.prior_mass[m])
             first, singles, end = band.bounds[part, (part + stage) % n_parts, m]
-            tile = band, topics, sample, m, n_t[part, m], row(buffer, 0)
+            tile = band, sample, m, n_t[part, m], row(buffer, 0)
             log_weights[part, m] += _redraw(tile, first, singles, GROUP, seed)
             log_weights[part, m] += _redraw(tile, singles, end, 1, seed)
+        if stage == n_parts - 1:
+            for i in _tokens_of(band, part):
+                topics[band.places[i]] = band.topics[i]
 
 
 @inlined
-def _count_documents(band: Band, part: int, topics: Topics, n_td: Floats) -> None:
+def _tokens_of(band: Band, part: int) -> range:
+    return range(np.uint64(band.bounds[part, 0, 0, 0]), np.uint64(band.bounds[part, -1, -1, 2]))
+
+
+@inlined
+def _count_documents(band: Band, part: int, n_td: Floats) -> None:
     for d in range(len(band.parts)):
         if band.parts[d] == part:
             clear(row(n_td, d), n_td.shape[1])
-            for i in range(np.uint64(band.starts[d]), np.uint64(band.starts[d + 1])):
-                n_td[np.uint64(d), topics[i]] += ONE
+    for i in _tokens_of(band, part):
+        n_td[band.documents[i], band.topics[i]] += ONE
 
 
 @inlined
 def _redraw(tile: Any, start: int, end: int, size: int, seed: np.uint64) -> float:
     """Take `size` tokens at a time out of the counts, and draw each from (n_td + α)(n_wt + β)/(n_t + Wβ)."""
-    band, topics, sample, m, _, inverse = tile
+    band, sample, m, _, inverse = tile
     alpha, beta, width = sample.alpha, sample.beta[m], sample.n_wt.shape[1]
     sums, thresholds = moved(inverse, width), moved(inverse, (1 + GROUP) * width)
     logarithm, product = 0.0, 1.0
@@ -116,7 +125,7 @@ def _redraw(tile: Any, start: int, end: int, size: int, seed: np.uint64) -> floa
             product *= whole
         for g in range(size):
             drawn = rank(moved(sums, g * width), width, load(thresholds, g * LANES))
-            topics[band.places[np.uint64(first + g)]] = sample.by_rank[drawn]
+            band.topics[np.uint64(first + g)] = sample.by_rank[drawn]
         _count(tile, first, size, ONE)
         logarithm, product = _settled(logarithm, product)
     return logarithm + np.log(product)  # type: ignore[no-any-return]
@@ -124,11 +133,11 @@ def _redraw(tile: Any, start: int, end: int, size: int, seed: np.uint64) -> floa
 
 @inlined
 def _count(tile: Any, first: int, size: int, change: np.float32) -> None:
-    band, topics, sample, m, n_t, inverse = tile
+    band, sample, m, n_t, inverse = tile
     prior_mass = sample.prior_mass[m]
     for g in range(size):
         i = np.uint64(first + g)
-        t = topics[band.places[i]]
+        t = band.topics[i]
         sample.n_td[band.documents[i], t] += change
         sample.n_wt[band.words[i], t] += change
         n_t[t] += change
