@@ -1,5 +1,6 @@
 """Which terms the frequency limits and the word lists keep."""
 
+import os
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.building.frequencies import Frequencies, usual_max_df, usual_min_df
 from artm_engine.corpus.building.ready_made import screen
 from artm_engine.corpus.phrases.enrichment import Enriched
-from artm_engine.errors import InputError
+from artm_engine.errors import InputError, SettingsError
 from artm_engine.text.documents import counted, listing
 from artm_engine.text.normaliser import Normaliser
 from artm_engine.text.settings import TextSettings
@@ -22,10 +23,19 @@ class Limited(NamedTuple):
     max_df: float
 
 
+def _refuse_files(settings: TextSettings) -> None:
+    for name in "stop_words", "keep_words":
+        for entry in getattr(settings, name):
+            # Unlike pathlib's, this test takes a name of any length.
+            if entry.lower().endswith((".txt", ".csv")) and os.path.isfile(entry):  # noqa: PTH113
+                raise SettingsError(f"{name} takes words, and {entry!r:.60} is a file; give its content")
+
+
 def apply_limits(
     enriched: Enriched, found: Frequencies, settings: TextSettings, from_text: bool, notes: list[str]
 ) -> Limited:
     """To the main modality and what is made from the text; the rest stays whole."""
+    _refuse_files(settings)
     terms, (modality, is_main, frequency, n_documents) = enriched.tokens.terms, found
     is_added = np.array(list(map(settings.adds_modality, terms.names)))[modality]
     text_min_df = settings.min_df or usual_min_df(n_documents)
