@@ -48,7 +48,10 @@ class _Text(NamedTuple):
 
 
 class _Sources(NamedTuple):
-    """Row u's token is at the entries `entries[first[u] : first[u + 1]]` of a text."""
+    """Row u's token is at the entries `entries[first[u] : first[u + 1]]` of a text.
+
+    Their documents and weights are in the same order, so that reading them does not wait for memory.
+    """
 
     first: Longs
     entries: Ints
@@ -90,9 +93,9 @@ def count_pairs(
     scratch = (
         np.zeros(len(words) + 1),
         np.full(len(words) + 1, -1, np.int32),
-        np.empty(len(words) + 1, np.int32),
+        np.empty(len(words) + 2, np.int32),
     )
-    room = min(2 * most_pairs, len(tokens) * len(words)) + len(words)
+    room = min(2 * most_pairs, len(tokens) * len(words)) + len(words) + 1
     found = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
     row, n, rule = 0, 0, (window or len(text.places), same, once)
     while row < len(tokens):
@@ -146,7 +149,7 @@ def _sources(text: _Text, n_rows: int) -> _Sources:
     # A narrow type makes the stable sort a radix sort.
     entries = np.argsort(text.places.astype(np.min_scalar_type(n_rows)), kind="stable").astype(np.int32)
     documents = np.repeat(np.arange(len(text.indptr) - 1, dtype=np.int32), np.diff(text.indptr))
-    return _Sources(first, entries, documents, text.weights)
+    return _Sources(first, entries, documents.take(entries), text.weights.take(entries))
 
 
 @kernel
@@ -165,27 +168,29 @@ def _count_rows(
     """Add rows, from `row`, to the `n` pairs in `found` while there is room. Gives the new `row` and `n`."""
     (reach, same, once), (sums, last_seen, touched), (rows, columns, counts) = rule, scratch, found
     n_words = len(sums) - 1
-    while row < len(totals) and n + n_words <= len(rows):
-        n_touched, previous = 0, -1
-        for i in sources.entries[sources.first[row] : sources.first[row + 1]]:
-            d, weight = sources.documents[i], np.float64(sources.weights[i])
+    while row < len(totals) and n + n_words < len(rows):
+        n_touched, previous = np.uint64(0), -1
+        for k in range(sources.first[row], sources.first[row + 1]):
+            i, d, weight = sources.entries[k], sources.documents[k], np.float64(sources.weights[k])
             frequencies[row] += d != previous
             previous, start, stop = d, text.indptr[d], text.indptr[d + 1]
             if same:
                 start, stop = max(start, i - reach + 1), min(stop, i + reach)
-            for j in range(start, stop):
-                v = text.places[j]
-                if last_seen[v] < 0:
-                    touched[n_touched] = v
-                    n_touched += 1
+            # Neither loop branches on what it finds, which the processor could not foresee.
+            for j in range(np.uint64(start), np.uint64(stop)):
+                v = np.uint32(text.places[j])
+                touched[n_touched] = v
+                n_touched += np.uint64(last_seen[v] < 0)
                 sums[v] += (last_seen[v] != d) if once else weight * text.weights[j]
                 last_seen[v] = d
-        for v in touched[:n_touched]:
-            if v < n_words and not (same and v == row):
-                totals[row] += sums[v]
-                if np.float32(sums[v]) >= least:
-                    rows[n], columns[n], counts[n] = row, v, sums[v]
-                    n += 1
+        total = 0.0
+        for place in range(n_touched):
+            v = np.uint32(touched[place])
+            is_pair = (v < n_words) & ((v != row) | (not same))
+            total += sums[v] * is_pair
+            rows[n], columns[n], counts[n] = row, v, sums[v]
+            n += is_pair & (np.float32(sums[v]) >= least)
             sums[v], last_seen[v] = 0, -1
+        totals[row] = total
         row += 1
     return row, n
