@@ -14,8 +14,10 @@ demo: install
 	$(RUN) artm run experiments/demo.yaml
 	@echo "In this folder the command is '$(UV) run artm', for example: $(UV) run artm up"
 
+# The tests start hundreds of processes, and with PYTHONDONTWRITEBYTECODE each would compile the source again.
 test: install
-	$(RUN) pytest -n auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
+	$(RUN) python -m compileall -q artm_engine flows experiments
+	$(RUN) pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(PYTEST_ARGS)
 
 lint: install
 	$(RUN) ruff check .

@@ -1,10 +1,11 @@
 """The manual's examples run or parse, its links lead somewhere, and it leaves out nothing of the code's."""
 
-import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
+from copy import copy
 from dataclasses import fields
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import yaml
 from artm_engine.models.settings import ModelSettings
 from artm_engine.regularizers import Regularizer
 from artm_engine.schema import validate
+from artm_engine.scores import Score
 from artm_flows import Experiment
 from artm_flows.cli import main
 from artm_flows.experiment import options
@@ -28,6 +30,8 @@ DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 WRITTEN = [page for page in PAGES if not page.name.startswith("reference-")]
 TUTORIAL = DOCS / "tutorial.md"
+# A new user's first example, and those that start servers or workers, which outlast a call.
+APART = {"README.md", "cluster.md", "schedules.md", "tracking.md"}
 BLOCK = re.compile(r"(?:Save this as `(\S+)`:\n\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -47,13 +51,18 @@ def for_each(pages):
 
 
 @for_each([page for page in PAGES if blocks(page, "python") and page != TUTORIAL])
-def test_a_pages_examples_run_in_order(page, tmp_path):
+def test_a_pages_examples_run_in_order(page, tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
-    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
-    environment = os.environ | {"ARTM_HOME": str(tmp_path / "home")}
-    command = [sys.executable, str(tmp_path / "page.py")]
-    done = subprocess.run(command, cwd=tmp_path / "work", env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    (script := tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("ARTM_HOME", str(tmp_path / "home"))
+    if page.name in APART:
+        subprocess.run([sys.executable, script], check=True)
+    else:
+        # The classes that a page defines are forgotten after it.
+        for family in (Regularizer, Score):
+            monkeypatch.setattr(family, "kinds", copy(family.kinds))
+        runpy.run_path(str(script), run_name="__main__")
 
 
 def test_the_tutorial_runs_on_a_sample_of_the_demo(tmp_path, monkeypatch):

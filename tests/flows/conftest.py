@@ -1,13 +1,16 @@
 """Real commands in scratch homes. The servers start once and are shared."""
 
+import io
 import json
 import os
 import random
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -56,15 +59,15 @@ class User:
         assert "Traceback" not in err, err
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
-    def artm(self, *arguments):
-        return self.finish(self.start(*arguments))
+    def artm(self, *arguments, ok=True):
+        return self.finish(self.start(*arguments), ok)
 
     def json(self, *arguments):
         return json.loads(self.artm(*arguments, "--json").stdout)
 
     def error(self, *arguments):
         """The one line that a failing command ends with."""
-        done = self.finish(self.start(*arguments), ok=False)
+        done = self.artm(*arguments, ok=False)
         *progress, line = done.stderr.splitlines()
         assert line.startswith("error: ") and not done.stdout
         assert not any("error" in each.lower().split() for each in progress)
@@ -72,6 +75,21 @@ class User:
 
     def python(self, code, *arguments):
         return self.finish(self.start(*arguments, program=(sys.executable, "-c", code))).stdout
+
+
+class InProcess(User):
+    """The commands run in the test's process, which saves seconds of imports for each."""
+
+    def artm(self, *arguments, ok=True):
+        with (
+            patch.dict(os.environ, self.environment, clear=True),
+            chdir(self.cwd),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as err,
+        ):
+            status = main([str(each) for each in arguments])
+        assert (status == 0) == ok and "Traceback" not in err.getvalue(), err.getvalue()
+        return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
 @pytest.fixture
@@ -124,6 +142,12 @@ def served(tmp_path_factory):
         yield user, user.json("up", "--prefect-port", 0, "--mlflow-port", 0, "--optuna-port", 0)
     finally:
         user.artm("down")
+
+
+@pytest.fixture(scope="session")
+def regular(served):
+    """The user of those servers, for commands whose process is not what a test is about."""
+    return InProcess(served[0].root)
 
 
 @pytest.fixture(scope="session")

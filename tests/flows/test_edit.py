@@ -110,12 +110,11 @@ def test_a_refused_edit_changes_no_file(artm, out, arguments, status, message):
     assert files(out) == before
 
 
-def test_an_edited_model_can_be_registered_with_its_edits(artm, out, served, texts):
-    user, _ = served
+def test_an_edited_model_can_be_registered_with_its_edits(artm, out, regular, texts):
     edits = "--merge", "2,0", "--rename", "2=Both", "--register-as", "edited"
-    report = user.json("edit", out.resolve(), texts, *edits, "--out", "edited")
+    report = regular.json("edit", out.resolve(), texts, *edits, "--out", "edited")
     assert report["registered"] == "edited/1" and report["run_id"]
-    again = user.json("edit", "edited/1", "--hide", 1, "--out", "edited again")
+    again = regular.json("edit", "edited/1", "--hide", 1, "--out", "edited again")
     assert [(topic["id"], topic["hidden"]) for topic in again["topics"]] == [(1, True), (2, False)]
     assert again["topics"][1]["name"] == "Both"
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,13 +20,11 @@ def uv(*arguments):
 
 
 @pytest.fixture(scope="module")
-def reports(request, corpora, served, tmp_path_factory):
+def reports(corpora, served, tmp_path_factory):
     """A run on each corpus by an `artm` that is installed in a new environment, at the locked versions."""
-    folder = tmp_path_factory.mktemp(request.param)
-    package = f"git+{CHECKOUT.as_uri()}"
-    if request.param == "wheel":
-        uv("build", "--out-dir", folder)
-        (package,) = folder.glob("*.whl")
+    folder = tmp_path_factory.mktemp("wheel")
+    uv("build", "--out-dir", folder)
+    (package,) = folder.glob("*.whl")
     uv("export", "--frozen", "--no-dev", "--no-emit-project", "--no-hashes", "-o", folder / "locked.txt")
     uv("venv", folder / "env")
     uv("pip", "install", "--no-compile-bytecode", "-p", folder / "env", "-c", folder / "locked.txt", package)
@@ -35,7 +34,19 @@ def reports(request, corpora, served, tmp_path_factory):
     return {name: user.json("run", corpora / name / f"{name}.jsonl.xz", "--out", name) for name in CORPORA}
 
 
-@pytest.mark.parametrize("reports", ["wheel", "git"], indirect=True, scope="module")
+def test_an_install_from_git_has_every_file_and_a_command_that_runs(user, tmp_path):
+    """Compiling its kernels and dependencies, as for the wheel's runs, would take most of a minute."""
+    target = tmp_path / "env"
+    uv("pip", "install", "--no-deps", "-p", sys.executable, "--target", target, f"git+{CHECKOUT.as_uri()}")
+    listing = ["git", "ls-tree", "-r", "--name-only", "HEAD", "artm_engine", "flows/artm_flows"]
+    committed = subprocess.check_output(listing, cwd=CHECKOUT, text=True).splitlines()
+    assert committed and [f for f in committed if not (target / f.removeprefix("flows/")).is_file()] == []
+    installed = user.with_variables(PYTHONPATH=target)
+    assert Path(installed.python("import artm_flows; print(artm_flows.__file__)")).is_relative_to(target)
+    command = shutil.which("artm", path=target / "bin")
+    assert "--topics" in replace(installed, program=(command,)).artm("run", "--help").stdout
+
+
 def test_the_main_job_runs(reports):
     for name, (documents, word) in CORPORA.items():
         report = reports[name]
@@ -44,7 +55,6 @@ def test_the_main_job_runs(reports):
 
 
 @pytest.mark.parametrize("name", CORPORA)
-@pytest.mark.parametrize("reports", ["wheel"], indirect=True, scope="module")
 def test_the_run_shows_in_both_uis(reports, served, browser, name):
     report, title = reports[name], f"{name}, seed 0"
     expect.set_options(timeout=60_000)

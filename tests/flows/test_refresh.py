@@ -187,7 +187,7 @@ def test_new_words_in_old_topics_are_a_gain_though_the_old_words_lose(name, day)
     )
 
 
-def test_rejected_and_rolled_back_documents_return_and_ids_do_not(name, day, served):
+def test_rejected_and_rolled_back_documents_return_and_ids_do_not(name, day, regular):
     held = artm_flows.update(name, day("b", [*THEMES, SPACE]), promote="never", **QUICK)
     assert (held.promoted, list(named(held)), learned(name)) == (False, [0, 1, 2, 3], 120)
     both = artm_flows.update(name, day("c"), **QUICK)
@@ -196,7 +196,7 @@ def test_rejected_and_rolled_back_documents_return_and_ids_do_not(name, day, ser
     assert set(both.drift["new_words"]) == set(SPACE)
     assert (emerging["earlier_share"], emerging["recent_share"]) == (0, pytest.approx(40 / 280, rel=0.05))
 
-    assert served[0].json("rollback", name) == {"champion": f"{name}/1"}
+    assert regular.json("rollback", name) == {"champion": f"{name}/1"}
     assert artm_flows.update(name, day("c"), **QUICK).registered is None
     again = artm_flows.update(name, day("d"), **QUICK)
     assert (again.drift["retried"], list(named(again)), learned(name)) == ([2, 3], [0, 1, 2, 5], 520)

@@ -45,14 +45,13 @@ def versions(urls, name):
     return found.json().get("model_versions", [])
 
 
-def test_a_schedule_runs_by_the_clock_reads_new_files_and_registers(served, texts, tmp_path):
-    user, urls = served
+def test_a_schedule_runs_by_the_clock_reads_new_files_and_registers(served, regular, texts, tmp_path):
+    user, urls = regular, served[1]
     shutil.copy(texts, tmp_path / "monday.jsonl")
     (tmp_path / "новости.yaml").write_text(json.dumps({"input": "*day.jsonl", "topics": 3, **QUICK}))
     hour = (datetime.now(ZoneInfo("Asia/Tokyo")).hour + 12) % 24
-    made = user.with_variables(TZ="Asia/Tokyo").json(
-        "schedule", tmp_path / "новости.yaml", "--cron", f"0 {hour} * * *", "--job", "update"
-    )
+    in_tokyo = served[0].with_variables(TZ="Asia/Tokyo")
+    made = in_tokyo.json("schedule", tmp_path / "новости.yaml", "--cron", f"0 {hour} * * *", "--job=update")
     assert (made["name"], made["timezone"], made["register_as"]) == ("новости", "Asia/Tokyo", "новости")
     due = eventually(lambda: runs_of(urls, made["deployment_id"], "SCHEDULED"))[0]
     when = datetime.fromisoformat(due["expected_start_time"])
@@ -136,7 +135,11 @@ def test_runs_never_overlap_and_a_power_cut_blocks_nothing(user, texts):
         recorded = httpx.post(search, json={"experiment_ids": ["1"]}, timeout=60).json()["runs"]
         assert [run["info"]["status"] for run in recorded] == ["FINISHED", "KILLED"]
     finally:
-        user.artm("down")
+        stopped = user.artm("down").stdout
+    assert "Stopped Prefect, MLflow, Optuna, Worker" in stopped
+    for name in ("prefect", "mlflow", "optuna"):
+        with pytest.raises(httpx.ConnectError):
+            httpx.get(urls[name])
     assert not any(password.encode() in file.read_bytes() for file in user.home.rglob("*") if file.is_file())
 
 

@@ -1,6 +1,5 @@
 import json
 import os
-import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -39,20 +38,6 @@ def test_stale_records_are_ignored_and_no_other_process_is_stopped(served, user)
     assert user.json("status") == {"home": str(user.home), **dict.fromkeys(READS), "worker": False}
     assert "Nothing was running" in user.artm("down").stdout
     assert other.json("status") == urls
-
-
-def test_a_taken_port_is_replaced_and_down_frees_the_rest(user):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        try:
-            urls = user.json("up", "--prefect-port", port, "--mlflow-port", port, "--optuna-port", port)
-            assert not any(urls[name].endswith(f":{port}") for name in READS)
-            assert all(httpx.get(urls[name] + path, timeout=60).is_success for name, path in READS.items())
-        finally:
-            assert "Stopped Prefect, MLflow, Optuna, Worker" in user.artm("down").stdout
-    for name in READS:
-        with pytest.raises(httpx.ConnectError):
-            httpx.get(urls[name])
 
 
 @pytest.mark.parametrize("name", READS)

@@ -14,6 +14,7 @@ import polars as pl
 import pytest
 
 from artm_engine import ARTM
+from tests.flows.test_servers import READS
 
 STEPS = ["batch", "evaluate", "preprocess", "train"]
 NO_RETRIES = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": 0, "PREFECT_CLIENT_MAX_RETRIES": 0}
@@ -91,20 +92,22 @@ def test_the_mlflow_model_takes_raw_text_and_holds_no_code(served, tracked):
     )
     expected = ARTM.load(Path(tracked["out"], "model")).transform(["Boats sailed to the islands", ""])
     np.testing.assert_allclose(json.loads(printed), expected)
-    models = user.home / "mlflow" / "artifacts" / "models"
-    assert not [path for path in models.rglob("*") if path.suffix in (".pkl", ".py", ".toml")]
-    assert all("artm-platform @ " in file.read_text() for file in models.rglob("requirements.txt"))
+    (logged,) = mlflow_api(urls, "runs/get", run_id=tracked["run_id"])["run"]["outputs"]["model_outputs"]
+    folder = user.home / "mlflow" / "artifacts" / "models" / logged["model_id"]
+    assert not [path for path in folder.rglob("*") if path.suffix in (".pkl", ".py", ".toml")]
+    assert "artm-platform @ " in next(folder.rglob("requirements.txt")).read_text()
 
 
-def test_transform_finds_a_run_and_a_registered_name(served, tracked, texts):
+def test_transform_finds_a_run_and_a_registered_name(served, regular, tracked, texts):
     user, _ = served
     assert tracked["registered"] == "themes/1", tracked["notes"]
-    for reference in (tracked["run_id"], "themes"):
-        user.artm("transform", reference, texts, "--out", "fetched.parquet")
+    for asker, reference in ((user, tracked["run_id"]), (regular, "themes")):
+        asker.artm("transform", reference, texts, "--out", "fetched.parquet")
         assert pl.read_parquet(user.cwd / "fetched.parquet").equals(
             pl.read_parquet(user.cwd / "tracked/theta.parquet")
         )
-    assert "'themes@best' is not a folder" in user.error("transform", "themes@best", texts, "--out", "t.csv")
+    refusal = regular.error("transform", "themes@best", texts, "--out", "t.csv")
+    assert "'themes@best' is not a folder" in refusal
     assert not list(user.cwd.glob("ml*"))
 
 
@@ -172,7 +175,12 @@ def test_servers_that_stop_during_training_do_not_cost_the_model(user, texts):
         "logging.getLogger('artm_flows.steps').addFilter(stop)\n"
     )
     try:
-        urls = user.json("up", "--prefect-port", 0, "--mlflow-port", 0)
+        # Servers are slow to start, so these also show that a taken port is replaced.
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            port = taken.getsockname()[1]
+            urls = user.json("up", *(f"--{name}-port={port}" for name in READS))
+        assert not any(urls[name].endswith(f":{port}") for name in READS)
+        assert all(httpx.get(urls[name] + path, timeout=60).is_success for name, path in READS.items())
         remote = user.with_variables(MLFLOW_TRACKING_URI=urls["mlflow"], **NO_RETRIES)
         report = remote.json("run", texts, "--topics", 3, "--plugin", "stop.py", "--out", "out")
     finally:
@@ -183,7 +191,7 @@ def test_servers_that_stop_during_training_do_not_cost_the_model(user, texts):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-def test_an_interrupted_run_is_marked_and_resumes(served, texts):
+def test_an_interrupted_run_is_marked_and_resumes(served, regular, texts):
     user, _ = served
     command = ("run", texts, *LONG_FIT, 3000, "--name", "interrupted")
     run = user.start(*command)
@@ -193,14 +201,14 @@ def test_an_interrupted_run_is_marked_and_resumes(served, texts):
     assert query(user.home / "mlflow/mlflow.db", "select status from runs where name = 'interrupted'") == [
         ("KILLED",)
     ]
-    assert "Resuming" in user.artm(*command, "--no-track").stderr
+    assert "Resuming" in regular.artm(*command, "--no-track").stderr
     assert not list(user.home.glob("checkpoints/*"))
 
 
-def test_a_run_of_several_seeds_records_its_stability_and_concepts(served, texts):
-    user, urls = served
+def test_a_run_of_several_seeds_records_its_stability_and_concepts(served, regular, texts):
+    _, urls = served
     options = "--topics", 3, "--seeds", 2, "--concept-labels", "@by", "--project", "seeds"
-    report = user.json("run", texts, *options)
+    report = regular.json("run", texts, *options)
     recorded = mlflow_api(urls, "runs/get", run_id=report["run_id"])["run"]["data"]["metrics"]
     metrics = {each["key"]: each["value"] for each in recorded}
     assert metrics["stability"] == pytest.approx(report["scores"]["stability"])
