@@ -8,16 +8,9 @@ from numpy.typing import NDArray
 from artm_engine.explore.search.glossary import Weighted
 from artm_engine.explore.search.kernels import LEVELS, LINE, Floats, Places
 from artm_engine.explore.search.segment_writing import LISTED_SHARE
-from artm_engine.explore.search.selection import (
-    Bits,
-    keep_largest,
-    key_of,
-    nearly_kth,
-    place_of,
-    put_in_order,
-)
+from artm_engine.explore.search.selection import keep_largest, key_of, nearly_kth, place_of, put_in_order
 from artm_engine.explore.search.shelf import NO_ROWS, Shelf
-from artm_engine.jit import inlined, kernel
+from artm_engine.jit import kernel
 
 CANDIDATES = 400
 # The most postings to read for one set of words, and for one of topics. They grow past a million documents.
@@ -106,14 +99,18 @@ def _propose(
         rows[j] = place_of(keys[j])
     if n_rows >= limit:
         return n_rows
-    bits, floor, size = rough.view(np.int32), np.float32(0) if every else LEAST, 0
-    if not every and slack < np.inf:
-        floor = max(floor, np.float32(nearly_kth(bits, limit, keys) - slack))
-    if not every and (slack == np.inf or _reaching(bits, floor) > pool):
-        floor = max(floor, nearly_kth(bits, pool, keys))
-    for start in range(0, len(rough), LINE):
-        if every or start + LINE > len(rough) or _reaching(bits[start:][:LINE], floor):
-            for i in range(np.uint64(start), np.uint64(min(start + LINE, len(rough)))):
+    bits, floor, size = rough.view(np.int32), np.float32(0), 0
+    if not every:
+        reach = nearly_kth(bits, limit, keys) - slack if slack < np.inf else nearly_kth(bits, pool, keys)
+        floor = max(np.float32(reach), LEAST)
+    # Most blocks have no candidate.
+    block = LINE * max(1, len(rough) // (8 * LINE * pool))
+    for start in range(0, len(rough), block):
+        span, top = range(np.uint64(start), np.uint64(min(start + block, len(rough)))), np.int32(0)
+        for i in span:
+            top = max(top, bits[i])
+        if top >= np.float32(floor).view(np.int32):
+            for i in span:
                 keys[np.uint64(size)] = key_of(rough[i], i)
                 size += rough[i] >= floor
     for key in keys[: size if size < 1.25 * pool else keep_largest(keys[:size], pool)]:
@@ -122,11 +119,3 @@ def _propose(
             is_new &= complete[j] != place_of(key)
         n_rows += is_new
     return n_rows
-
-
-@inlined
-def _reaching(bits: Bits, floor: Any) -> int:
-    least, count = np.float32(floor).view(np.int32), np.int32(0)
-    for i in range(len(bits)):
-        count = np.int32(count + (bits[i] >= least))
-    return count

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.explore.search.intrinsics import fetch, plus
-from artm_engine.explore.search.kernels import LINE, Floats, Places, saturated
+from artm_engine.explore.search.kernels import LINE, Floats, Places, fetch, plus, saturated
 from artm_engine.explore.search.profiles import make_profile, widen
 from artm_engine.jit import inlined, kernel
 

@@ -1,11 +1,13 @@
-"""The loops over postings."""
+"""The loops over postings, and what the other kernels of search share."""
 
 from typing import Any
 
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from artm_engine.explore.search.intrinsics import fetch
+from artm_engine.em import vector_ir
 from artm_engine.jit import inlined, kernel
 
 Floats = NDArray[np.float32]
@@ -19,6 +21,18 @@ LEVELS = 255
 STRETCH = 1 << 16
 # The four-byte items in a line of the cache.
 LINE = 16
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def plus(_: Any, total: Any, term: Any) -> Any:
+    """A float32 addition that may be regrouped, so that a loop can sum a vector at a time."""
+    return vector_ir.emit(types.float32, [types.float32] * 2, lambda b, x, y: b.fadd(x, y, flags=["reassoc"]))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def fetch(_: Any, array: Any, place: Any) -> Any:
+    """Start to bring an item of a C-ordered array into the cache. It may lie past the end."""
+    return vector_ir.emit(types.void, [array, types.int64], lambda b, x, i: vector_ir.fetch(b, x.data, i, 1))
 
 
 @inlined

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from artm_engine.em.state import State
-from artm_engine.explore.search.intrinsics import plus
-from artm_engine.explore.search.kernels import Floats
+from artm_engine.explore.search.kernels import Floats, plus
 from artm_engine.jit import inlined, kernel
 
 # The step of float16 near zero. Every θ that is stored is a whole number of them.
@@ -17,12 +16,6 @@ STEP = np.float32(2**-24)
 def unit(vector: NDArray[Any]) -> Any:
     """At length 1, unless it is zero."""
     return vector / max(float(vector.dot(vector)) ** 0.5, 1e-30)
-
-
-def within(profile: NDArray[Any], visible: NDArray[np.bool_]) -> Floats:
-    """The visible part of a profile, at length 1 unless it is zero."""
-    _within(profile := profile.astype(np.float32), visible)
-    return profile
 
 
 class Profiler(NamedTuple):
@@ -73,12 +66,3 @@ def _profiles(
 ) -> None:
     for d in range(len(shares)):
         make_profile(shares[d], subjects, alpha, lengths[d], empty[d])
-
-
-@kernel
-def _within(profile: Floats, visible: NDArray[np.bool_]) -> None:
-    squares = 1e-60
-    for t in range(len(profile)):
-        squares += (profile[t] * visible[t]) ** 2
-    for t in range(len(profile)):
-        profile[t] *= visible[t] / np.sqrt(squares)

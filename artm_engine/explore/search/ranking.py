@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from artm_engine.explore.search.candidates import NO_WEIGHTS, Candidates
 from artm_engine.explore.search.glossary import Weighted, among
 from artm_engine.explore.search.kernels import Floats, Places
-from artm_engine.explore.search.profiles import within
+from artm_engine.explore.search.profiles import unit
 from artm_engine.explore.search.selection import put_in_order
 from artm_engine.explore.search.shelf import Shelf
 from artm_engine.explore.search.vectors import LEADERS
@@ -94,7 +94,7 @@ class Ranker(NamedTuple):
             kept = ~among(lenders, rejected)
             lenders, parts = lenders[kept], parts[kept]
         parts /= sum(parts.tolist()) or 1
-        profile = within(profile + parts.dot(shelf.profiles(lenders)), wish.visible)
+        profile = unit((profile + parts.dot(shelf.profiles(lenders))) * wish.visible)
         lent.append(self._lent(wish, lenders, LENT_WEIGHT * top, parts))
         candidates.add_words(lent[-1])
         candidates.set_topics(TOPIC_WEIGHT * (1 + LENT_WEIGHT) * top * profile)
@@ -133,5 +133,5 @@ class Ranker(NamedTuple):
         profile = wish.profile
         for rows, weight in (wish.relevant, APPROVAL), (wish.irrelevant, -REJECTION):
             if len(rows):
-                profile = within(profile + weight * self.shelf.profiles(rows).mean(axis=0), wish.visible)
+                profile = unit((profile + weight * self.shelf.profiles(rows).mean(axis=0)) * wish.visible)
         return profile

@@ -18,7 +18,7 @@ from artm_engine.explore.search.branches import Branches
 from artm_engine.explore.search.filters import Filters
 from artm_engine.explore.search.glossary import NO_WORDS, Weighted, among
 from artm_engine.explore.search.kernels import LEVELS, Floats, Places
-from artm_engine.explore.search.profiles import unit, within
+from artm_engine.explore.search.profiles import unit
 from artm_engine.explore.search.query import MAX_QUERY_CHARACTERS, Query
 from artm_engine.explore.search.query_words import query_words
 from artm_engine.explore.search.ranking import Ranked, Ranker, Wish
@@ -70,7 +70,7 @@ class Searcher:
     def infer(self, texts: list[str]) -> tuple[Inference, Floats]:
         """Some texts' Θ, and their known tokens."""
         fitted, encoder = self._fitted, self._fitted.encoder
-        batch = encoder.short_texts.batch(texts) if len(texts) == 1 else None
+        batch = encoder.short_texts.counts(texts) if len(texts) == 1 else None
         if batch and (inference := infer_few(fitted, batch)):
             return inference, np.add.reduce(batch.counts, keepdims=True)
         corpus = without_banned(encoder.encode(texts), fitted.roster.banned)
@@ -153,7 +153,7 @@ class Searcher:
             theirs = Weighted(terms, unit(weights)).without(self._banned)
             words = Weighted(words.terms, unit(words.weights)).plus(theirs)
             profile = profile + unit(shelf.profiles(like).sum(axis=0))
-        profile = within(profile, visible)
+        profile = unit(profile * visible)
         return Wish(words, profile, required, allowed, relevant, irrelevant, visible, self._banned), unknown
 
     def _columns(self, topic: int) -> NDArray[np.float64]:

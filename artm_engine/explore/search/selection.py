@@ -11,9 +11,6 @@ from numpy.typing import NDArray
 from artm_engine.explore.search.kernels import LINE, Places
 from artm_engine.jit import inlined, kernel
 
-Bits = NDArray[np.int32]
-"""A view of float32 scores. It has their order, and only integers are compared a vector at a time."""
-
 LAST = (1 << 32) - 1
 # The sign of a key, which puts it after all that lack it.
 BEHIND = -(1 << 63)
@@ -55,8 +52,11 @@ def keep_largest(keys: Places, number: int) -> int:
 
 
 @kernel
-def nearly_kth(bits: Bits, k: int, keys: Places) -> np.float32:
-    """A little under the k-th largest score, or zero: it is the k-th largest of the heaps' tops."""
+def nearly_kth(bits: NDArray[np.int32], k: int, keys: Places) -> np.float32:
+    """A little under the k-th largest score, or zero: the k-th largest of the heaps' tops.
+
+    `bits` is a view of float32 scores. It has their order, and only integers are compared a vector at a time.
+    """
     n_heaps = min(len(bits), -(-HEAPS * k // (4 * LINE)) * 4 * LINE)
     tops = keys.view(np.int32)[:n_heaps]
     for j in range(n_heaps):
