@@ -1,4 +1,4 @@
-"""The topic model, as a scikit-learn estimator."""
+"""The topic model. `estimator.py` makes a scikit-learn estimator of it, which is the class that users get."""
 
 from __future__ import annotations
 
@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import ClassifierTags, RegressorTags, Tags
 
 from artm_engine.budget import limited
 from artm_engine.corpus.corpus import Corpus
@@ -47,7 +45,7 @@ if TYPE_CHECKING:
 OnPass = Callable[[Scores], object]
 
 
-class ARTM(Attributes, Editing, Refreshing, Abilities, ModelSettings, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class ARTM(Attributes, Editing, Refreshing, Abilities, ModelSettings):
     """A topic model with additive regularization. The options are the fields of `ModelSettings`.
 
     Documents, `X`, are strings, a `Corpus`, or a documents × words matrix of counts, which is used as given.
@@ -167,17 +165,6 @@ class ARTM(Attributes, Editing, Refreshing, Abilities, ModelSettings, Transforme
         model = cls(**vars(given))
         model.fitted_ = fitted
         return model
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.string = True
-        tags.transformer_tags.preserves_dtype = ["float32"]
-        if self.label:
-            # The poor score is on scikit-learn's test data, which are not counts.
-            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags(poor_score=True)
-        elif self.target:
-            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        return tags
 
     def _given(self) -> ModelSettings:
         return validate(ModelSettings, self._options())

@@ -133,9 +133,9 @@ def test_words_are_printed_as_text(artm):
     assert "[bold]x[/nothing]" in printed and r"\x1b[2Jgone" in printed and "\x1b" not in printed
 
 
-def test_no_track_imports_neither_prefect_nor_mlflow_and_help_not_even_numpy(user, texts):
+def test_no_track_imports_no_slow_library_and_help_not_even_numpy(user, texts):
     code = "import atexit, sys, artm_flows.cli as c; atexit.register(lambda: print(*sys.modules)); c.main()"
-    assert not {"prefect", "mlflow"} & set(
+    assert not {"prefect", "mlflow", "sklearn", "scipy.stats", "pandas"} & set(
         user.python(code, "run", texts, "--no-track", "--topics", 3).split()
     )
     assert not {"numpy", "polars", "rich"} & set(user.python(code, "run", "--help").split())

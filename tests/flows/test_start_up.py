@@ -3,8 +3,10 @@ import subprocess
 import sys
 
 import polars as pl
+from sklearn.base import BaseEstimator
 
-from artm_engine import ARTM
+from artm_engine import ARTM, Index, fit_consensus
+from artm_flows import load_model
 
 PROGRAM = """
 import sys
@@ -25,6 +27,17 @@ def test_transform_with_a_plain_model_imports_nothing_slow_and_agrees_with_pytho
     assert done.stdout.split() == []
     assert model.version_ in done.stderr
     assert (pl.read_parquet(tmp_path / "theta.parquet").drop("id").to_numpy() == model.transform(texts)).all()
+
+
+def test_every_model_that_a_user_gets_is_a_scikit_learn_estimator(tmp_path):
+    texts = ["river boat harbour sailor", "piano violin concert melody"] * 10
+    consensus = fit_consensus(ARTM(2, max_passes=3, n_jobs=1), texts, 2)
+    consensus.model.save(tmp_path / "model")
+    loaded = load_model(tmp_path / "model")
+    indexed = (Index(tmp_path / "index", each).model for each in (loaded, tmp_path / "model"))
+    for model in (consensus.model, *consensus.members, *indexed, loaded):
+        assert isinstance(model, BaseEstimator) and not hasattr(model, "predict")
+    assert loaded.set_output(transform="polars").transform(texts).columns[0] == "topic_0"
 
 
 def test_inspect_imports_nothing_slow_and_neither_does_a_run_before_its_server_starts(tmp_path, texts):

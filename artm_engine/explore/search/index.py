@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+import artm_engine
 from artm_engine.budget import working_folder
 from artm_engine.corpus.identity import CONTENT, ID
 from artm_engine.corpus.spill import Spill
@@ -60,12 +61,12 @@ class Index:
     """
 
     def __init__(self, folder: Folder, model: ARTM | Folder) -> None:
+        self._class: type[ARTM] | None = None
         if isinstance(model, str | PathLike):
-            # This spares a search the import of scikit-learn.
             self._given, self.fitted = saving.load(Path(model))
         else:
             self.fitted = model._fitted
-            self._given = ModelSettings(**model.get_params(deep=False))
+            self._given, self._class = ModelSettings(**model._options()), type(model)
         self.folder = Path(folder).expanduser().resolve()
         self.keeps_texts = True
         self._store = Store(self.folder, fingerprint(self.fitted), Profiler.of(self.fitted.delivered))
@@ -197,9 +198,7 @@ class Index:
     @cached_property
     def model(self) -> ARTM:
         """The model that the documents were indexed with."""
-        from artm_engine.models.artm import ARTM
-
-        model = ARTM(**vars(self._given))
+        model = (self._class or artm_engine.ARTM)(**vars(self._given))
         model.fitted_ = self.fitted
         return model
 
