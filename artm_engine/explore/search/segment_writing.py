@@ -113,7 +113,7 @@ def _write_counts(out: ArrayWriter, parts: list[Counts]) -> None:
 
 
 def _write_word_lists(out: ArrayWriter, arrays: dict[str, Any]) -> None:
-    rows, is_word = [arrays[name] for name in ("indptr", "terms", "counts")], arrays["is_word"]
+    rows, is_word = (arrays["indptr"], arrays["terms"], arrays["counts"]), arrays["is_word"]
     sizes, frequencies = np.zeros(len(rows[0]) - 1, np.float32), np.zeros(len(is_word), np.int64)
     kernels.tally(*rows, is_word, sizes, frequencies)
     out.add("sizes", np.float32, [sizes])

@@ -46,7 +46,7 @@ def keep_largest(keys: Places, number: int) -> int:
             part[i], part[size] = part[size], key
             size += np.uint64(key > pivot)
         part[-1], part[size] = part[size], pivot
-        middle = low + np.int64(size)
+        middle = low + int(np.int64(size))
         low, high = (middle + 1, high) if middle < number - 1 else (low, middle * (middle >= number))
     return min(number, len(keys))
 
