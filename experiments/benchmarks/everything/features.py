@@ -162,6 +162,9 @@ FEATURES = {
         "search {results} {text}",
         Request("search", lambda x: {"query": x.text}, lambda x: partial(x.index.search, x.text)),
     ),
+    "search-words": Feature(
+        lambda x: partial(x.index.rank, x.text, ranking="words"), [partial(peers.bm25, "search")]
+    ),
     "labels": Feature(fit_and_predict(label="package"), [LABELED], FIT + " --label package"),
     "labeled-lda": Feature(fit_and_predict(label="package", labeled_lda=True, n_topics=None), [LABELED]),
     "regression": Feature(
