@@ -19,17 +19,16 @@ def gibbs(n_topics=4, **options):
     return ARTM(n_topics, **{"algorithm": "gibbs", "max_passes": 10} | options)
 
 
-def bands_of(X, n_topics=4, modality=None):
+def bands_of(X, n_topics=4, n_words=None):
     (tokens,) = make_tokens(Corpus.from_matrix(X), {})
-    modality = np.zeros(X.shape[1], np.int64) if modality is None else modality
-    return tokens, list(grid.make_bands(tokens, modality, n_topics, X.sum()))
+    return tokens, list(grid.make_bands(tokens, n_words or [X.shape[1]], n_topics, X.sum()))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_each_token_is_in_one_tile_and_a_stages_tiles_share_no_document_or_word(small_tiles, seed):
     X, modality = planted.counts(seed=seed), np.repeat([0, 1], [60, 30])
     X[[0, 50, -1]] = 0
-    tokens, bands = bands_of(X, modality=modality)
+    tokens, bands = bands_of(X, n_words=[60, 30])
     assert sorted(np.concatenate([band.places for band in bands])) == list(range(int(X.sum())))
     assert {len(band.bounds) for band in bands} == {1, 4}
     for band in bands:
@@ -53,6 +52,11 @@ def test_a_token_is_not_grouped_with_its_copies():
     (band,) = bands_of(np.ones((grid.GROUP, 1500)))[1]
     assert band.bounds[0, 0, 0, 1] == len(band.words)
     assert np.diff(np.sort(band.words.reshape(-1, grid.GROUP))).all()
+
+
+def test_a_last_modality_with_no_words_changes_nothing(small_tiles):
+    X = planted.counts()
+    assert np.array_equal(gibbs().fit(planted.with_tags(X, 0)).components_, gibbs().fit(X).components_)
 
 
 def test_threads_and_stops_do_not_change_the_chain(small_tiles, tmp_path):

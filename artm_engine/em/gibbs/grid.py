@@ -46,8 +46,8 @@ class Band(NamedTuple):
     first that is not, and the end."""
 
 
-def make_bands(tokens: Tokens, modality: NDArray[np.int64], n_topics: int, in_all: float) -> Iterator[Band]:
-    """A batch's bands, given each word's modality and the number of tokens in the whole collection."""
+def make_bands(tokens: Tokens, n_words: list[int], n_topics: int, in_all: float) -> Iterator[Band]:
+    """A batch's bands, given the number of words in each modality, and of tokens in the whole collection."""
     starts, n_documents = np.append(tokens.starts, len(tokens.words)), len(tokens.starts)
     most = min(BAND_DOCUMENTS, BAND_CELLS // n_topics)
     numbers = np.arange(n_documents) // most + tokens.starts // BAND_TOKENS
@@ -55,7 +55,7 @@ def make_bands(tokens: Tokens, modality: NDArray[np.int64], n_topics: int, in_al
     whole = exact or in_all < FEWEST_PER_TOPIC * n_topics
     for first, end in pairwise([*np.flatnonzero(np.diff(numbers, prepend=-1)), n_documents]):
         n_parts = 1 if whole else _n_parts(starts[end] - starts[first], n_topics)
-        yield _band(tokens.words, starts[first : end + 1], modality, n_parts, not exact)
+        yield _band(tokens.words, starts[first : end + 1], n_words, n_parts, not exact)
 
 
 def _n_parts(n_tokens: int, n_topics: int) -> int:
@@ -64,9 +64,10 @@ def _n_parts(n_tokens: int, n_topics: int) -> int:
 
 
 def _band(
-    words: NDArray[np.uint32], starts: NDArray[np.int64], modality: NDArray[np.int64], n: int, grouped: bool
+    words: NDArray[np.uint32], starts: NDArray[np.int64], n_words: list[int], n: int, grouped: bool
 ) -> Band:
-    words, lengths, n_modalities = words[starts[0] : starts[-1]], np.diff(starts), int(modality[-1]) + 1
+    words, lengths, n_modalities = words[starts[0] : starts[-1]], np.diff(starts), len(n_words)
+    modality = np.arange(n_modalities).repeat(n_words)
     n_w = np.bincount(words, minlength=len(modality))
     parts, word_parts = starts[:-1] // RUN % n, (n_w.cumsum() - n_w) * n // (len(words) + 1)
     # NumPy sorts small types by counting.

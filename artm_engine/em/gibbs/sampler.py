@@ -44,7 +44,7 @@ class Sampler:
         self._m_step = MStep(state, Regularization([], state.n_topics, 0), corpus, workers)
         self._modalities = corpus.vocabulary.modalities
         sizes = [words.stop - words.start for words in self._modalities.values()]
-        self._bands = self._laid_out(corpus, np.repeat(np.arange(len(sizes)), sizes), informed_start)
+        self._bands = self._laid_out(corpus, sizes, informed_start)
         beta = np.array([state.beta[name] for name in self._modalities])
         self._sample = Sample(
             n_wt=zeros(len(state.n_wt), state.width),
@@ -60,7 +60,7 @@ class Sampler:
             count_band(band, topics, self._sample, self._log_masses)
 
     def _laid_out(
-        self, corpus: Corpus, modality: NDArray[np.int64], informed_start: bool
+        self, corpus: Corpus, n_words: list[int], informed_start: bool
     ) -> list[tuple[Band, Topics]]:
         """Each band, with its batch's assignments. Those are drawn first if the state has none."""
         state, scratch, bands = self.state, Scratch(), []
@@ -71,7 +71,7 @@ class Sampler:
             sizes.append(len(tokens.words))
             if not state.assignments:
                 assignments.append(scratch.keep(self._first_topics(tokens, rng)))
-            for band in make_bands(tokens, modality, state.width, in_all):
+            for band in make_bands(tokens, n_words, state.width, in_all):
                 bands.append((Band._make(scratch.keep(array) for array in band), batch))
         if list(map(len, assignments)) != sizes:
             raise StorageError("the model's sampled topics are not those of these documents; fit again")
