@@ -34,6 +34,8 @@ class Extension:
 
     tables_need_documents = False
     """Whether `tables` must be left out when a model is edited without its documents."""
+    stores_ids = False
+    """Whether `tables` finds the documents in the model by the ids that they were learned with."""
 
     def __init__(self, settings: ModelSettings, earlier: ModelSettings | None = None) -> None:
         """`choose` and `regularizers` have the settings of the `earlier` fit, if one is being resumed."""

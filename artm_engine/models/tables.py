@@ -26,9 +26,17 @@ LONGEST_CELL = 16_000
 
 
 def write_tables(
-    folder: Path, model: "ARTM", corpus: Corpus, inference: "Inference", texts: list[str] | None = None
+    folder: Path,
+    model: "ARTM",
+    corpus: Corpus,
+    inference: "Inference",
+    texts: list[str] | None = None,
+    as_read: Corpus | None = None,
 ) -> None:
-    """Write each of `FILES`. The byte-order mark is how Excel knows that a file is UTF-8."""
+    """Write each of `FILES`. The byte-order mark is how Excel knows that a file is UTF-8.
+
+    `as_read` is the corpus as the model learned it, if it has been given other ids since.
+    """
     topics, documents, phi, theta, health = (folder / name for name in FILES)
     write_csv(model.topics(), topics, bom=True)
     write_csv(health_table(model), health, bom=True)
@@ -36,7 +44,8 @@ def write_tables(
     write_parquet(phi_table(model), phi, provenance(model.fitted_))
     write_parquet(theta_pieces(model.fitted_, corpus, inference), theta, provenance(model.fitted_))
     for extension in extensions_of(model.settings_):
-        write_named(folder, model, extension.tables(model, corpus, inference))
+        own = as_read if extension.stores_ids and as_read is not None else corpus
+        write_named(folder, model, extension.tables(model, own, inference))
 
 
 def write_named(folder: Path, model: "ARTM", tables: dict[str, pl.DataFrame]) -> None:

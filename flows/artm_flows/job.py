@@ -30,7 +30,7 @@ from artm_flows.home import state_folder
 from artm_flows.inference import open_model
 from artm_flows.outputs import Destination, save_or_rescue
 from artm_flows.preparing import Orchestrator, directly
-from artm_flows.refresh import drift
+from artm_flows.refresh import drift, earlier_tables
 from artm_flows.report import Report
 
 # Prefect and MLflow in this process, and Prefect's server beside it.
@@ -137,12 +137,19 @@ def finish_update(
         report = replace(report, passes=passes, converged=False, notes=[*report.notes, *notes])
         return drift.with_drift(report, model)
 
+    def set_aside(results: Path, out: Path) -> list[str]:
+        return earlier_tables.keep(out, results, Corpus.open(batches).identities)
+
     with within_budget(model.memory_budget, step):
-        return _conclude(experiment, save, evaluate, tracker)
+        return _conclude(experiment, save, evaluate, tracker, set_aside)
 
 
 def _conclude(
-    experiment: Experiment, save: Callable[[Path], Path], evaluate: Callable[[Path], Report], tracker: Tracker
+    experiment: Experiment,
+    save: Callable[[Path], Path],
+    evaluate: Callable[[Path], Report],
+    tracker: Tracker,
+    set_aside: additions.SetAside | None = None,
 ) -> Report:
     """Work in a folder of the home, so that a result survives whatever happens to `out`."""
     started = time.time()
@@ -157,7 +164,8 @@ def _conclude(
         report = tracker.record(evaluate(saved))
         if not experiment.out:
             return report
-        notes = additions.deliver(results, Destination.in_folder(experiment.out, steps.RESULTS), started)
+        destination = Destination.in_folder(experiment.out, steps.RESULTS)
+        notes = additions.deliver(results, destination, started, set_aside)
     except (ArtmError, OSError) as error:
         raise StorageError(f"{one_line(error)}. The trained model is in {saved}") from None
     shutil.rmtree(results, ignore_errors=True)

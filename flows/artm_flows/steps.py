@@ -18,7 +18,7 @@ from artm_flows.edits.step import apply_edits
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import save_or_rescue
 from artm_flows.preparing import budgeted
-from artm_flows.refresh import drift
+from artm_flows.refresh import drift, row_ids
 from artm_flows.report import Report
 from artm_flows.training.checkpoints import checkpoint_folder
 from artm_flows.training.fitting import OnPass, fit, task_of
@@ -86,10 +86,11 @@ def evaluate(experiment: Experiment, batches: Path, saved: Path, earlier: str | 
     inference = model.infer(corpus)
     scores, notes = dict(model.scores_), [*corpus.notes, *model.notes_]
     texts = exploring.table_texts(experiment, model, corpus, inference, notes)
-    tables.write_tables(saved.parent, model, corpus, inference, texts)
-    topics = reported_topics(model)
     notes += exploring.write(experiment, model, corpus, inference, saved.parent, earlier=earlier)
-    notes += segmenting.write(experiment, model, corpus, inference, saved.parent)
+    shown = row_ids.as_indexed(corpus, saved.parent, notes) if earlier else corpus
+    tables.write_tables(saved.parent, model, shown, inference, texts, as_read=corpus)
+    topics = reported_topics(model)
+    notes += segmenting.write(experiment, model, shown, inference, saved.parent)
     if experiment.seeds > 1:
         stability = pl.read_csv((saved.parent / STABILITY).read_bytes(), columns=["id", "stability"])
         # Edits may have left it no row to tell the types from.

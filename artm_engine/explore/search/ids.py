@@ -28,10 +28,42 @@ def repeated(documents: pl.DataFrame, contents: Hashes, earlier: pl.DataFrame, k
     """The documents that an earlier one equals in content and metadata."""
     marks, theirs = np.isin(contents, known), np.isin(known, contents)
     if marks.any():
-        both = stacked([documents.filter(marks), earlier.filter(theirs)]).drop(CHUNK_OF, strict=False)
-        hashes = both.with_columns(id=np.concatenate([contents[marks], known[theirs]])).hash_rows().to_numpy()
-        marks[marks] = np.isin(hashes[: marks.sum()], hashes[marks.sum() :])
+        pair = _hashed(documents.filter(marks), contents[marks], earlier.filter(theirs), known[theirs])
+        marks[marks] = np.isin(*pair)
     return marks
+
+
+def as_indexed(
+    documents: pl.DataFrame, contents: Hashes, numbered: Marks, indexed: pl.DataFrame, known: Hashes
+) -> pl.DataFrame:
+    """With the ids that the `numbered` documents have among the `indexed`, which hold them all.
+
+    Equal documents are paired in order, and any that are left over get the id of the last.
+    """
+    candidates = indexed.filter(theirs := np.isin(known, contents[numbered]))
+    own, others = _hashed(documents.filter(numbered), contents[numbered], candidates, known[theirs])
+    order = others.argsort(kind="stable")
+    first, end = (others[order].searchsorted(own, side) for side in ("left", "right"))
+    turns = pl.DataFrame({"hash": own}).select(pl.int_range(pl.len()).over("hash")).to_series().to_numpy()
+    found = first < end
+    rows, partners = np.flatnonzero(numbered)[found], order[np.minimum(first + turns, end - 1)[found]]
+    both = (
+        name
+        for name in ("id", CHUNK_OF)
+        if documents.schema.get(name) == indexed.schema.get(name) == pl.String
+    )
+    return documents.with_columns(
+        documents[name].clone().scatter(rows, candidates[name][partners]) for name in both
+    )
+
+
+def _hashed(
+    documents: pl.DataFrame, contents: Hashes, others: pl.DataFrame, known: Hashes
+) -> tuple[Hashes, Hashes]:
+    """Of the content and metadata of each row of both tables."""
+    both = stacked([documents, others]).drop(CHUNK_OF, strict=False)
+    hashes = both.with_columns(id=np.concatenate([contents, known])).hash_rows().to_numpy()
+    return hashes[: len(contents)], hashes[len(contents) :]
 
 
 def numbered_on(documents: pl.DataFrame, numbered: Marks, earlier: pl.DataFrame) -> pl.DataFrame:

@@ -33,7 +33,7 @@ CITATION_SHARE, VERTEX_SHARE, GEOTAG_SHARE = 0.25, 0.2, 0.1
 
 
 class LinkExtension(Extension):
-    tables_need_documents = True
+    tables_need_documents = stores_ids = True
 
     @cached_property
     def graphs(self) -> list[OnGraph]:

@@ -1,7 +1,7 @@
 """Putting results in the place of earlier ones, without losing what `artm index` added to those."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +17,13 @@ from artm_flows.browsing.indexes import INDEX_FOLDER, find
 from artm_flows.model_folders import MODEL_FOLDER
 from artm_flows.outputs import Destination
 
+SetAside = Callable[[Path, Path], list[str]]
+"""Given the results and the folder that they are about to go in, it saves what would be lost, and says so."""
 
-def deliver(results: Path, destination: Destination, since: float) -> list[str]:
+
+def deliver(
+    results: Path, destination: Destination, since: float, set_aside: SetAside | None = None
+) -> list[str]:
     """Copy the results, and return what the user should be told.
 
     Where the input and an addition have the same id, the addition stays if it was made after `since`.
@@ -26,12 +31,13 @@ def deliver(results: Path, destination: Destination, since: float) -> list[str]:
     # `artm index` takes the same lock, so nothing can be added between this look and the move.
     with destination.write() as draft:
         shutil.copytree(results, draft, dirs_exist_ok=True)
-        if not INDEX.holds(folder := destination.folder / INDEX_FOLDER):
-            return []
-        try:
-            return _keep(stored_documents(folder), draft, since)
-        except DamagedError:
-            return ["The earlier index could not be read, so repeat any `artm index` that added to it."]
+        notes = []
+        if INDEX.holds(folder := destination.folder / INDEX_FOLDER):
+            try:
+                notes = _keep(stored_documents(folder), draft, since)
+            except DamagedError:
+                notes = ["The earlier index could not be read, so repeat any `artm index` that added to it."]
+        return notes + (set_aside(results, destination.folder) if set_aside else [])
 
 
 def join(results: Path, model: ARTM, versions: Iterable[str]) -> None:
