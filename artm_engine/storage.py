@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -31,7 +32,7 @@ class FolderFormat:
         """The folder's manifest, once the version and the presence of every file are checked."""
         try:
             manifest: dict[str, Any] = read_json(folder / self.manifest)
-            version, files = int(manifest["format_version"]), list(manifest["files"])
+            version, files = int(manifest["format_version"]), list(map(os.fspath, manifest["files"]))
         except (OSError, ValueError, KeyError, TypeError) as error:
             if not self.holds(folder):
                 raise StorageError(
@@ -98,7 +99,7 @@ class FolderFormat:
 def read_json(path: Path) -> Any:
     with path.open("rb", buffering=0) as file:
         # Values are mostly distinct words, which a cache of strings only slows down.
-        return from_json(file.read(), cache_strings="keys")
+        return from_json(file.read().removeprefix(BOM_UTF8), cache_strings="keys")
 
 
 def _replace(draft: Path, folder: Path) -> None:

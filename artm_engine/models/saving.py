@@ -123,7 +123,7 @@ def load(folder: Path) -> tuple[ModelSettings, Fitted]:
         roster = validate(Roster, manifest.get("roster") or Roster.numbered(width))
         training_only = manifest["training_only"]
         return given, Fitted(settings, encoder, state, progress, training_only, roster, delivered, memory())
-    except (OSError, ValueError, LookupError, TypeError, OverflowError) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise StorageError(f"the model in {folder} is damaged: {error}") from None
 
 

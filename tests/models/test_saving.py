@@ -167,6 +167,8 @@ def manifest_changed(change):
         (manifest_changed(lambda m: m["arrays"].insert(0, ["x", "<f4", 0, 10**30])), "damaged"),
         (manifest_changed(lambda m: m["arrays"].clear()), "damaged"),
         (manifest_changed(lambda m: m.update(theta_blocks=2)), "damaged"),
+        (manifest_changed(lambda m: m.update(learned=[])), "damaged"),
+        (manifest_changed(lambda m: m.update(files=[1])), "damaged"),
         (lambda m: (m / "encoder.json").write_text("[]"), "damaged"),
         (lambda m: (m / "model.json").write_text("{"), "damaged"),
         (lambda m: (m / "model.json").unlink(), "not a saved model"),
