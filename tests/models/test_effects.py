@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.multitest import fdrcorrection
 
 from artm_engine import ARTM, ArtmError, Corpus
 from artm_engine.models.effects.covariates import variable
@@ -155,6 +156,11 @@ def test_the_setting_is_saved_and_finds_the_desk(model, tmp_path):
     table = ARTM.load(tmp_path / "m").estimate_effects(NEWS)
     [effect] = table.filter(id=topic_of(model, "match"), term="desk[Sport]").to_dicts()
     assert 0.2 < effect["low"] < 0.5 < effect["high"] and effect["q_value"] < 1e-4
+
+
+def test_q_values_are_those_of_statsmodels_for_each_term(model):
+    for term in model.estimate_effects(NEWS).partition_by("term"):
+        np.testing.assert_allclose(term["q_value"], fdrcorrection(term["p_value"])[1])
 
 
 def test_missing_cells_and_empty_documents_are_left_out_and_counted(model):
