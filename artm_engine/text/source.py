@@ -28,13 +28,14 @@ from artm_engine.text.formats import (
 )
 from artm_engine.text.inventory import Entry
 from artm_engine.text.read_settings import Format, ReadSettings
+from artm_engine.text.readers import tabbed
+from artm_engine.text.readers.columns import Columns
 from artm_engine.text.reading import read_parts
 
 MAX_NESTING = 3
 # Another version of these may take other text from the same file.
 EXTRACTORS = "mammoth", "markdown-it-py", "pypdfium2", "python-calamine", "selectolax"
 
-FIRST_LINES = 20
 _VOWPAL_WABBIT = re.compile(r"[^\s|]+ +\|@?\w+ ")
 _HEADER = re.compile(r'(?i)(?=.*[\t,;|])(?:[^\t,;|]{0,40}[\t,;|])*"?text"?(?:[\t,;|][^\t,;|]{0,40})*')
 
@@ -155,17 +156,12 @@ def _lone_kind(file: File, settings: ReadSettings) -> Kind:
     if kind != "folder" or not is_plain_text(file):
         return kind
     with closing(read_blocks(file, settings.encoding, [])) as blocks:
-        start = next(blocks).lstrip()
-    line = "".join(start[:2000].splitlines()[:1])
+        start = next(blocks)
+    line = "".join(start.lstrip()[:2000].splitlines()[:1])
     if _VOWPAL_WABBIT.match(line):
         return "vw"
-    if settings.text or settings.id or settings.separator or _HEADER.fullmatch(line) or _is_tabbed(start):
+    if settings.text or settings.id or settings.separator or _HEADER.fullmatch(line):
+        return "tsv"
+    if tabbed.is_table(start, Columns(file, settings, ReadSettings())):
         return "tsv"
     return "folder" if settings.split_into else "lines"
-
-
-def _is_tabbed(start: str) -> bool:
-    """Whether the first lines are rows of a table, as a spreadsheet saves them in a .txt file."""
-    lines = [line for line in start.split("\n", FIRST_LINES)[:-1] if line.strip()]
-    alike = [line for line in lines if line.count("\t") == lines[0].count("\t") and "\t" in line.strip()]
-    return len(alike) > max(2, len(lines) / 2)

@@ -63,6 +63,13 @@ def test_rows_that_describe_the_columns_are_no_documents(load, head, row):
         ([["Email", "Phone", "text"], ["Email", "Phone", "call me"]], ["0", "", "{text}"]),
         ([["title", "paid", "text"], ["Title", "Paid", "call me"]], ["Title {}", "no", "{text}"]),
         ([["id", "text", "kind"], ["0", "call me", "Open-Ended Response"]], [*NUMBERED[:2], "Choice"]),
+        ([["id", "text", "kind"], ["", "hi", "Open-Ended Response"]], [*NUMBERED[:2], "Open-Ended Response"]),
+        ([["text"], ["Response ID"]], ["{text}"]),
+        (
+            [["at", "text", "like"], ["2024-05-09T10:00:00", "hi", "Like"]],
+            ["2024-05-0{}T09:00", *NUMBERED[1:]],
+        ),
+        ([["user", "text", "like"], ["u17", "call me", "Like"]], ["u{}", *NUMBERED[1:]]),
     ],
 )
 def test_an_unusual_first_document_is_kept(load, head, row):
@@ -70,9 +77,16 @@ def test_an_unusual_first_document_is_kept(load, head, row):
     assert found.texts == [head[1][head[0].index("text")], *ANSWERS] and NOTE not in found.notes
 
 
+def test_a_value_that_looks_like_a_unit_and_a_response_above_the_import_ids_are_kept(load):
+    assert load("a.csv", "text,size\n,L\ntoo big,42\ntoo small,L\n").texts == ["", "too big", "too small"]
+    head = [QUALTRICS[0], ["2024-04-30 09:00:00", "R_0x", "fish swim"], IMPORT_IDS]
+    assert load("b.csv", table(head, DATED)).texts == ["fish swim", *ANSWERS]
+
+
 def test_a_survey_is_read_by_either_row_of_names_from_a_workbook_or_joined_files(load):
     content = table([*QUALTRICS, IMPORT_IDS], DATED)
     assert load("a.csv", content, text="Q1").texts == load("a.csv", text=QUESTION).texts == ANSWERS
     assert load("twice.csv", content * 2, id="ResponseId").ids == ["R_1x", "R_2x", "R_3x"] * 2
+    assert load("again.csv", table(QUALTRICS, DATED) * 2).texts == ANSWERS * 2
     rows = list(csv.reader(io.StringIO(table(QUALTRICS, DATED))))
     assert load("a.xlsx", xlsx_of(Sheet0=rows)).texts == ANSWERS

@@ -4,10 +4,12 @@ A document must never be lost, so a row has to show positively what it is. To be
 """
 
 import re
-from itertools import zip_longest
+from collections.abc import Iterable
+from itertools import filterfalse, zip_longest
 
 NUMERIC = re.compile(r"[-+]?\d[\d\s.,:/T-]*")
 
+_DIGITS = re.compile(r"\d+")
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']\s*:.*\}""", re.DOTALL)
 _ID_NAME = re.compile(r"(\b|_)(?i:id)$|[a-z]I[Dd]$")
 _OPEN_ENDED = "open-ended response"
@@ -25,7 +27,12 @@ _BRACKETED = re.compile(r"\(\D{1,20}\)|\[\D{1,20}\]")
 
 def is_figure(cell: str) -> bool:
     """A number, an amount, a date or a time."""
-    return bool(NUMERIC.fullmatch(cell.strip("$€£₽% ")))
+    return bool(NUMERIC.fullmatch(cell.upper().strip("$€£₽% ")))
+
+
+def is_shaped_as(cell: str, others: Iterable[str]) -> bool:
+    """Whether it is one of them but for its digits, as `doc1` is `doc27`."""
+    return _DIGITS.sub("0", cell) in {_DIGITS.sub("0", other) for other in others}
 
 
 def describing(header: list[str], rows: list[list[str]], text: list[int]) -> list[list[str]]:
@@ -33,7 +40,10 @@ def describing(header: list[str], rows: list[list[str]], text: list[int]) -> lis
     # Qualtrics has a row of questions, and then one of its own ids for them.
     marked = [place for place, cells in enumerate(rows) if _are_import_ids(cells)]
     if marked and marked[0] < 2 and marked[0] + 1 not in marked:
-        return rows[: marked[0] + 1]
+        # In a sheet that was sorted, a response may have come above the ids.
+        pairs = zip(rows[0], rows[marked[0]], strict=False)
+        is_response = any(is_figure(cell) and _IMPORT_ID.fullmatch(mark.strip()) for cell, mark in pairs)
+        return rows[is_response : marked[0] + 1]
     found = 0
     while found < min(2, len(rows)) and _describes(header, rows[found:], text):
         found += 1
@@ -47,36 +57,37 @@ def _are_import_ids(cells: list[str]) -> bool:
 
 
 def _describes(header: list[str], rows: list[list[str]], text: list[int]) -> bool:
-    table = zip_longest(header, *rows, fillvalue="")
-    columns = [
-        (name, cell.strip().casefold(), set(map(str.strip, rest)) - {""}) for name, cell, *rest in table
-    ]
-    cells = [cell for _, cell, _ in columns]
-    text = text or [max(range(len(columns)), key=lambda place: sum(map(len, columns[place][2])))]
+    # Files that were joined end to end have the row again.
+    rows = [rows[0], *(row for row in rows if row != rows[0])]
+    table = zip_longest(header, *([cell.strip().casefold() for cell in row] for row in rows), fillvalue="")
+    names, cells, below = zip(*((name, cell, set(rest) - {""}) for name, cell, *rest in table), strict=True)
+    places = range(len(names))
+    text = text or [max(places, key=lambda i: sum(map(len, below[i])))]
     # A row of units may come next.
     figures = [
-        place
-        for place, (_, _, below) in enumerate(columns)
-        if (values := [value for value in below if not _is_unit(value)]) and all(map(is_figure, values))
+        i for i in places if (rest := [*filterfalse(_is_unit, below[i])]) and all(map(is_figure, rest))
     ]
+    # What other rows have too is a value, such as the size L, and so no sign.
+    signs = [i for i in places if cells[i] and cells[i] not in below[i]]
     # SurveyMonkey names each question's kind or choices, and leaves the respondent's id empty.
-    if _OPEN_ENDED in cells and (_OPEN_ENDED in (cells[i] for i in text) or (0 in figures and not cells[0])):
+    if any(cells[i] == _OPEN_ENDED and (i in text or (0 in figures and not cells[0])) for i in signs):
         return True
-    if any(is_figure(cells[place]) for place in figures):
+    # One number, code or date like those below makes it a document.
+    if any(is_figure(cells[i]) for i in figures) or any(
+        _DIGITS.search(cells[i]) and cells[i] != names[i].casefold() and is_shaped_as(cells[i], below[i])
+        for i in places
+    ):
         return False
 
-    again = [i for i, (name, cell, _) in enumerate(columns) if _letters(cell) == _letters(name) != ""]
-    # A ticked box may be written as its column's name, so only a column of ids or varied figures tells.
-    if "responseid" in map(_letters, cells[:1]) or any(
-        (i in figures and len(columns[i][2]) > 1)
-        or (i in text and len(again) > 1)
-        or _are_ids(columns[i][0], columns[i][2])
-        for i in again
-    ):
+    again = {i for i in signs if _letters(cells[i]) == _letters(names[i]) != ""}
+    if (0 not in text and _letters(cells[0]) == "responseid") or (len(again) > 1 and again >= set(text)):
         return True
-    return any(cells[place] for place in figures) and all(
-        not cell or _is_unit(cell) or (place not in text and _BRACKETED.fullmatch(cell))
-        for place, cell in enumerate(cells)
+    # A ticked box may be written as its column's name, so only a column of ids or varied figures tells.
+    if any((i in figures and len(below[i]) > 1) or _are_ids(names[i], below[i]) for i in again):
+        return True
+    return not set(signs).isdisjoint(figures) and all(
+        not cell or _is_unit(cell) or (i not in text and _BRACKETED.fullmatch(cell))
+        for i, cell in enumerate(cells)
     )
 
 
@@ -86,7 +97,7 @@ def _are_ids(name: str, values: set[str]) -> bool:
 
 
 def _is_unit(cell: str) -> bool:
-    return bool(_UNIT.fullmatch(cell.casefold().strip("()[]. ")))
+    return bool(_UNIT.fullmatch(cell.strip("()[]. ")))
 
 
 def _letters(cell: str) -> str:
