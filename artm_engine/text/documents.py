@@ -62,6 +62,7 @@ class Chunk:
     made from places in the input, and that so say nothing about who a document is. `versions` has
     each text's parts with their languages' tags, where the input has any. `starts` has the places of
     `split_into`'s pieces in their documents. A chunk that `is_full` is likely to be followed by more.
+    `twins` are columns that came side by side, and so are distinct though named alike.
     """
 
     size: int = 0
@@ -75,6 +76,7 @@ class Chunk:
     versions: list[tuple[tuple[str, str], ...]] | None = None
     starts: list[int] | None = None
     is_full: bool = False
+    twins: set[str] = field(default_factory=set)
 
 
 def grouped(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 from datetime import date, datetime
 from itertools import accumulate, chain
 from pathlib import Path
@@ -27,6 +28,7 @@ class DocumentTable:
         self.text_column: str | None = None
         self._ids = _Column()
         self._columns: dict[str, _Column] = {}
+        self._twins: set[str] = set()
 
     def append(self, chunk: Chunk) -> None:
         if chunk.ids is not None:
@@ -34,6 +36,7 @@ class DocumentTable:
         for name, values in chunk.metadata.items():
             self.n_bytes += self._columns.setdefault(name, _Column()).add(self.size, values)
         self.size += chunk.size
+        self._twins |= chunk.twins
         self.text_column = self.text_column or chunk.text_column
 
     def notes(self) -> list[str]:
@@ -62,14 +65,17 @@ class DocumentTable:
             while name in columns:
                 name += "_"
             columns[name] = column.series(self.size)
-        return united(pl.DataFrame(columns))
+        return united(pl.DataFrame(columns), self._twins)
 
 
-def united(table: pl.DataFrame) -> pl.DataFrame:
-    """With one column for those that are named alike, as `Date` and `date` are, if no row has both."""
+def united(table: pl.DataFrame, twins: Collection[str] = ()) -> pl.DataFrame:
+    """With one column for those that are named alike, as `Date` and `date` are, unless they are `twins`.
+
+    So that no value is lost, they also stay apart if a row has both.
+    """
     firsts: dict[str, str] = {}
     for name in table.columns:
-        if (first := firsts.setdefault(column_key(name), name)) == name:
+        if (first := firsts.setdefault(column_key(name), name)) == name or (first in twins and name in twins):
             continue
         ours, theirs = table[first], table[name]
         if not (ours.is_not_null() & theirs.is_not_null()).any():

@@ -32,6 +32,13 @@ def test_records_share_a_key_in_any_letter_case_unless_one_has_both(tmp_path):
     }
 
 
+@pytest.mark.parametrize("options", [{}, {"split_into": 50}])
+def test_columns_of_one_header_stay_apart_though_no_row_fills_both(tmp_path, options):
+    (tmp_path / "a.csv").write_text("text,m2,m²,n,N\nsea,1,,3,\nsky,,2,4,\n", "utf-8")
+    documents = Corpus.read(tmp_path / "a.csv", **options).documents
+    assert documents["m2", "m²", "N"].rows() == [("1", None, None), (None, "2", None)]
+
+
 def test_a_filter_sees_added_documents_whose_header_differs():
     index = Index.build(fitted(), FRAME[:60])
     index.add(FRAME[60:].rename(str.upper))

@@ -37,13 +37,14 @@ class Documents(NamedTuple):
     numbered: list[bool]
     starts: list[int]
     metadata: dict[str, list[Any]]
+    twins: set[str]
 
     @classmethod
     def of(cls, ids: list[str | None], texts: list[str], text_column: str | None = None) -> Self:
         """With nothing but text."""
         n = len(texts)
         sizes = list(map(len, texts))
-        return cls(ids, texts, sizes, [[]] * n, [()] * n, [text_column] * n, [False] * n, [0] * n, {})
+        return cls(ids, texts, sizes, [[]] * n, [()] * n, [text_column] * n, [False] * n, [0] * n, {}, set())
 
     def tagged(self, column: str, value: str) -> Self:
         """With one more column. One that had the same name gets an underscore."""
@@ -57,7 +58,8 @@ class Documents(NamedTuple):
         """Add some of a block's documents. A column that the block lacks is left short."""
         for name, values in block.metadata.items():
             _padded(self.metadata.setdefault(name, []), len(self.ids)).extend(values[rows])
-        for column, more in zip(self[:-1], block[:-1], strict=True):
+        self.twins.update(block.twins)
+        for column, more in zip(self[:-2], block[:-2], strict=True):
             column += more[rows]  # type: ignore[index]
 
     def chunk(self, *, is_full: bool) -> Chunk:
@@ -76,6 +78,7 @@ class Documents(NamedTuple):
             versions,
             self.starts,
             is_full,
+            self.twins,
         )
 
 
@@ -110,7 +113,7 @@ def _split(
     blocks: Iterable[Documents], size: Literal["paragraphs"] | int, notes: list[str]
 ) -> Iterator[Documents]:
     n_documents = n_pieces = 0
-    for (given, whole, _, terms, versions, column, numbered, _), row in chain.from_iterable(
+    for (given, whole, _, terms, versions, column, numbered, _), row, twins in chain.from_iterable(
         map(_each, blocks)
     ):
         name, tags = given or str(n_documents), [tag for tag, text in versions if text]
@@ -127,16 +130,17 @@ def _split(
             numbered=[numbered or not given] * n,
             starts=starts,
             metadata={key: [value] * n for key, value in row.items()},
+            twins=twins,
         )
         yield block.tagged(CHUNK_OF, name)
         n_documents, n_pieces = n_documents + 1, n_pieces + n
     notes.append(f"Split {counted(n_documents, 'document')} into {counted(n_pieces, 'piece')}.")
 
 
-def _each(block: Documents) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
-    """Each document's items, and its metadata."""
-    for place, items in enumerate(zip(*block[:-1], strict=True)):
-        yield items, {name: values[place] for name, values in block.metadata.items()}
+def _each(block: Documents) -> Iterator[tuple[tuple[Any, ...], dict[str, Any], set[str]]]:
+    """Each document's items, its metadata and the block's twins."""
+    for place, items in enumerate(zip(*block[:-2], strict=True)):
+        yield items, {name: values[place] for name, values in block.metadata.items()}, block.twins
 
 
 def _padded(values: list[Any], size: int) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -148,6 +148,12 @@ def _parts(wanted: str, names: Sequence[str]) -> dict[str, str | None]:
 
 def column_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def twins(names: Collection[str]) -> set[str]:
+    """Those of one table's or record's columns that only letter case tells apart, such as `n` and `N`."""
+    uses = Counter(map(column_key, names))
+    return {name for name in names if uses[column_key(name)] > 1} if len(uses) < len(names) else set()
 
 
 def find_column(wanted: list[str], names: Sequence[str]) -> str | None:

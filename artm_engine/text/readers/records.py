@@ -14,7 +14,7 @@ from artm_engine.text.documents import (
 from artm_engine.text.metadata import as_text
 from artm_engine.text.notes import tally
 from artm_engine.text.readers.chunking import Documents
-from artm_engine.text.readers.columns import MAX_COLUMNS, Record, Roles
+from artm_engine.text.readers.columns import MAX_COLUMNS, Record, Roles, twins
 from artm_engine.text.readers.columns import Columns as Columns
 from artm_engine.text.readers.frames import whole
 from artm_engine.text.readers.versions import UNTAGGED, Version, whole_text
@@ -26,7 +26,7 @@ def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) 
     """Documents from records, which need not all have the same columns."""
     seen: dict[str, None] = {}
     roles_of: dict[tuple[str, ...], Roles] = {}
-    textless = 0
+    textless, apart = 0, set[str]()
     for number, block in enumerate(_blocks(records)):
         lines, sizes, rows = zip(*block, strict=True)
         if not number and columns.roles(list(rows[0])).text is None:
@@ -40,6 +40,7 @@ def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) 
             if names not in roles_of:
                 roles_of[names] = columns.roles(names)
                 seen |= dict.fromkeys(names)
+                apart |= twins(names)
                 if len(seen) > MAX_COLUMNS:
                     raise columns.malformed(
                         lines[start], f"over the limit of {MAX_COLUMNS:,} different columns"
@@ -51,7 +52,7 @@ def as_documents(records: Iterator[Record], columns: Columns, notes: list[str]) 
             run = slice(stop, stop := stop + sum(counts))
             textless += sum(counts) * (roles.text is None and not roles.parallel)
             present = dict.fromkeys(chain(*alike))
-            yield _documents(lines[run], sizes[run], rows[run], present, roles, columns)
+            yield _documents(lines[run], sizes[run], rows[run], present, roles, columns)._replace(twins=apart)
     if not roles_of:
         return
     columns.require_text(list(seen))
