@@ -1,11 +1,15 @@
 """Keeping Python's garbage collector from going over the same old objects while a corpus is read."""
 
 import gc
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 # The records of a chunk all stay alive, so going over them as often as usual would find nothing.
 NEW_OBJECTS = 50_000
+
+# The settings are the whole process's, so of several readers only the first changes and restores them.
+_changing = threading.Lock()
 
 
 @contextmanager
@@ -14,13 +18,13 @@ def old_objects_set_aside() -> Iterator[None]:
 
     New garbage is still collected. A program that sets objects aside itself is left alone.
     """
-    ours, usual = not gc.get_freeze_count(), gc.get_threshold()
-    if ours:
-        gc.freeze()
-        gc.set_threshold(usual[0] and max(usual[0], NEW_OBJECTS))
-    try:
+    with ExitStack() as undo:
+        if _changing.acquire(blocking=False):
+            undo.callback(_changing.release)
+            if not gc.get_freeze_count():
+                usual = gc.get_threshold()
+                undo.callback(gc.set_threshold, *usual)
+                undo.callback(gc.unfreeze)
+                gc.freeze()
+                gc.set_threshold(usual[0] and max(usual[0], NEW_OBJECTS))
         yield
-    finally:
-        if ours:
-            gc.set_threshold(*usual)
-            gc.unfreeze()
