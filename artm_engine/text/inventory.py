@@ -83,7 +83,7 @@ def _results(folder: Path) -> set[str]:
             LEDGER,
             *(name.split("/")[0] for name in json.loads((folder / LEDGER).read_bytes())["sha256"]),
         }
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return set()
 
 
