@@ -8,6 +8,7 @@ import pytest
 from artm_engine import Corpus
 from artm_engine.errors import InputError
 from artm_engine.explore.search.filters import Filters
+from artm_engine.explore.search.ids import stacked
 from artm_engine.explore.search.index import Index
 from artm_engine.explore.views.columns import groupings
 from artm_engine.models.guides.sheet import read_guides
@@ -37,6 +38,7 @@ def test_columns_of_one_header_stay_apart_though_no_row_fills_both(tmp_path, opt
     (tmp_path / "a.csv").write_text("text,m2,m²,n,N\nsea,1,,3,\nsky,,2,4,\n", "utf-8")
     documents = Corpus.read(tmp_path / "a.csv", **options).documents
     assert documents["m2", "m²", "N"].rows() == [("1", None, None), (None, "2", None)]
+    assert stacked([documents[:1], documents[1:]])["m2", "m²"].equals(documents["m2", "m²"])
 
 
 def test_a_filter_sees_added_documents_whose_header_differs():

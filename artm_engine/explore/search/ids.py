@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from artm_engine.corpus.identity import Hashes
 from artm_engine.text.documents import CHUNK_OF
 from artm_engine.text.metadata import as_text, united
+from artm_engine.text.readers.columns import twins
 
 Marks = NDArray[np.bool_]
 
@@ -103,6 +104,7 @@ def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """One table under another. A column whose types disagree, other than as numbers, becomes text."""
     if len(tables) == 1:
         return tables[0]
+    apart = {name for table in tables for name in twins(table.columns)}
     tables = [table.drop(c.name for c in table if c.null_count() == len(c) > 0) for table in tables]
     types: dict[str, set[pl.DataType]] = {}
     for table in tables:
@@ -121,7 +123,7 @@ def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
         ],
         how="diagonal_relaxed",
     )
-    return united(whole)
+    return united(whole, apart)
 
 
 def _renamed(documents: pl.DataFrame, mask: pl.Series, new: pl.Series) -> pl.DataFrame:
