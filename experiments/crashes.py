@@ -7,6 +7,7 @@ import argparse
 import logging
 import os
 import random
+import shutil
 import sqlite3
 import string
 import subprocess
@@ -27,7 +28,7 @@ import artm_flows
 from artm_engine import ARTM
 from artm_engine.errors import ArtmError
 from artm_flows.cleaning import clean
-from artm_flows.home import home
+from artm_flows.home import home, state_folder
 from artm_flows.servers import control
 from experiments.benchmarks.tables import print_header, print_row
 
@@ -79,6 +80,8 @@ def write_experiment(folder: Path) -> Path:
 
 def start(file: Path, name: str) -> "subprocess.Popen[str]":
     clean(older_than=0)
+    # `clean` spares the cache while another process that has used it is alive.
+    shutil.rmtree(state_folder("cache"))
     options = "--out", str(file.with_name(name)), "--register-as", name
     command = [sys.executable, "-c", VICTIM, "run", str(file), *options]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8")

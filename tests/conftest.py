@@ -6,7 +6,6 @@ import pytest
 
 # Roughly the longest first, so that no worker is left alone with one of them at the end.
 SLOW = [
-    # It empties the shared home's cache, which it cannot once this process has worked there.
     "test_failures.py",
     "test_tracking.py",
     "test_schedules.py",
