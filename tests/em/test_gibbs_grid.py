@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from artm_engine import ARTM, Corpus
+from artm_engine.em import scratch
 from artm_engine.em.gibbs import grid
 from artm_engine.em.gibbs.tokens import make_tokens
 from tests import planted
@@ -57,6 +58,14 @@ def test_a_token_is_not_grouped_with_its_copies():
 def test_a_last_modality_with_no_words_changes_nothing(small_tiles):
     X = planted.counts()
     assert np.array_equal(gibbs().fit(planted.with_tags(X, 0)).components_, gibbs().fit(X).components_)
+
+
+def test_tokens_and_bands_past_the_memory_limit_go_to_disk(small_tiles, monkeypatch):
+    X = planted.counts()
+    phi = gibbs().fit(X).phi_
+    monkeypatch.setattr(scratch, "MEMORY_LIMIT", 0)
+    assert not bands_of(X)[0].words.flags.owndata
+    assert np.array_equal(gibbs().fit(X).phi_, phi)
 
 
 def test_threads_and_stops_do_not_change_the_chain(small_tiles, tmp_path):

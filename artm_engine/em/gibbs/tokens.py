@@ -36,7 +36,9 @@ class Tokens(NamedTuple):
 
 def make_tokens(corpus: Corpus, modalities: dict[str, float]) -> Iterator[Tokens]:
     for rows, ends in _checked(corpus, modalities):
-        words, lengths = rows.index.astype(np.uint32).repeat(rows.counts.astype(np.int64)), np.diff(ends)
+        # A batch is limited in non-zeros, and may have many times as many tokens.
+        words = Scratch().keep(rows.index.astype(np.uint32).repeat(rows.counts.astype(np.int64)))
+        lengths = np.diff(ends)
         yield Tokens(words, ends[:-1], lengths, np.argsort(-lengths, kind="stable"))
 
 
