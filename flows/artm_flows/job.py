@@ -166,6 +166,7 @@ def _conclude(
             return report
         destination = Destination.in_folder(experiment.out, steps.RESULTS)
         notes = additions.deliver(results, destination, started, set_aside)
+        notes += [] if experiment.exploring.excerpts else earlier_tables.with_text(experiment.out)
     except (ArtmError, OSError) as error:
         raise StorageError(f"{one_line(error)}. The trained model is in {saved}") from None
     shutil.rmtree(results, ignore_errors=True)

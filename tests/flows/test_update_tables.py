@@ -76,3 +76,10 @@ def test_with_no_index_neither_an_empty_day_nor_a_known_one_loses_rows(run):
     a, b = day("a"), day("b")
     run(a, b, a, b[:0], pl.concat([a, b]), pl.concat([a, b, day("c")]), index=False)
     assert kept() == [each["mark"].to_list() for each in (a, b, a)]
+
+
+@pytest.mark.parametrize("with_text", [False, True])
+def test_a_run_without_text_tells_of_any_in_the_copies(run, with_text):
+    run(day("a"), day("b"), with_text=with_text)
+    report = artm_flows.run("input.csv", topics=3, out="out", track=False, excerpts=False)
+    assert any("earlier/0001/documents.csv still holds text" in note for note in report.notes) == with_text

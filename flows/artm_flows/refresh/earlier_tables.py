@@ -33,6 +33,14 @@ def keep(out: Path, results: Path, identities: Hashes) -> list[str]:
     return [f"The tables are of this input alone; those that they replace are in {FOLDER}/{name}."]
 
 
+def with_text(out: Path) -> list[str]:
+    """For a run that writes no text, a note on any that the copies hold."""
+    sheets = sorted((out / FOLDER).glob("*/*.csv"))
+    if held := [each for each in sheets if "text" in pl.read_csv(each, n_rows=0, glob=False).columns]:
+        return [f"{held[-1].relative_to(out).as_posix()} still holds text; delete {FOLDER}/ before sharing."]
+    return []
+
+
 def _all_come_again(out: Path, results: Path, identities: Hashes) -> bool:
     earlier, later = (_ids(folder) for folder in (out, results))
     if earlier.is_empty():
