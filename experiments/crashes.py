@@ -53,7 +53,7 @@ UNFINISHED = {
 # The run that is killed: the command itself, with frequent checkpoints and two more lines of progress.
 VICTIM = """
 import sys
-from artm_engine.models import checkpoint
+from artm_engine.models.fitting import checkpoint
 from artm_flows.cli import main
 
 def announce(event, details):

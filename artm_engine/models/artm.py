@@ -24,16 +24,16 @@ from artm_engine.models.abilities import Abilities
 from artm_engine.models.attributes import Attributes
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.edits.methods import Editing
+from artm_engine.models.exports.report import health_table, score_table, topic_table
 from artm_engine.models.extensions import extension_scores
 from artm_engine.models.few_documents import infer_few
 from artm_engine.models.fitted import Scores
-from artm_engine.models.gpu_options import check_device
-from artm_engine.models.holdout import Holdout
+from artm_engine.models.fitting.gpu_options import check_device
+from artm_engine.models.fitting.holdout import Holdout
+from artm_engine.models.fitting.scoring import kept_scores, measure_fit
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.inputs import as_corpus, with_answers
-from artm_engine.models.report import health_table, score_table, topic_table
-from artm_engine.models.scoring import kept_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.training import Training
 from artm_engine.models.updates.methods import Refreshing
 from artm_engine.schema import validate
 from artm_engine.scores.perplexity import HeldOut

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from artm_engine.corpus.encoder import Encoder
 from artm_engine.em.simd import Floats
+from artm_engine.models.exports.report import notes
+from artm_engine.models.exports.theta_table import column_names
 from artm_engine.models.fitted import Fitted, Scores
-from artm_engine.models.report import notes
-from artm_engine.models.resolved import Resolved
-from artm_engine.models.scoring import kept_scores
-from artm_engine.models.theta_table import column_names
+from artm_engine.models.fitting.resolved import Resolved
+from artm_engine.models.fitting.scoring import kept_scores
 from artm_engine.scores.summary import main_phi
 
 

@@ -24,9 +24,9 @@ from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.edits.bans import zero_banned
+from artm_engine.models.fitting.resolved import Resolved
 from artm_engine.models.inference_key import InferenceKey
 from artm_engine.models.names.roster import Roster
-from artm_engine.models.resolved import Resolved
 from artm_engine.regularizers import Regularizer
 from artm_engine.regularizers.catalogue import build
 from artm_engine.scores.perplexity import HeldOut

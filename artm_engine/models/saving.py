@@ -15,8 +15,8 @@ from artm_engine.em.simd import Floats, pad
 from artm_engine.em.state import State
 from artm_engine.errors import StorageError
 from artm_engine.models.fitted import Fitted, Progress
+from artm_engine.models.fitting.resolved import Resolved
 from artm_engine.models.names.roster import Roster
-from artm_engine.models.resolved import Resolved
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.stored_arrays import open_arrays, write_arrays
 from artm_engine.schema import adapter, validate

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from artm_engine.errors import InputError
-from artm_engine.models.table_files import write_csv
+from artm_engine.models.exports.table_files import write_csv
 from artm_engine.schema import validate
 from artm_engine.text.documents import listing
 from artm_engine.text.normaliser import fold

@@ -19,9 +19,9 @@ from artm_engine.em.remote.loop import RemoteLoop
 from artm_engine.em.simd import Floats
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.loops import make_loop
+from artm_engine.models.fitting.loops import make_loop
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.training import Training
 from artm_flows import cluster
 
 

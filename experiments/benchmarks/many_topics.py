@@ -20,8 +20,8 @@ import pyarrow.compute as pc
 from artm_engine import ARTM, Corpus
 from artm_engine.em.slots import choice, layout
 from artm_engine.em.workers import Workers
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.settings import MAX_TOPICS, ModelSettings
-from artm_engine.models.training import Training
 from artm_engine.scores.perplexity import HeldOut
 from experiments.benchmarks import corpora, large, libraries
 from experiments.benchmarks.fitters.job import Documents, Result

@@ -15,10 +15,10 @@ import artm_engine
 from artm_engine.budget import limited, working_folder
 from artm_engine.em.device import on_device
 from artm_engine.em.workers import Workers
-from artm_engine.models import tables
 from artm_engine.models.artm import ARTM
-from artm_engine.models.table_files import write_parquet, writer
-from artm_engine.models.theta_table import provenance, theta_pieces
+from artm_engine.models.exports import tables
+from artm_engine.models.exports.table_files import write_parquet, writer
+from artm_engine.models.exports.theta_table import provenance, theta_pieces
 from artm_flows.model_folders import saved_model
 from artm_flows.outputs import Destination
 from artm_flows.tracking.environment import client_environment

@@ -12,12 +12,12 @@ from artm_engine import Corpus, budget
 from artm_engine.em.remote.crew import current_cluster
 from artm_engine.errors import ArtmError, StorageError
 from artm_engine.models.artm import ARTM
-from artm_engine.models.beginning import decide
 from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.extensions import prepared
 from artm_engine.models.fitted import inference_shared
-from artm_engine.models.gpu_options import check_device
-from artm_engine.models.loops import check_distributable
+from artm_engine.models.fitting.beginning import decide
+from artm_engine.models.fitting.gpu_options import check_device
+from artm_engine.models.fitting.loops import check_distributable
 from artm_engine.models.saving import MODEL
 from artm_flows import steps
 from artm_flows.browsing import additions

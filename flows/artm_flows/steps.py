@@ -8,8 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from artm_engine import Corpus
-from artm_engine.models import extensions, tables
+from artm_engine.models import extensions
 from artm_engine.models.artm import ARTM
+from artm_engine.models.exports import tables
 from artm_engine.models.sheets import write_sheet
 from artm_flows.analyses import judging, segmenting
 from artm_flows.browsing import exploring

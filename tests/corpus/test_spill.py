@@ -8,9 +8,9 @@ import pytest
 from artm_engine import ARTM, ArtmError, Corpus, Index, budget
 from artm_engine.corpus import batch, spill
 from artm_engine.corpus.spill import Spill
-from artm_engine.models import tables
-from artm_engine.models.table_files import writer
-from artm_engine.models.theta_table import theta_pieces
+from artm_engine.models.exports import tables
+from artm_engine.models.exports.table_files import writer
+from artm_engine.models.exports.theta_table import theta_pieces
 from artm_engine.scores import summary
 from experiments.benchmarks.large import Generator
 

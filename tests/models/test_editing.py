@@ -5,7 +5,7 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import ArtmError, SettingsError
-from artm_engine.models import tables
+from artm_engine.models.exports import tables
 from artm_engine.models.judging.matching import similarities
 from tests.models.test_naming import ENGLISH, names
 from tests.models.themes import LABELS, TEXTS, THEMES

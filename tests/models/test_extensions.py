@@ -7,7 +7,7 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError
-from artm_engine.models.tables import write_tables
+from artm_engine.models.exports.tables import write_tables
 from tests.models.themes import LABELS, TEXTS
 
 ROWS = [

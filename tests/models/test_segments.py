@@ -7,8 +7,8 @@ from artm_engine import ARTM, Corpus
 from artm_engine.em.simd import pad
 from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
+from artm_engine.models.fitting.recipes import resolve
 from artm_engine.models.judging.consensus import fit_consensus
-from artm_engine.models.recipes import resolve
 from artm_engine.models.sequences import extension
 from artm_engine.models.sequences.cutting import PENALTY, openings
 from artm_engine.models.sequences.settings import SegmentSettings

@@ -10,7 +10,7 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 from artm_engine import ARTM, Corpus
 from artm_engine.corpus.pooling import membership, periods, values
 from artm_engine.errors import ArtmError
-from artm_engine.models.recipes import resolve
+from artm_engine.models.fitting.recipes import resolve
 from artm_engine.regularizers.one_topic import OneTopic
 from artm_engine.regularizers.word_pairs import Biterms, WordNetwork
 from artm_flows.sweeps.usual import usual_settings

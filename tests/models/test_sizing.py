@@ -6,9 +6,9 @@ import pytest
 from artm_engine import ARTM, ArtmError, Corpus, budget
 from artm_engine.corpus.building import footprint
 from artm_engine.em import staged_start
-from artm_engine.models.recipes import resolve
+from artm_engine.models.fitting.recipes import resolve
+from artm_engine.models.fitting.sizing import Size, check_fit, fits_at_once, parts_of
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.sizing import Size, check_fit, fits_at_once, parts_of
 
 RNG = np.random.default_rng(0)
 PHI = RNG.dirichlet(np.full(300, 0.05), 5)

@@ -7,7 +7,7 @@ import pytest
 
 from artm_engine import ARTM, Corpus
 from artm_engine.errors import SettingsError
-from artm_engine.models import table_files, tables
+from artm_engine.models.exports import table_files, tables
 
 THEMES = ["rivers boats harbour sailors anchor", "piano violin orchestra concert melody"]
 

@@ -6,8 +6,8 @@ import pytest
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.workers import Workers
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.training import Training
 from artm_engine.regularizers import Decorrelate
 from artm_engine.scores import Score
 from tests.planted import counts

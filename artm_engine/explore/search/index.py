@@ -31,7 +31,7 @@ from artm_engine.explore.search.store import INDEX, Store, fingerprint
 from artm_engine.explore.search.strings import Strings
 from artm_engine.explore.search.words import Analyser
 from artm_engine.models import saving
-from artm_engine.models.report import topic_table
+from artm_engine.models.exports.report import topic_table
 from artm_engine.models.settings import ModelSettings
 from artm_engine.schema import validate
 from artm_engine.text.documents import CHUNK_OF, Chunk

@@ -37,7 +37,7 @@ def author_topics(model: ARTM) -> pl.DataFrame:
 
 def summary(model: ARTM) -> pl.DataFrame:
     """Each author's largest subject topics, for a spreadsheet."""
-    from artm_engine.models.tables import top_topic_columns, topic_columns
+    from artm_engine.models.exports.tables import top_topic_columns, topic_columns
 
     table = author_topics(model)
     largest = top_topic_columns(model, table.select(topic_columns(model)).to_numpy())

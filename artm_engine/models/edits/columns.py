@@ -14,7 +14,7 @@ from artm_engine.em.simd import zeros
 from artm_engine.em.state import State
 from artm_engine.errors import SettingsError
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.scoring import carry_scores
+from artm_engine.models.fitting.scoring import carry_scores
 from artm_engine.models.settings import MAX_TOPICS, ModelSettings
 
 

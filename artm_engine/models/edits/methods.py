@@ -19,11 +19,11 @@ from artm_engine.models.edits.settings import EditSettings
 from artm_engine.models.edits.topics import merged, split, with_hidden
 from artm_engine.models.edits.words import with_bans
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.fitting.scoring import fill_scores
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.names.namers import Namer
 from artm_engine.models.names.naming import topic_names, with_kept_names
 from artm_engine.models.names.own import Texts, named_by, renamed, top_documents
-from artm_engine.models.scoring import fill_scores
 from artm_engine.schema import validate
 
 if TYPE_CHECKING:

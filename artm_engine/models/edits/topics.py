@@ -12,8 +12,8 @@ from artm_engine.em.workers import Workers
 from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.edits.columns import Column, columns_of, with_columns
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.training import Training
 from artm_engine.scores.summary import slices
 
 MOST_DOCUMENTS = 20_000

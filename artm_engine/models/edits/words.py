@@ -10,8 +10,8 @@ from artm_engine.corpus.encoder import Encoder
 from artm_engine.errors import SettingsError
 from artm_engine.models.edits.bans import banned_rows
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.fitting.scoring import carry_scores
 from artm_engine.models.names.roster import Name
-from artm_engine.models.scoring import carry_scores
 from artm_engine.scores.kernels import Ints
 from artm_engine.scores.summary import main_phi
 from artm_engine.scores.topics import top_words

@@ -17,7 +17,7 @@ from artm_engine.em.initialisation import random_start, take_counts
 from artm_engine.em.learned import Learned
 from artm_engine.em.state import State
 from artm_engine.em.workers import Workers
-from artm_engine.models.beginning import STARTS
+from artm_engine.models.fitting.beginning import STARTS
 from artm_engine.regularizers.guidance import (
     FIRST_PENALTY,
     MEMBERS,

@@ -8,11 +8,11 @@ import polars as pl
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.hooks import ratio
 from artm_engine.em.inference import Inference
-from artm_engine.models import tables
 from artm_engine.models.edits.bans import banned_rows
+from artm_engine.models.exports import tables
+from artm_engine.models.exports.report import topic_table
 from artm_engine.models.fitted import Fitted
 from artm_engine.models.hierarchy.levels import required_levels
-from artm_engine.models.report import topic_table
 
 if TYPE_CHECKING:
     from artm_engine.models.artm import ARTM

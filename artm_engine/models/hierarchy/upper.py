@@ -10,10 +10,10 @@ from artm_engine.em.learned import Learned
 from artm_engine.em.simd import Floats
 from artm_engine.em.workers import Workers
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.fitting.resolved import Resolved
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.hierarchy.links import LINKS, links_of
-from artm_engine.models.resolved import Resolved
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.training import Training
 from artm_engine.regularizers.hierarchy import PARENTS
 
 # The regularizers that mean the same at any number of topics.

@@ -21,13 +21,13 @@ from artm_engine.errors import SettingsError
 from artm_engine.models.artm import ARTM, OnPass
 from artm_engine.models.extensions import never_held_out, prepared
 from artm_engine.models.fitted import Fitted, Scores
-from artm_engine.models.holdout import Holdout, check_holdout, hold_out
+from artm_engine.models.fitting.holdout import Holdout, check_holdout, hold_out
+from artm_engine.models.fitting.resolved import Resolved
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.inputs import as_corpus
 from artm_engine.models.judging.defaults import MAX_SEEDS
 from artm_engine.models.judging.matching import Matrix, pair_up, similarities
 from artm_engine.models.judging.stability import Stability, stability
-from artm_engine.models.resolved import Resolved
-from artm_engine.models.training import Training
 
 ROUNDS = 3
 

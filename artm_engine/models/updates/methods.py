@@ -11,10 +11,10 @@ from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.device import on_device
 from artm_engine.em.workers import Workers
 from artm_engine.models.edits.columns import follow_columns
+from artm_engine.models.exports.theta_table import version_of
 from artm_engine.models.fitted import Fitted, Scores
-from artm_engine.models.gpu_options import check_device
+from artm_engine.models.fitting.gpu_options import check_device
 from artm_engine.models.inputs import as_corpus, with_answers
-from artm_engine.models.theta_table import version_of
 from artm_engine.models.updates.changes import Changes
 from artm_engine.models.updates.online import update
 from artm_engine.models.updates.settings import SuccessionSettings, UpdateSettings

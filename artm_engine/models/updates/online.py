@@ -20,18 +20,18 @@ from artm_engine.em.priors import choose_alpha, choose_beta
 from artm_engine.em.shard import Plan
 from artm_engine.em.simd import pad, zeros
 from artm_engine.em.workers import Workers
-from artm_engine.models.beginning import check_size
 from artm_engine.models.edits.bans import without_banned
 from artm_engine.models.edits.columns import Column, columns_of, with_columns
 from artm_engine.models.extensions import extension_scores, extensions_of
 from artm_engine.models.fitted import Fitted, Scores
+from artm_engine.models.fitting.beginning import check_size
+from artm_engine.models.fitting.recipes import RECIPES
+from artm_engine.models.fitting.scoring import carry_scores, measure_fit
+from artm_engine.models.fitting.sizing import check_fit
 from artm_engine.models.names.naming import with_kept_names
 from artm_engine.models.names.steady import with_steady_names
-from artm_engine.models.recipes import RECIPES
-from artm_engine.models.scoring import carry_scores, measure_fit
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.short_texts.updating import FIRMNESS, blends
-from artm_engine.models.sizing import check_fit
 from artm_engine.models.updates.changes import Changes, commonest, fading
 from artm_engine.models.updates.emergence import emerging_counts
 from artm_engine.models.updates.held_addend import update_regularization

@@ -12,8 +12,8 @@ from artm_engine.corpus.cooccurrence import has_order
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.initialisation import take_counts
 from artm_engine.em.learned import Learned
-from artm_engine.models.beginning import STARTS
 from artm_engine.models.extensions import Extension
+from artm_engine.models.fitting.beginning import STARTS
 from artm_engine.models.vectors.settings import NEIGHBOURS_FILE, SIMILARITY, ZEROS
 from artm_engine.regularizers import WordNetwork
 

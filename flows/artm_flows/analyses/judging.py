@@ -7,11 +7,11 @@ import polars as pl
 from artm_engine import Corpus
 from artm_engine.errors import SettingsError, StorageError
 from artm_engine.models.artm import ARTM
+from artm_engine.models.exports.table_files import writer
 from artm_engine.models.judging.concept_lists import concept_words, read_concepts
 from artm_engine.models.judging.concepts import Alignment, label_sets, match_concepts, match_labels
 from artm_engine.models.judging.intrusion_tasks import IntrusionTasks
 from artm_engine.models.sheets import write_sheet
-from artm_engine.models.table_files import writer
 from artm_flows.experiment import Experiment
 from artm_flows.outputs import Destination
 

@@ -11,6 +11,7 @@ from artm_engine.em.inference import Inference
 from artm_engine.errors import InputError
 from artm_engine.explore.collection import Reading, read
 from artm_engine.models.artm import ARTM
+from artm_engine.models.exports.table_files import writer
 from artm_engine.models.sequences.settings import (
     SEGMENTS_FILE,
     SegmentSettings,
@@ -18,7 +19,6 @@ from artm_engine.models.sequences.settings import (
     wants_segments,
 )
 from artm_engine.models.sheets import write_sheet
-from artm_engine.models.table_files import writer
 from artm_engine.schema import validate
 from artm_engine.text.documents import CHUNK_OF, counted
 from artm_engine.text.read_settings import ReadSettings

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import cast
 
 from artm_engine.errors import SettingsError
-from artm_engine.models.loops import check_distributable
-from artm_engine.models.resolved import Resolved
+from artm_engine.models.fitting.loops import check_distributable
+from artm_engine.models.fitting.resolved import Resolved
 from artm_engine.models.settings import ModelSettings
 
 OBSTACLES = {

@@ -9,13 +9,13 @@ import polars as pl
 
 from artm_engine import Corpus
 from artm_engine.em.inference import Inference
-from artm_engine.models import tables
 from artm_engine.models.artm import ARTM
+from artm_engine.models.exports import tables
+from artm_engine.models.exports.table_files import write_parquet
+from artm_engine.models.exports.theta_table import provenance
 from artm_engine.models.extensions import FILES, extensions_of
 from artm_engine.models.names.roster import Roster
 from artm_engine.models.sheets import write_sheet
-from artm_engine.models.table_files import write_parquet
-from artm_engine.models.theta_table import provenance
 from artm_engine.text.metadata import DocumentTable
 
 TOPICS, DOCUMENTS, PHI, THETA, HEALTH = tables.FILES

@@ -7,8 +7,8 @@ from pathlib import Path
 from mlflow import MlflowClient
 
 from artm_engine import Corpus
-from artm_engine.models import tables
 from artm_engine.models.artm import ARTM
+from artm_engine.models.exports import tables
 from artm_flows.experiment import Experiment
 from artm_flows.refresh import drift, proposals, registry
 from artm_flows.refresh.candidate import Candidate

@@ -7,7 +7,7 @@ from artm_engine import Corpus
 from artm_engine.em.workers import Workers
 from artm_engine.models.extensions import conclude, extension_scores
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.scoring import check_scores, measure_fit
+from artm_engine.models.fitting.scoring import check_scores, measure_fit
 from artm_engine.scores import Score
 from artm_engine.scores.catalogue import standard
 from artm_engine.scores.health import MOST_SHARED_WORDS

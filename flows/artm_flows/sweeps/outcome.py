@@ -13,9 +13,9 @@ from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.workers import Workers
 from artm_engine.models.counting.choice import bounds, choose
 from artm_engine.models.extensions import prepared
-from artm_engine.models.recipes import resolve
+from artm_engine.models.fitting.recipes import resolve
+from artm_engine.models.fitting.sizing import fits_at_once, parts_of
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.sizing import fits_at_once, parts_of
 from artm_engine.schema import validate
 from artm_flows.experiment import Experiment
 from artm_flows.sweeps.criteria import Criteria

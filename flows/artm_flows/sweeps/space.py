@@ -16,7 +16,7 @@ from optuna.distributions import (
 from artm_engine import Corpus
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import fewest_topics
-from artm_engine.models.recipes import RECIPES, resolve
+from artm_engine.models.fitting.recipes import RECIPES, resolve
 from artm_engine.models.saving import describe
 from artm_engine.models.settings import DECLARATIONS, ModelSettings
 from artm_engine.schema import validate

@@ -12,9 +12,9 @@ from artm_engine.em.device import on_device
 from artm_engine.em.workers import Workers
 from artm_engine.errors import ClusterError
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.recipes import RECIPES, resolve
+from artm_engine.models.fitting.recipes import RECIPES, resolve
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.training import Training
 from artm_engine.schema import validate
 from artm_flows.errors import one_line
 from artm_flows.sweeps.criteria import Criteria

@@ -5,7 +5,7 @@ from typing import Any
 from artm_engine import Corpus
 from artm_engine.em.cuda.limits import runs_on_gpu
 from artm_engine.models.extensions import extensions_of
-from artm_engine.models.recipes import RECIPES
+from artm_engine.models.fitting.recipes import RECIPES
 from artm_engine.models.saving import describe
 from artm_engine.models.settings import ModelSettings
 from artm_engine.models.short_texts.recipe import SHORT_TEXTS, suits

@@ -17,9 +17,9 @@ import artm_engine
 from artm_engine.budget import working_folder
 from artm_engine.errors import InputError
 from artm_engine.models.artm import ARTM
+from artm_engine.models.exports.tables import predictions, topic_columns
+from artm_engine.models.exports.theta_table import provenance
 from artm_engine.models.inputs import as_corpus
-from artm_engine.models.tables import predictions, topic_columns
-from artm_engine.models.theta_table import provenance
 from artm_engine.text.readers.columns import find_column
 from artm_flows import DISTRIBUTION
 from artm_flows.errors import without_credentials

@@ -15,7 +15,7 @@ from mlflow.entities import Dataset, DatasetInput, InputTag, RunTag
 
 from artm_engine import Corpus
 from artm_engine.models.artm import ARTM
-from artm_engine.models.theta_table import provenance
+from artm_engine.models.exports.theta_table import provenance
 from artm_flows.browsing import exploring
 from artm_flows.errors import one_line, without_credentials, without_secrets
 from artm_flows.experiment import Experiment

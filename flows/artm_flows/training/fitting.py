@@ -11,7 +11,7 @@ import polars as pl
 from artm_engine import Corpus
 from artm_engine.corpus.split import Rows
 from artm_engine.models.artm import ARTM
-from artm_engine.models.holdout import Holdout
+from artm_engine.models.fitting.holdout import Holdout
 from artm_engine.models.judging.consensus import fit_consensus
 from artm_flows.experiment import Experiment
 from artm_flows.interruption import deferred_interrupt

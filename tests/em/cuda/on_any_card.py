@@ -17,8 +17,8 @@ from artm_engine.em.hooks import Regularization
 from artm_engine.em.scratch import Scratch
 from artm_engine.em.tally import Tally
 from artm_engine.em.workers import Workers
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.training import Training
 from artm_engine.regularizers import (
     Decorrelate,
     FixedSparsity,

@@ -17,8 +17,8 @@ from artm_engine.em.cuda.card import Card
 from artm_engine.em.cuda.finding import find_card
 from artm_engine.em.cuda.warp import Layout
 from artm_engine.em.workers import Workers
+from artm_engine.models.fitting.training import Training
 from artm_engine.models.settings import ModelSettings
-from artm_engine.models.training import Training
 from tests.em.cuda.on_any_card import DRIVER, LONG_TEXTS, RELATIVE, X, short_pieces  # noqa: F401
 
 # numba-cuda builds for an H100 as sm_90a.

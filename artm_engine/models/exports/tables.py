@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.models.edits.bans import banned_rows
+from artm_engine.models.exports.table_files import write_csv, write_parquet
+from artm_engine.models.exports.theta_table import provenance, theta_pieces
 from artm_engine.models.extensions import extensions_of
-from artm_engine.models.table_files import write_csv, write_parquet
-from artm_engine.models.theta_table import provenance, theta_pieces
 from artm_engine.scores.summary import row_slices
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Θ as it is exported. It needs only the fit, so that `artm transform` can do without scikit-learn."""
+"""Θ as it is exported."""
 
 from __future__ import annotations
 

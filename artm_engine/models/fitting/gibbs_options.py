@@ -3,7 +3,7 @@
 from artm_engine.corpus.corpus import Corpus
 from artm_engine.em.gibbs.tokens import MAX_TOPICS, check_corpus
 from artm_engine.errors import SettingsError
-from artm_engine.models.resolved import Resolved
+from artm_engine.models.fitting.resolved import Resolved
 from artm_engine.models.settings import ModelSettings
 
 # Below this, the product of the two priors over a large n_t is lost to float32.

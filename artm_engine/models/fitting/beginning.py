@@ -13,10 +13,10 @@ from artm_engine.errors import InputError, SettingsError
 from artm_engine.models.counting.choice import bounds
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.fitted import Fitted, Progress
-from artm_engine.models.gibbs_options import check_gibbs
+from artm_engine.models.fitting.gibbs_options import check_gibbs
+from artm_engine.models.fitting.recipes import resolve
+from artm_engine.models.fitting.resolved import Resolved
 from artm_engine.models.names.roster import Roster
-from artm_engine.models.recipes import resolve
-from artm_engine.models.resolved import Resolved
 from artm_engine.models.settings import ModelSettings
 
 MAX_FLOATS = 2**34

@@ -15,7 +15,7 @@ from artm_engine.em.shard import Online, Plan
 from artm_engine.em.workers import Workers
 from artm_engine.errors import SettingsError
 from artm_engine.models.fitted import Fitted
-from artm_engine.models.resolved import Resolved
+from artm_engine.models.fitting.resolved import Resolved
 
 
 def make_loop(

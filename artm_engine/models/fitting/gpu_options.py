@@ -7,7 +7,7 @@ from artm_engine.em.cuda.finding import find_card
 from artm_engine.em.cuda.limits import check_regularizers, check_width, refuse
 from artm_engine.em.remote.crew import current_cluster
 from artm_engine.errors import SettingsError
-from artm_engine.models.recipes import RECIPES
+from artm_engine.models.fitting.recipes import RECIPES
 from artm_engine.models.settings import DECLARATIONS, ModelSettings
 from artm_engine.models.short_texts.recipe import SHORT_TEXTS
 

@@ -9,9 +9,9 @@ import numpy as np
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
 from artm_engine.models.fitted import Fitted
+from artm_engine.models.fitting.scoring import kept_scores
 from artm_engine.models.languages.shown import shown_phi
 from artm_engine.models.names.naming import topic_names
-from artm_engine.models.scoring import kept_scores
 from artm_engine.scores.coherence import WINDOW
 from artm_engine.scores.health import diagnose
 from artm_engine.scores.summary import Measured

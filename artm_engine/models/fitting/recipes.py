@@ -10,6 +10,7 @@ from artm_engine.em.priors import choose_alpha, choose_beta, choose_distinctness
 from artm_engine.em.staged_start import first_sample, is_large, passes_over
 from artm_engine.errors import SettingsError
 from artm_engine.models.extensions import extensions_of
+from artm_engine.models.fitting.sizing import check_fit, parts_of
 from artm_engine.models.settings import USUAL_TOPICS, ModelSettings
 from artm_engine.models.short_texts.recipe import (
     LONG_TEXTS,
@@ -17,7 +18,6 @@ from artm_engine.models.short_texts.recipe import (
     choose_for_short_texts,
     short_text_beta,
 )
-from artm_engine.models.sizing import check_fit, parts_of
 from artm_engine.regularizers import (
     Decorrelate,
     FixedSparsity,

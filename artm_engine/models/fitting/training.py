@@ -17,16 +17,16 @@ from artm_engine.em.remote.crew import current_cluster
 from artm_engine.em.workers import Workers
 from artm_engine.errors import ClusterError, SettingsError
 from artm_engine.models import saving
-from artm_engine.models.beginning import decide, first_fit, weighting_of, with_settings
-from artm_engine.models.checkpoint import Checkpoint
 from artm_engine.models.counting.choice import bounds, choose
 from artm_engine.models.extensions import conclude, extension_scores, never_held_out, prepared
 from artm_engine.models.fitted import Fitted, Progress, Scores
-from artm_engine.models.gpu_options import SHORT_TEXTS_NOTE, check_device
-from artm_engine.models.holdout import Holdout, check_holdout, hold_out
-from artm_engine.models.loops import check_distributable, make_loop, running
-from artm_engine.models.resolved import Resolved
-from artm_engine.models.scoring import check_scores, keep_final_scores, measure_fit, pass_scores
+from artm_engine.models.fitting.beginning import decide, first_fit, weighting_of, with_settings
+from artm_engine.models.fitting.checkpoint import Checkpoint
+from artm_engine.models.fitting.gpu_options import SHORT_TEXTS_NOTE, check_device
+from artm_engine.models.fitting.holdout import Holdout, check_holdout, hold_out
+from artm_engine.models.fitting.loops import check_distributable, make_loop, running
+from artm_engine.models.fitting.resolved import Resolved
+from artm_engine.models.fitting.scoring import check_scores, keep_final_scores, measure_fit, pass_scores
 from artm_engine.models.settings import ModelSettings
 from artm_engine.scores.perplexity import HeldOut
 from artm_engine.scores.summary import Measured, by_modality
