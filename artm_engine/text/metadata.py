@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from artm_engine.errors import StorageError
 from artm_engine.text.documents import Chunk, counted
-from artm_engine.text.readers.columns import column_key
+from artm_engine.text.spelling import column_key
 
 if TYPE_CHECKING:
     import polars as pl

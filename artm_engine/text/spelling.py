@@ -24,3 +24,8 @@ def fold(form: str) -> str:
     if form.isascii() or not is_unusual(form):
         return form
     return unicodedata.normalize("NFKC", form).lower().translate(_PLAIN)
+
+
+def column_key(name: str) -> str:
+    """What the spellings of a column's name have in common."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -9,7 +9,7 @@ from artm_engine.models.sheets import read_sheet
 from artm_engine.schema import validate
 from artm_engine.text.documents import listing
 from artm_engine.text.files import malformed
-from artm_engine.text.readers.columns import column_key
+from artm_engine.text.spelling import column_key
 
 LISTS = {
     "words": "words",

@@ -1,6 +1,5 @@
 """Which column of a table is the text, a translation, the id or a modality."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from artm_engine.text.notes import General
 from artm_engine.text.read_settings import JOINER, ReadSettings
 from artm_engine.text.readers.versions import column_and_rules
 from artm_engine.text.settings import MAIN_MODALITY
+from artm_engine.text.spelling import column_key
 
 # The line where a record starts, its size in characters, and its values by column.
 Record = tuple[int, int, dict[str, Any]]
@@ -144,10 +144,6 @@ def _parts(wanted: str, names: Sequence[str]) -> dict[str, str | None]:
         return {wanted: column}
     joiner = next((sign for sign in (JOINER, ",") if sign in wanted), "+")
     return {part.strip(): find_column([part], names) for part in wanted.split(joiner)}
-
-
-def column_key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def twins(names: Collection[str]) -> set[str]:
