@@ -4,10 +4,13 @@ import numpy as np
 
 from artm_engine.em.e_kernels import SMALLEST, Cuts
 from artm_engine.em.row_sums import Rows
-from artm_engine.em.simd import Floats, load, row, store, total, zero
+from artm_engine.em.simd import Floats, load, prefetch, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
 from artm_engine.jit import kernel
+
+# The rows of this many non-zeros further on are fetched meanwhile.
+AHEAD = 8
 
 
 @kernel
@@ -31,7 +34,10 @@ def add_pulls(
             phi_w, n_w, pull_w = row(phi, w), row(n_wt, w), row(pulls, w)
             for j in range(indptr[w], indptr[w + 1]):
                 theta_d, u_d, joint, valued = row(theta, index[j]), row(u, index[j]), zero(), zero()
+                coming = index[min(j + AHEAD, len(index) - 1)]
                 for t in range(0, width, LANES):
+                    prefetch(row(theta, coming), t, 1)
+                    prefetch(row(u, coming), t, 1)
                     p = load(phi_w, t) * load(theta_d, t)
                     joint += p
                     valued += p * load(u_d, t)
