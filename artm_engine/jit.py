@@ -30,7 +30,7 @@ def _digest(folder: Path) -> str:
     folders = (each for each in (folder, *folder.parents) if Path(__file__).parent in each.parents)
     paths = (path for each in (*folders,) or (folder,) for path in sorted(each.glob("*.py")))
     sources = (path.read_bytes() for path in (_BUILDERS, *paths))
-    marks = b"@kernel", b"@inlined", b"@intrinsic"
+    marks = b"@kernel", b"@inlined", b"@pasted", b"@intrinsic"
     return hashlib.sha256(b"".join(text for text in sources if any(m in text for m in marks))).hexdigest()
 
 
@@ -52,6 +52,11 @@ def kernel(function: F) -> F:
 def inlined(function: F) -> F:
     """A part of kernels that is compiled into each call, where any constant arguments are known."""
     return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def pasted(function: F) -> F:
+    """A large part that has one caller, with which it is compiled once; an inlined one is compiled twice."""
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 
 
 def read_only(*arrays: NDArray[Any]) -> list[NDArray[Any]]:

@@ -20,7 +20,7 @@ from artm_engine.em.row_sums import Half, Rows, end_of_tile, sum_tile
 from artm_engine.em.simd import Floats, above, count_up_to, load, row, store, total, zero
 from artm_engine.em.vector_ir import LANES
 from artm_engine.em.workers import claimed
-from artm_engine.jit import inlined, kernel
+from artm_engine.jit import inlined, kernel, pasted
 
 # Smaller probabilities become zero, so that a product of two is never denormal, which is very slow.
 SMALLEST = 1e-16
@@ -127,7 +127,7 @@ def _scale(theta: Floats, first: int, last: int, buffer: Floats, rules: Any, reg
             _rescue(theta_d, n_td, row(priors.empty, 0), width)
 
 
-@inlined
+@pasted
 def _normalise(theta: Floats, first: int, last: int, buffer: Floats, rules: Any, is_last: bool) -> None:
     """Θ's M-step for a tile, from its sums."""
     lengths, (a, e, b, c), regularized, priors, wiped = rules

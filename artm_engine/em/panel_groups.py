@@ -17,6 +17,7 @@ from numba.extending import intrinsic
 from artm_engine.em.groups import GROUP
 from artm_engine.em.vector_ir import (
     F32,
+    I32,
     I64,
     LANES,
     ROW,
@@ -31,9 +32,9 @@ from artm_engine.em.vector_ir import (
     multiply_add,
     read,
     read_up_to,
-    row_numbers,
     row_of,
     shuffle,
+    start_of,
     write,
 )
 
@@ -120,20 +121,23 @@ def panel_copy(_: Any, span: Any, group: Any, matrix: Any, index: Any, j: Any, n
     n = span.literal_value
 
     def build(b: Any, _: Any, group: Any, matrix: Any, index: Any, j: Any, n_topics: Any) -> None:
-        numbers, whole = row_numbers(b, index, j, 2 * _size(n)), _whole_vectors(b, n, n_topics)
-        for k in range(_depth(n)):
-            rows = [row_of(b, matrix, i) for i in numbers[k :: _depth(n)]]
+        numbers, whole = start_of(b, index, j, 2 * _size(n)), _whole_vectors(b, n, n_topics)
+        # Unrolling this loop would gain nothing, and take seconds to compile.
+        with cgutils.for_range(b, I64(_depth(n))) as loop:
+            places = (b.add(loop.index, I64(i)) for i in range(0, 2 * _size(n), _depth(n)))
+            rows = [row_of(b, matrix, b.zext(read(b, numbers, at, I32), I64)) for at in places]
             rows, coming = rows[: LANES // n], rows[LANES // n :]
+            vectors = b.gep(group, [b.mul(loop.index, I64(LANES))])
             with _each_span(b, LANES, whole) as t:
                 for y in coming:
                     fetch(b, y, t, 1)
                 for i, vector in enumerate(_transposed(b, [read(b, y, t) for y in rows], n)):
-                    write(b, group, _places(b, n, b.add(t, I64(i * n)))[k], vector)
+                    write(b, vectors, _places(b, n, b.add(t, I64(i * n)))[0], vector)
             with _each_span(b, n, n_topics, whole) as t:
                 for y in coming:
                     fetch(b, y, t, 1)
                 parts = [read(b, y, t, ir.VectorType(F32, n)) for y in rows]
-                write(b, group, _places(b, n, t)[k], _joined(b, parts))
+                write(b, vectors, _places(b, n, t)[0], _joined(b, parts))
 
     return emit(types.void, [span, ROW, matrix, index, types.int64, types.int64], build)
 

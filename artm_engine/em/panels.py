@@ -25,7 +25,7 @@ from artm_engine.em.panel_groups import (
 from artm_engine.em.row_sums import BUFFER_ROWS, TILE_FLOATS, TILE_ROWS, Half
 from artm_engine.em.simd import ALIGNMENT, Floats, empty, load, moved, padded, prefetch, row, store, zeros
 from artm_engine.em.vector_ir import LANES
-from artm_engine.jit import inlined, kernel
+from artm_engine.jit import inlined, kernel, pasted
 
 # The copy costs about as much as a pass.
 FEWEST_PASSES = 4
@@ -127,7 +127,7 @@ def _floats(panel: Panel, span: int) -> Any:
     return group_size(span) * ((panel.n_topics + span - 1) // span * span)
 
 
-@inlined
+@pasted
 def sum_panel(half: Half, tile: Tile, buffer: Floats, panel: Panel, done: int) -> None:
     """As `sum_tile`, for a tile that has had `done` passes. Only one of a single document can be large."""
     if tile.in_quads and tile.n_groups * _floats(panel, QUAD) <= SWEPT_TWICE:
@@ -140,7 +140,7 @@ def sum_panel(half: Half, tile: Tile, buffer: Floats, panel: Panel, done: int) -
         _sweep(half, tile, buffer, tile.first - GROUP, panel, done, LANES)
 
 
-@inlined
+@pasted
 def _sweep_twice(half: Half, tile: Tile, buffer: Floats, panel: Panel, done: int) -> None:
     """All the weights and then all the sums, so that none waits for a division or leaves the registers."""
     groups, counts, weights = row(panel.room, 0), row(panel.values, 0), row(panel.values, 1)

@@ -131,7 +131,7 @@ def add_products(b: Any, pointer: Any, at: Any, factors: list[Any], vectors: lis
     write(b, pointer, at, b.fadd(b.fadd(*chains), read(b, pointer, at)))
 
 
-def _start(b: Any, values: Any, j: Any, n: int) -> Any:
+def start_of(b: Any, values: Any, j: Any, n: int) -> Any:
     """A pointer to `values[j : j + n]`, or to a copy with zeros if that passes the array's end."""
     start, spare = b.gep(values.data, [j]), cgutils.alloca_once(b, values.data.type.pointee, n)
     fetch(b, start, I64(READ_AHEAD), 1)
@@ -151,14 +151,14 @@ def _first_lanes(b: Any, count: Any, lanes: int) -> Any:
 
 def row_numbers(b: Any, index: Any, j: Any, n: int) -> list[Any]:
     """`index[j : j + n]`, with zeros past the array's end."""
-    source = _start(b, index, j, n)
+    source = start_of(b, index, j, n)
     return [b.zext(read(b, source, I64(g), I32), I64) for g in range(n)]
 
 
 def read_up_to(b: Any, values: Any, j: Any, end: Any, lanes: int) -> Any:
     """`values[j : j + lanes]`, with zeros from `end` on."""
     kind = ir.VectorType(values.data.type.pointee, lanes)
-    whole = read(b, _start(b, values, j, lanes), I64(0), kind)
+    whole = read(b, start_of(b, values, j, lanes), I64(0), kind)
     return b.select(_first_lanes(b, b.sub(end, j), lanes), whole, kind(None))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from artm_engine.em.bookkeeping.for_m_step import Doubles, quotient
+from artm_engine.em.bookkeeping.for_m_step import Doubles, quotient, sum_of
 from artm_engine.em.simd import Floats
 from artm_engine.jit import kernel
 
@@ -11,7 +11,7 @@ from artm_engine.jit import kernel
 @kernel
 def fill_priors(n_t: Doubles, alpha: float, n_subjects: int, rows: Floats) -> None:
     """The four rows of `Priors`, which start at zero."""
-    n, width = n_t.sum(), len(n_t)
+    n, width = sum_of(n_t), len(n_t)
     for t in range(width):
         rows[0, t], rows[1, t] = alpha * (n_t[t] > 0), 1 / width
         rows[2, t], rows[3, t] = n_t[t] / n if n else 1 / width, t < n_subjects
@@ -22,11 +22,11 @@ def fill_shares(masses: Doubles, by_modality: Floats, by_topic: Floats) -> None:
     """One over each modality's mass, and in one row, all the mass over each topic's."""
     whole = 0.0
     for m in range(len(masses)):
-        mass = masses[m].sum()
+        mass = sum_of(masses[m])
         by_modality[m] = quotient(1, mass)
         whole += mass
     for t in range(masses.shape[1]):
-        by_topic[0, t] = quotient(whole, masses[:, t].sum())
+        by_topic[0, t] = quotient(whole, sum_of(masses[:, t]))
 
 
 @kernel

@@ -21,6 +21,15 @@ def quotient(numerator: Any, denominator: Any) -> Any:
 
 
 @inlined
+def sum_of(values: Doubles) -> float:
+    """NumPy's own takes long to compile."""
+    whole = 0.0
+    for i in range(len(values)):
+        whole += values[i]
+    return whole
+
+
+@inlined
 def _strength(tau: float, relative: Any, n: Any, size: Any) -> Any:
     """A topic's τ, given its tokens and Σ_w |r_wt| at τ = 1."""
     return tau * quotient(n, size) if relative else tau
@@ -33,7 +42,7 @@ def weigh_addends(sums: Doubles, taus: Doubles, v: Floats) -> None:
     That row is multiplied by the addend's strength. Its row of `taus` has τ, and 1 if that is relative.
     """
     n_t = sums[0]
-    least = DEAD_SHARE * n_t.mean()
+    least = DEAD_SHARE * sum_of(n_t) / len(n_t)
     for t in range(len(n_t)):
         if not n_t[t] > least:
             n_t[t] = 0

@@ -29,7 +29,8 @@ def distinguish(phi: Floats, n_subjects: int, tau: float, sums: Floats, spare: F
     Only the subject topics take part. `spare` has two rows of zeros.
     """
     subject, taus, width = row(spare, 0), row(spare, 1), phi.shape[1]
-    spare[0, :n_subjects] = 1
+    for t in range(n_subjects):
+        subject[t] = 1
     for w in range(len(phi)):
         n, out = _dot(row(phi, w), subject, width), row(sums, w // SUMMED_TOGETHER)
         for t in range(0, width, LANES):

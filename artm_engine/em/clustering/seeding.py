@@ -32,7 +32,7 @@ def _choose(
     chosen: NDArray[np.int64],
 ) -> None:
     """Fill `chosen` from its second place on. `distances` has the present ones, and two rows to spare."""
-    now, best, tried = 0, 1, 2
+    now, best, tried = np.int64(0), np.int64(1), np.int64(2)
     _with_centre(axes, squares, chosen[0], distances, now, now)
     for k in range(len(draws)):
         mass, least = 0.0, np.inf
@@ -40,7 +40,9 @@ def _choose(
             mass += distances[now, i]
             running[i] = mass
         for draw in draws[k]:
-            centre = min(np.searchsorted(running, draw * mass), len(running) - 1)
+            centre = np.int64(0)
+            for i in range(len(running) - 1):
+                centre += running[i] < draw * mass
             cost = _with_centre(axes, squares, centre, distances, now, tried)
             if cost < least:
                 least, chosen[k + 1], best, tried = cost, centre, tried, best
