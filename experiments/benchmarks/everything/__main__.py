@@ -84,7 +84,7 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--size", nargs="+", choices=SIZES, default=SIZES)
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument("--threads", type=int, default=2, help="Ours, and each peer's that has threads.")
-    parser.add_argument("--minutes", type=float, default=13.5, help="Start nothing after this long.")
+    parser.add_argument("--minutes", type=float, default=20, help="Start nothing after this long.")
     given = parser.parse_args(arguments)
     # A peer's time says nothing without ours.
     asked = {*given.interfaces, *["python"] * ("peers" in given.interfaces)}
