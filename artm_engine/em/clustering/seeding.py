@@ -32,7 +32,7 @@ def _choose(
     chosen: NDArray[np.int64],
 ) -> None:
     """Fill `chosen` from its second place on. `distances` has the present ones, and two rows to spare."""
-    now, best, tried = np.int64(0), np.int64(1), np.int64(2)
+    now, best, tried = 0, 1, 2
     _with_centre(axes, squares, chosen[0], distances, now, now)
     for k in range(len(draws)):
         mass, least = 0.0, np.inf
@@ -40,7 +40,7 @@ def _choose(
             mass += distances[now, i]
             running[i] = mass
         for draw in draws[k]:
-            centre = np.int64(0)
+            centre = 0
             for i in range(len(running) - 1):
                 centre += running[i] < draw * mass
             cost = _with_centre(axes, squares, centre, distances, now, tried)
